@@ -1,0 +1,1 @@
+"""Effect data, the schedule and the law. Nothing here imports bpy."""

@@ -1,0 +1,55 @@
+"""GPU memory: textures from arrays, scratch buffers, and caches that are emptied together."""
+
+import functools
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import gpu
+import numpy as np
+from numpy.typing import NDArray
+
+ROW_SLOTS = 1024
+PLANES = 4
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_caches: list[Any] = []
+_buffers: dict[str, Any] = {}
+
+
+def cached(size: int) -> Callable[[F], F]:
+    """`lru_cache` for functions that return GPU objects, which must be freed when the extension is disabled."""
+
+    def decorate(function: F) -> F:
+        _caches.append(functools.lru_cache(maxsize=size)(function))
+        return _caches[-1]
+
+    return decorate
+
+
+def free_all() -> None:
+    _buffers.clear()
+    for cache in _caches:
+        cache.cache_clear()
+
+
+def upload(texels: NDArray[np.float32]) -> Any:
+    """A texture from a (height, width, 4) array."""
+    data = gpu.types.Buffer("FLOAT", texels.size, texels.ravel())  # pyright: ignore[reportArgumentType]
+    return gpu.types.GPUTexture((texels.shape[1], texels.shape[0]), format="RGBA32F", data=data)  # pyright: ignore[reportArgumentType]
+
+
+def _buffer(format: Any, planes: int, slots: int) -> Any:
+    rows = 1 << ((slots - 1) // ROW_SLOTS).bit_length()
+    if format not in _buffers or _buffers[format].height < rows:
+        _buffers[format] = gpu.types.GPUTexture((ROW_SLOTS * planes, rows), format=format)
+    return _buffers[format]
+
+
+def sprite_buffer(slots: int) -> Any:
+    """The one buffer that every layer's particles pass through; see `shaders/sprites_lib.glsl`."""
+    return _buffer("RGBA32F", PLANES, slots)
+
+
+def order_buffer(slots: int) -> Any:
+    return _buffer("RG32F", 1, slots)

@@ -1,0 +1,55 @@
+"""The geometry of a particle, repeated many times in one batch: GPUs are slow at instancing something tiny."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import gpu
+import numpy as np
+
+from ..core.assets import Mesh
+from . import resources
+
+_VERTICES_PER_INSTANCE = 1024
+
+
+def _flat(corners: list[tuple[float, float]], triangles: list[tuple[int, int, int]]) -> tuple[Any, Any, Any]:
+    xy = np.array(corners)
+    return np.pad(xy, ((0, 0), (0, 1))), xy + 0.5, np.array(triangles)
+
+
+_FLAT = {
+    "QUAD": _flat([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)], [(0, 1, 2), (0, 2, 3)]),
+    # Around a disc: half the triangles of a quad, for 30% more pixels.
+    "TRIANGLE": _flat([(-math.sqrt(0.75), -0.5), (math.sqrt(0.75), -0.5), (0, 1)], [(0, 1, 2)]),
+}
+
+
+@dataclass(frozen=True)
+class Shape:
+    batch: Any
+    copies: int
+
+
+def _welded(mesh: Mesh) -> tuple[Any, Any, Any]:
+    """Positions, UVs and triangles, with a vertex split only where its UVs differ."""
+    corners = np.hstack([mesh.unit_vertices[mesh.triangles.ravel()], mesh.uvs])
+    unique, triangles = np.unique(corners, axis=0, return_inverse=True)
+    return unique[:, :3], unique[:, 3:], triangles.reshape(-1, 3)
+
+
+@resources.cached(64)
+def shape(outline: str | Mesh) -> Shape:
+    positions, uvs, triangles = _FLAT[outline] if isinstance(outline, str) else _welded(outline)
+    copies = max(_VERTICES_PER_INSTANCE // len(positions), 1)
+    copy = np.arange(copies)
+    layout: Any = gpu.types.GPUVertFormat()
+    layout.attr_add(id="corner", comp_type="F32", len=4, fetch_mode="FLOAT")
+    layout.attr_add(id="corner_uv", comp_type="F32", len=2, fetch_mode="FLOAT")
+    vertices: Any = gpu.types.GPUVertBuf(layout, copies * len(positions))
+    corners = np.column_stack([np.tile(positions, (copies, 1)), copy.repeat(len(positions))])
+    vertices.attr_fill("corner", corners.astype(np.float32))
+    vertices.attr_fill("corner_uv", np.tile(uvs, (copies, 1)).astype(np.float32))
+    indices: Any = (triangles + copy[:, None, None] * len(positions)).reshape(-1, 3).astype(np.int32)
+    elements = gpu.types.GPUIndexBuf(type="TRIS", seq=indices)
+    return Shape(gpu.types.GPUBatch(type="TRIS", buf=vertices, elem=elements), copies)

@@ -1,0 +1,89 @@
+"""Adding emitters, and giving them effects."""
+
+from typing import Any
+
+import bpy
+from bpy import props
+from mathutils import Matrix
+
+from .. import api
+from ..properties import effects
+from .common import Undoable, select_only
+
+BLANK = "BLANK"
+
+# Blender keeps no copy of the strings that an items callback returns.
+_items: list[tuple[str, str, str]] = []
+
+
+def _presets(_self: Any, _context: Any) -> list[tuple[str, str, str]]:
+    if not _items:
+        _items.extend((name, name, f"The {name} preset") for name in api.library())
+        _items.append((BLANK, "Blank", "A new effect with one plain layer"))
+    return _items
+
+
+def _attach(emitter: Any, armature: Any, bone: Any) -> None:
+    """Puts the emitter on the bone's tip, emitting along the bone."""
+    emitter.parent, emitter.parent_type, emitter.parent_bone = armature, "BONE", bone.name
+    # Rigs are often imported at a scale of 0.01, which should not shrink the effect.
+    scale = (armature.matrix_world @ bone.matrix).median_scale or 1
+    emitter.matrix_parent_inverse = Matrix(((1, 0, 0), (0, 0, 1), (0, -1, 0))).to_4x4() @ Matrix.Scale(1 / scale, 4)
+    emitter.location = (0, 0, 0)
+
+
+class EMBERLINE_OT_add_emitter(Undoable):
+    """Add an emitter at the 3D cursor, or on the active pose bone"""
+
+    bl_idname = "emberline.add_emitter"
+    bl_label = "Add Emitter"
+
+    preset: props.EnumProperty(name="Preset", description="The effect to start from", items=_presets)
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return cls.unless(context.mode not in ("OBJECT", "POSE"), "Emitters are added in Object or Pose mode")
+
+    def run(self, context: Any) -> None:
+        emitter = api.add_emitter(None if self.preset == BLANK else self.preset, context.scene.cursor.location)
+        if bone := context.active_pose_bone if context.mode == "POSE" else None:
+            _attach(emitter, context.object, bone)
+            bpy.ops.object.mode_set(mode="OBJECT")
+        space = context.space_data
+        if space and space.type == "VIEW_3D" and space.local_view:
+            context.view_layer.update()
+            emitter.local_view_set(space, True)
+        select_only(context, emitter)
+
+
+class OnEmpty(Undoable):
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        obj = context.object
+        return cls.unless(obj is None or obj.type != "EMPTY" or obj.library, "The active object is not a local empty")
+
+
+class EMBERLINE_OT_use_preset(OnEmpty):
+    """Give this emitter a new effect made from a preset"""
+
+    bl_idname = "emberline.use_preset"
+    bl_label = "Use Preset"
+
+    preset: props.EnumProperty(name="Preset", description="The effect to start from", items=_presets)
+
+    def run(self, context: Any) -> None:
+        context.object.emberline.effect = effects.blank() if self.preset == BLANK else api.load_effect(self.preset)
+
+
+class EMBERLINE_OT_new_effect(OnEmpty):
+    """Give this emitter an effect of its own: a copy of the current one, or a blank one"""
+
+    bl_idname = "emberline.new_effect"
+    bl_label = "New Effect"
+
+    def run(self, context: Any) -> None:
+        own = context.object.emberline
+        own.effect = own.effect.copy() if own.effect else effects.blank()
+
+
+CLASSES = (EMBERLINE_OT_add_emitter, EMBERLINE_OT_use_preset, EMBERLINE_OT_new_effect)

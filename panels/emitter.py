@@ -1,0 +1,80 @@
+"""The panels for the emitter itself: its effect, its triggers and its keyable factors."""
+
+from typing import Any
+
+from ..core.particles import live_count
+from ..gpu_draw.renderer import BUDGET
+from ..properties.groups import is_emitter
+from ..timeline import placements, tracks, triggers, watch
+from ..timeline.clock import current_frame
+from ..timeline.playback import Moment
+from .common import ForEmitter, Sidebar
+from .menus import ICON
+
+
+def _draw_count(layout: Any, scene: Any, emitter: Any) -> None:
+    own = [each for each in placements.in_scene(scene) if each.chain == (emitter,)]
+    playing, lacking = Moment(scene, own, current_frame(scene), tracks.shown).playing()
+    watch.sample_soon(scene, lacking)
+    counts = [
+        live_count(layer, each.cast, each.now, each.period) for each in playing for _, layer in each.effect.playing()
+    ]
+    total = sum(count.live for count in counts)
+    about = "" if all(count.is_exact for count in counts) else "About "
+    layout.label(text=f"{about}{total:,} live particle{'s' * (total != 1)}", icon=ICON)
+    if any(count.scheduled > BUDGET for count in counts):
+        layout.label(text="The viewport shows a subset", icon="INFO")
+    if failure := watch.failures.get(scene.session_uid):
+        layout.label(text=failure, icon="ERROR")
+
+
+class EMBERLINE_PT_effect(Sidebar):
+    bl_label = "Effect"
+
+    def draw(self, context: Any) -> None:
+        layout, obj = self.split_layout(), context.object
+        if not is_emitter(obj):
+            layout.menu("EMBERLINE_MT_add", text="Add Emitter", icon="ADD")
+        if obj is None or not (obj.type == "EMPTY" or is_emitter(obj)):
+            return
+        row = layout.row(align=True)
+        row.template_ID(obj.emberline, "effect", new="emberline.new_effect")
+        row.operator_menu_enum("emberline.use_preset", "preset", text="", icon="PRESET")
+        if is_emitter(obj):
+            _draw_count(layout, context.scene, obj)
+
+
+class EMBERLINE_PT_triggers(ForEmitter):
+    bl_label = "Triggers"
+
+    def draw(self, context: Any) -> None:
+        layout, emitter = self.split_layout(), context.object
+        row = layout.row(align=True)
+        row.operator("emberline.jump_to_trigger", text="", icon="PREV_KEYFRAME").next = False
+        row.operator("emberline.key_trigger", text="Key", icon="KEY_HLT")
+        row.operator("emberline.delete_trigger", text="Delete", icon="KEY_DEHLT")
+        row.operator("emberline.jump_to_trigger", text="", icon="NEXT_KEYFRAME").next = True
+        row.menu("EMBERLINE_MT_triggers", text="", icon="DOWNARROW_HLT")
+        shots = triggers.shots(emitter, context.scene.frame_end)
+        if shots is None:
+            layout.prop(emitter.emberline, "start_frame")
+        else:
+            count = len(shots.frames)
+            layout.label(text=f"{count:,} shot{'s' * (count != 1)}{', repeating' * shots.endless}")
+
+
+class EMBERLINE_PT_emitter(ForEmitter):
+    bl_label = "Emitter"
+    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
+
+    def draw(self, context: Any) -> None:
+        layout, own = self.split_layout(keyable=True), context.object.emberline
+        layout.prop(own, "emitting")
+        column = layout.column(align=True)
+        for name in ("rate", "size", "speed", "life"):
+            column.prop(own, name)
+        layout.prop(own, "tint")
+        layout.prop(own, "seed")
+
+
+CLASSES = (EMBERLINE_PT_effect, EMBERLINE_PT_triggers, EMBERLINE_PT_emitter)

@@ -1,0 +1,115 @@
+"""The list of layers, and a panel for each section of the active layer's settings."""
+
+from typing import Any
+
+import bpy
+
+from ..core import settings as kinds
+from ..core.effect import SECTIONS, Layer
+from ..properties import effects, widgets
+from .common import ForEmitter
+
+
+def _active_layer(context: Any) -> Any:
+    return effects.active_layer(context.object.emberline.effect)
+
+
+class EMBERLINE_UL_layers(bpy.types.UIList):
+    def draw_item(
+        self, context: Any, layout: Any, data: Any, item: Any, icon: Any, active_data: Any, active_property: Any
+    ) -> None:  # pyright: ignore[reportIncompatibleMethodOverride]
+        name = layout.row()
+        name.active = item.solo if any(layer.solo for layer in data.layers) else not item.mute
+        name.prop(item, "name", text="", emboss=False)
+        row = layout.row(align=True)
+        row.prop(item, "solo", text="", emboss=False, icon="SOLO_ON" if item.solo else "SOLO_OFF")
+        row.prop(item, "mute", text="", emboss=False, icon="HIDE_ON" if item.mute else "HIDE_OFF")
+
+
+class EMBERLINE_PT_layers(ForEmitter):
+    bl_label = "Layers"
+
+    def draw(self, context: Any) -> None:
+        layout, effect = self.split_layout(), context.object.emberline.effect.emberline
+        row = layout.row()
+        row.template_list("EMBERLINE_UL_layers", "", effect, "layers", effect, "active_index", rows=4)
+        column = row.column(align=True)
+        column.operator("emberline.add_layer", text="", icon="ADD")
+        column.operator("emberline.remove_layer", text="", icon="REMOVE")
+        column.operator("emberline.duplicate_layer", text="", icon="DUPLICATE")
+        column.separator()
+        column.operator("emberline.move_layer", text="", icon="TRIA_UP").direction = "UP"
+        column.operator("emberline.move_layer", text="", icon="TRIA_DOWN").direction = "DOWN"
+        row = layout.row(heading="Exact Loop")
+        row.prop(effect, "use_loop", text="")
+        length = row.row()
+        length.active = effect.use_loop
+        length.prop(effect, "loop_frames", text="")
+
+
+def _draw_palette(layout: Any, layer: Any, name: str) -> None:
+    colors = getattr(layer, name)
+    grid = layout.grid_flow(row_major=True, columns=3, even_columns=True)
+    grid.use_property_split = False
+    for index, item in enumerate(colors):
+        row = grid.row(align=True)
+        row.prop(item, "color", text="")
+        if len(colors) > 1:
+            remove = row.operator("emberline.remove_color", text="", icon="X")
+            remove.palette, remove.index = name, index
+    grid.operator("emberline.add_color", text="Add", icon="ADD").palette = name
+
+
+def _draw_setting(layout: Any, layer: Any, name: str, setting: kinds.Setting) -> None:
+    match setting:
+        case kinds.Number() if setting.parts and setting.parts != kinds.XYZ:
+            column = layout.column(align=True)
+            for index, part in enumerate(setting.parts):
+                text = f"{setting.label} {part}" if index == 0 and setting.parts == kinds.MIN_MAX else part
+                column.prop(layer, name, index=index, text=text, slider=setting.unit == "FACTOR")
+        case kinds.Palette():
+            _draw_palette(layout, layer, name)
+        case kinds.CurveSetting() | kinds.RampSetting():
+            node, column = widgets.find(layer, name), layout.column()
+            column.use_property_split = False
+            if node and isinstance(setting, kinds.CurveSetting):
+                column.template_curve_mapping(node, "mapping")
+            elif node:
+                column.template_color_ramp(node, "color_ramp", expand=True)
+        case kinds.ImageSetting():
+            layout.template_ID(layer, name, open="image.open")
+        case _:
+            layout.prop(layer, name)
+
+
+class _SectionPanel(ForEmitter):
+    section = ""
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return super().poll(context) and _active_layer(context) is not None
+
+    def draw_header(self, context: Any) -> None:
+        if toggle := SECTIONS[self.section].toggle:
+            self.layout.prop(_active_layer(context), toggle, text="")  # pyright: ignore[reportOptionalMemberAccess]
+
+    def draw(self, context: Any) -> None:
+        layout, layer, toggle = self.split_layout(), _active_layer(context), SECTIONS[self.section].toggle
+        layout.active = not toggle or getattr(layer, toggle)
+        for name, (setting, _) in kinds.declared(Layer).items():
+            if setting.section == self.section and setting.when(layer):
+                _draw_setting(layout, layer, name, setting)
+
+
+def _section_panel(key: str) -> type:
+    section = SECTIONS[key]
+    attributes = {
+        "section": key,
+        "bl_label": section.label,
+        "bl_parent_id": f"EMBERLINE_PT_{section.parent or 'layers'}",
+        "bl_options": set() if key == "emission" else {"DEFAULT_CLOSED"},
+    }
+    return type(f"EMBERLINE_PT_{key}", (_SectionPanel,), attributes)
+
+
+CLASSES = (EMBERLINE_UL_layers, EMBERLINE_PT_layers, *map(_section_panel, SECTIONS))

@@ -1,0 +1,5 @@
+"""Property groups, and their conversion to core data."""
+
+from .groups import register, unregister
+
+__all__ = ["register", "unregister"]

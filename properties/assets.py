@@ -1,0 +1,95 @@
+"""Moves images and meshes between Blender datablocks and `core.assets` data."""
+
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..core.assets import MAX_IMAGE_SIDE, Mesh, Texture
+
+
+def _array(collection: Any, name: str, width: int, dtype: Any) -> Any:
+    values = np.empty(len(collection) * width, dtype)
+    collection.foreach_get(name, values)
+    return values.reshape(-1, width)
+
+
+def read_mesh(obj: Any, depsgraph: Any) -> Mesh:
+    """The object's shape as the artist sees it: with its modifiers and its scale, about its origin."""
+    evaluated = obj.evaluated_get(depsgraph)
+    mesh = evaluated.to_mesh()
+    try:
+        corners = _array(mesh.loop_triangles, "loops", 3, np.int32).ravel()
+        layer = mesh.uv_layers.active
+        uvs = _array(layer.uv, "vector", 2, np.float32)[corners] if layer else np.full((len(corners), 2), 0.5)
+        vertices = _array(mesh.vertices, "co", 3, np.float32) * np.array(evaluated.scale, np.float32)
+        return Mesh.of(vertices, _array(mesh.loop_triangles, "vertices", 3, np.int32), uvs)
+    finally:
+        evaluated.to_mesh_clear()
+
+
+def new_mesh_object(name: str, mesh: Mesh) -> Any:
+    """An object in no scene, which lives for as long as a layer uses it."""
+    data = bpy.data.meshes.new(name)
+    data.from_pydata(mesh.vertices.tolist(), [], mesh.triangles.tolist())
+    if layer := data.uv_layers.new():
+        layer.uv.foreach_set("vector", mesh.uvs.ravel())
+    return bpy.data.objects.new(name, data)
+
+
+def read_texture(image: Any) -> Texture:
+    """The image's own file where it has an up-to-date one, and otherwise its pixels in a lossless format."""
+    if image.source not in ("FILE", "GENERATED"):
+        raise ValueError(f'the image "{image.name}" is not a single picture')
+    if not all(image.size):
+        raise ValueError(f'the image "{image.name}" cannot be read from "{image.filepath}"')
+    path = Path(bpy.path.abspath(image.filepath, library=image.library))
+    color_space, alpha_mode = image.colorspace_settings.name, image.alpha_mode
+    is_saved = image.source == "FILE" and not image.is_dirty
+    if is_saved and image.packed_file:
+        return Texture(image.packed_file.data, color_space, alpha_mode)
+    if is_saved and path.is_file():
+        return Texture(path.read_bytes(), color_space, alpha_mode)
+    # Saving the artist's own image would mark their unsaved painting as saved, so a copy of its pixels is saved.
+    pixels = np.empty(len(image.pixels), np.float32)
+    image.pixels.foreach_get(pixels)
+    copy: Any = bpy.data.images.new("Copy", *image.size, alpha=True, float_buffer=image.is_float)
+    try:
+        if image.is_float and not image.colorspace_settings.is_data:
+            color_space, alpha_mode = copy.colorspace_settings.name, "PREMUL"  # as float pixels always are
+        copy.colorspace_settings.is_data = True  # or saving converts them
+        copy.pixels.foreach_set(pixels)
+        copy.file_format = "OPEN_EXR" if image.is_float else "PNG"
+        with tempfile.TemporaryDirectory() as folder:
+            copy.save(filepath=f"{folder}/image")
+            return Texture(Path(folder, "image").read_bytes(), color_space, alpha_mode)
+    finally:
+        bpy.data.images.remove(copy)
+
+
+def _holds(image: Any, texture: Texture) -> bool:
+    packed = image.packed_file
+    if image.library or image.is_dirty or packed is None or packed.size != len(texture.data):
+        return False
+    return Texture(packed.data, image.colorspace_settings.name, image.alpha_mode) == texture
+
+
+def find_image(texture: Texture) -> Any:
+    """An image that is already this texture, or None."""
+    return next((image for image in bpy.data.images if _holds(image, texture)), None)
+
+
+def fill_image(image: Any, texture: Texture) -> None:
+    image.pack(data=texture.data, data_len=len(texture.data))
+    image.source = "FILE"
+    try:
+        image.colorspace_settings.name = texture.color_space
+    except TypeError:
+        raise ValueError(f"this Blender has no color space {texture.color_space!r}") from None
+    image.alpha_mode = texture.alpha_mode
+    if not all(image.size):
+        raise ValueError("not an image that Blender can read")
+    if max(image.size) > MAX_IMAGE_SIDE:
+        raise ValueError(f"larger than {MAX_IMAGE_SIDE} pixels on a side")

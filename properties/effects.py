@@ -1,0 +1,124 @@
+"""Converts between an effect's node group and `core.effect` data, and edits its list of layers.
+
+Reading goes to the properties every time. No change, from whatever undo, script or reload, can then be missed.
+"""
+
+import uuid
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import lru_cache
+from operator import attrgetter
+from typing import Any
+
+import bpy
+
+from ..core import settings as kinds
+from ..core.effect import MAX_LAYERS, MAX_SEED, Effect, Layer
+from . import widgets
+
+DATA_VERSION = 1
+
+_DECLARED = kinds.declared(Layer)
+
+
+def _names(kind: Any, test: Callable[[Any], bool] = lambda _: True) -> tuple[str, ...]:
+    return tuple(name for name, (setting, _) in _DECLARED.items() if isinstance(setting, kind) and test(setting))
+
+
+_ARRAYS = _names(kinds.Number, lambda setting: bool(setting.parts))
+_SINGLES = _names(kinds.Number, lambda setting: not setting.parts) + _names(
+    kinds.Whole | kinds.Choice | kinds.Toggle | kinds.Text
+)
+PALETTES = _names(kinds.Palette)
+POINTERS = _names(kinds.ImageSetting | kinds.MeshSetting)
+_ORDER = (*_SINGLES, *_ARRAYS, *PALETTES, *POINTERS, *widgets.DEFAULTS)
+_get_singles, _get_arrays = attrgetter(*_SINGLES), attrgetter(*_ARRAYS)
+
+
+@lru_cache(maxsize=1024)
+def _layer(values: tuple[Any, ...]) -> Layer:
+    return Layer(**dict(zip(_ORDER, kinds.as_typed(values), strict=True)))
+
+
+def read_layer(group: Any) -> Layer:
+    return _layer(
+        (
+            *_get_singles(group),
+            *[array[:] for array in _get_arrays(group)],
+            *[tuple([item.color[:] for item in getattr(group, name)]) for name in PALETTES],
+            *[used.name_full if (used := getattr(group, name)) else "" for name in POINTERS],
+            *[widgets.read(group, name) for name in widgets.DEFAULTS],
+        )
+    )
+
+
+def read_effect(tree: Any) -> Effect:
+    group = tree.emberline
+    settings = {name: getattr(group, name) for name in kinds.declared(Effect)}
+    return Effect(tree.name, tuple(map(read_layer, group.layers)), **settings)
+
+
+def append_layer(tree: Any, layer: Layer, datablocks: Mapping[str, Any]) -> Any:
+    """`datablocks` has the image or object for each setting of POINTERS that the layer uses."""
+    layers = tree.emberline.layers
+    if len(layers) >= MAX_LAYERS:
+        raise ValueError(f"An effect holds at most {MAX_LAYERS} layers")
+    group = layers.add()
+    group.key = uuid.uuid4().hex[:12]
+    for name in (*_SINGLES, *_ARRAYS):
+        setattr(group, name, getattr(layer, name))
+    for name in PALETTES:
+        for color in getattr(layer, name):
+            getattr(group, name).add().color = color
+    for name in POINTERS:
+        setattr(group, name, datablocks.get(name))
+    for name in widgets.DEFAULTS:
+        widgets.create(group, name, getattr(layer, name))
+    return group
+
+
+def new_effect(effect: Effect, datablocks: Callable[[Layer], Mapping[str, Any]]) -> Any:
+    tree: Any = bpy.data.node_groups.new(effect.name, "ShaderNodeTree")
+    tree.emberline.version = DATA_VERSION
+    for name in kinds.declared(Effect):
+        setattr(tree.emberline, name, getattr(effect, name))
+    for layer in effect.layers:
+        append_layer(tree, layer, datablocks(layer))
+    return tree
+
+
+def blank() -> Any:
+    return new_effect(Effect(layers=(Layer(),)), lambda _: {})
+
+
+def add_layer(tree: Any, like: Any = None) -> Any:
+    """Adds a default layer, or a copy of the layer `like`, with a name and a pattern of its own."""
+    layer = Layer() if like is None else read_layer(like)
+    datablocks = {} if like is None else {name: getattr(like, name) for name in POINTERS}
+    layers = tree.emberline.layers
+    names, seeds = {each.name for each in layers}, {each.seed for each in layers}
+    stem, _, suffix = layer.name.rpartition(".")
+    stem = stem if stem and suffix.isdigit() else layer.name
+    name = next(each for each in (layer.name, *(f"{stem}.{n:03}" for n in range(1, 999))) if each not in names)
+    seed = next(each for each in range(MAX_SEED) if each not in seeds)
+    return append_layer(tree, replace(layer, name=name, seed=seed), datablocks)
+
+
+def remove_layer(tree: Any, index: int) -> None:
+    group = tree.emberline
+    widgets.remove_all(group.layers[index])
+    group.layers.remove(index)
+    group.active_index = max(min(index, len(group.layers) - 1), 0)
+    tree.update_tag()
+
+
+def move_layer(tree: Any, index: int, target: int) -> None:
+    group = tree.emberline
+    group.active_index = target = max(min(target, len(group.layers) - 1), 0)
+    group.layers.move(index, target)
+    tree.update_tag()
+
+
+def active_layer(tree: Any) -> Any:
+    group = tree.emberline
+    return group.layers[group.active_index] if group.active_index < len(group.layers) else None

@@ -1,0 +1,74 @@
+"""Makes Blender properties from declared settings."""
+
+from typing import Any
+
+import bpy
+from bpy import props
+
+from ..core import settings as kinds
+
+_UNITS = {
+    "": {},
+    "SECONDS": {"unit": "TIME_ABSOLUTE", "step": 5},
+    "METERS": {"unit": "LENGTH", "step": 1},
+    "SPEED": {"unit": "VELOCITY", "step": 10},
+    "ACCELERATION": {"unit": "ACCELERATION", "step": 10},
+    "RADIANS": {"unit": "ROTATION", "step": 100, "precision": 1},
+    "FACTOR": {"subtype": "FACTOR"},
+}
+
+
+def redraw(_owner: Any, _context: Any) -> None:
+    """An `update` callback. Having one is what makes an edit from a script tag the depsgraph and redraw."""
+
+
+class EMBERLINE_PG_color(bpy.types.PropertyGroup):
+    color: props.FloatVectorProperty(
+        name="Color",
+        description="One of the colors that a particle can pick",
+        subtype="COLOR",
+        default=(1, 1, 1),
+        min=0,
+        max=kinds.MAX_CHANNEL,
+        soft_max=1,
+        options=set(),
+        update=redraw,
+    )
+
+
+def _property(setting: kinds.Setting, default: Any) -> Any:
+    named: dict[str, Any] = {"name": setting.label, "description": setting.description, "options": set()}
+    common: dict[str, Any] = named | {"update": redraw}
+    match setting:
+        case kinds.Number():
+            soft_low, soft_high = setting.soft or (setting.low, setting.high)
+            limits = {"min": setting.low, "max": setting.high, "soft_min": soft_low, "soft_max": soft_high}
+            options = common | limits | {"precision": 3} | _UNITS[setting.unit]
+            if setting.parts:
+                options["subtype"] = "XYZ" if setting.parts == kinds.XYZ else "NONE"
+                return props.FloatVectorProperty(default=default, size=len(setting.parts), **options)
+            return props.FloatProperty(default=default, **options)
+        case kinds.Whole():
+            return props.IntProperty(default=default, min=setting.low, max=setting.high, **common)
+        case kinds.Choice():
+            items = [(*option, number) for number, option in enumerate(setting.options)]
+            return props.EnumProperty(default=default, items=items, **common)
+        case kinds.Toggle():
+            return props.BoolProperty(default=default, **common)
+        case kinds.Text():
+            return props.StringProperty(default=default, **common)
+        case kinds.Palette():
+            return props.CollectionProperty(type=EMBERLINE_PG_color, **named)
+        case kinds.ImageSetting():
+            return props.PointerProperty(type=bpy.types.Image, **common)
+        case kinds.MeshSetting():
+            return props.PointerProperty(
+                type=bpy.types.Object, poll=lambda _, obj: getattr(obj, "type", "") == "MESH", **common
+            )
+    return None  # curves and ramps live in nodes
+
+
+def properties_of(owner: type) -> dict[str, Any]:
+    """Annotations for a property group that mirrors a dataclass."""
+    made = {name: _property(setting, default) for name, (setting, default) in kinds.declared(owner).items()}
+    return {name: each for name, each in made.items() if each is not None}

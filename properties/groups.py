@@ -1,0 +1,129 @@
+"""The data that Emberline stores in a .blend file: effects on node groups, and emitters on objects."""
+
+import uuid
+from collections.abc import Iterator
+from typing import Any
+
+import bpy
+from bpy import props
+
+from ..core.effect import MAX_SEED, Effect, Layer
+from .generate import EMBERLINE_PG_color, properties_of, redraw
+
+_FIXED: dict[str, Any] = {"options": set(), "override": {"LIBRARY_OVERRIDABLE"}}
+_EDITED: dict[str, Any] = _FIXED | {"update": redraw}
+_KEYABLE: dict[str, Any] = _EDITED | {"options": {"ANIMATABLE"}}
+MAX_FACTOR = 10_000
+
+
+def is_effect(tree: Any) -> bool:
+    # Asking first keeps Blender from adding an empty group to every node tree that is looked at.
+    return tree.is_property_set("emberline") and tree.emberline.version > 0
+
+
+def is_emitter(obj: Any) -> bool:
+    return obj is not None and obj.is_property_set("emberline") and obj.emberline.effect is not None
+
+
+class EMBERLINE_PG_layer(bpy.types.PropertyGroup):
+    __annotations__ = properties_of(Layer) | {
+        "key": props.StringProperty(description="Names the layer's curve and ramp nodes", options={"HIDDEN"}),
+    }
+
+
+class EMBERLINE_PG_effect(bpy.types.PropertyGroup):
+    __annotations__ = properties_of(Effect) | {
+        "version": props.IntProperty(description="The stored data's format; 0 if not an effect", options={"HIDDEN"}),
+        "layers": props.CollectionProperty(type=EMBERLINE_PG_layer, name="Layers", options=set()),
+        "active_index": props.IntProperty(name="Active Layer", description="The layer to edit", min=0, options=set()),
+    }
+
+
+def free_seeds() -> Iterator[int]:
+    """The seeds that no emitter in the file has, lowest first."""
+    objects: Any = bpy.data.objects
+    taken = {obj.emberline.seed for obj in objects if obj.is_property_set("emberline") and obj.emberline.identity}
+    return (seed for seed in range(MAX_SEED) if seed not in taken)
+
+
+def _adopt(emitter: Any, context: Any) -> None:
+    """Completes an emitter when it gets its first effect, by whatever route."""
+    if emitter.identity or emitter.effect is None:
+        return
+    if not emitter.is_property_set("seed"):
+        emitter.seed = next(free_seeds())
+    if not emitter.is_property_set("start_frame") and context.scene:
+        emitter.start_frame = context.scene.frame_start
+    emitter.identity = uuid.uuid4().hex
+
+
+def _factor(name: str, what: str, low: float = 0) -> Any:
+    description = f"Factor on {what}"
+    return props.FloatProperty(
+        name=name, description=description, default=1, min=low, max=MAX_FACTOR, soft_min=0, soft_max=10, **_KEYABLE
+    )
+
+
+class EMBERLINE_PG_emitter(bpy.types.PropertyGroup):
+    effect: props.PointerProperty(
+        type=bpy.types.NodeTree,
+        name="Effect",
+        description="The effect that this emitter plays",
+        poll=lambda _, tree: is_effect(tree),
+        update=_adopt,
+        **_FIXED,
+    )
+    seed: props.IntProperty(
+        name="Seed", description="Picks this emitter's random pattern", min=0, max=MAX_SEED, **_EDITED
+    )
+    start_frame: props.IntProperty(
+        name="Start Frame", description="When the effect plays if no trigger is keyed", default=1, **_EDITED
+    )
+    trigger: props.IntProperty(
+        name="Trigger",
+        description="Every key on this starts one play of the effect. The key's value varies that play's pattern",
+        **_KEYABLE,
+    )
+    emitting: props.BoolProperty(
+        name="Emitting",
+        description="Whether new particles are born. Those in flight carry on",
+        default=True,
+        **_KEYABLE,
+    )
+    rate: _factor("Rate", "the number of particles born")
+    size: _factor("Size", "the size of newborn particles")
+    speed: _factor("Speed", "the speed of newborn particles", -MAX_FACTOR)
+    life: _factor("Life", "the life of newborn particles")
+    tint: props.FloatVectorProperty(
+        name="Tint",
+        description="Factor on the color and alpha of newborn particles",
+        subtype="COLOR",
+        size=4,
+        default=(1, 1, 1, 1),
+        min=0,
+        max=MAX_FACTOR,
+        soft_max=1,
+        **_KEYABLE,
+    )
+    identity: props.StringProperty(
+        description="Shared only by an object and a fresh copy of it, which is how a copy is found",
+        **_FIXED,
+    )
+
+
+_register, _unregister = bpy.utils.register_classes_factory(
+    (EMBERLINE_PG_color, EMBERLINE_PG_layer, EMBERLINE_PG_effect, EMBERLINE_PG_emitter)
+)
+_OWNERS = ((bpy.types.NodeTree, EMBERLINE_PG_effect), (bpy.types.Object, EMBERLINE_PG_emitter))
+
+
+def register() -> None:
+    _register()
+    for owner, group in _OWNERS:
+        owner.emberline = props.PointerProperty(type=group, name="Emberline", override={"LIBRARY_OVERRIDABLE"})  # pyright: ignore[reportAttributeAccessIssue]
+
+
+def unregister() -> None:
+    for owner, _ in _OWNERS:
+        del owner.emberline  # pyright: ignore[reportAttributeAccessIssue]
+    _unregister()

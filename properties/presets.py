@@ -1,0 +1,43 @@
+"""Turns a preset into Blender data, and back."""
+
+from typing import Any
+
+import bpy
+
+from ..core.assets import Preset
+from ..formats.errors import FieldError
+from . import assets, effects
+
+
+def create(preset: Preset) -> Any:
+    """The preset's effect as a node group. Raises FieldError, having made nothing, if an image is unusable."""
+    images: dict[str, Any] = {}
+    made = []
+    for name, texture in preset.textures.items():
+        images[name] = assets.find_image(texture)
+        if images[name] is None:
+            images[name] = bpy.data.images.new(name, 1, 1)
+            made.append(images[name])
+            try:
+                assets.fill_image(images[name], texture)
+            except ValueError as error:
+                bpy.data.batch_remove(made)
+                raise FieldError(f"textures.{name}", str(error)) from None
+    objects = {name: assets.new_mesh_object(name, mesh) for name, mesh in preset.meshes.items()}
+    return effects.new_effect(
+        preset.effect, lambda layer: {"texture": images.get(layer.texture), "mesh": objects.get(layer.mesh)}
+    )
+
+
+def gather(tree: Any, seed: int, depsgraph: Any) -> Preset:
+    """An effect with copies of all that it uses. Raises FieldError if an image cannot be embedded."""
+    preset = Preset(effects.read_effect(tree), seed=seed)
+    for index, (layer, group) in enumerate(zip(preset.effect.layers, tree.emberline.layers, strict=True)):
+        if layer.texture and layer.texture not in preset.textures:
+            try:
+                preset.textures[layer.texture] = assets.read_texture(group.texture)
+            except (ValueError, OSError) as error:
+                raise FieldError(f"layers[{index}].texture", str(error)) from None
+        if layer.mesh:
+            preset.meshes[layer.mesh] = assets.read_mesh(group.mesh, depsgraph)
+    return preset

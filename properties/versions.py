@@ -1,0 +1,19 @@
+"""What differs between the supported versions of Blender."""
+
+from typing import Any
+
+import bpy
+
+
+def fcurves(action: Any, slot_user: Any) -> Any:
+    """The F-curves that an action has for the animation data or NLA strip that uses it; empty if there are none."""
+    if action is None:
+        return ()
+    if bpy.app.version < (4, 4):
+        return action.fcurves
+    slot = slot_user.action_slot
+    for layer in action.layers if slot else ():
+        for strip in layer.strips:
+            if bag := strip.channelbag(slot):
+                return bag.fcurves
+    return ()

@@ -1,0 +1,58 @@
+/* Runs the law once for each particle of a layer, and stores the results in the sprite buffer. */
+
+vec4 span_texel(int span, int part)
+{
+  return texelFetch(spans, ivec2((span % ROW_SPANS) * SPAN_TEXELS + part, span / ROW_SPANS), 0);
+}
+
+vec3 table_row(int table, int row)
+{
+  return texelFetch(tables, ivec2(clamp(row, 0, TABLE_ROWS - 1), table), 0).xyz;
+}
+
+/* Textures carry only floats, so an integer arrives as two halves. */
+uint joined(float high, float low)
+{
+  return (uint(int(high)) << 16u) | uint(int(low));
+}
+
+/* A span's first value is the number of its first particle. */
+int find_span(int number)
+{
+  int low = 0;
+  int high = span_count - 1;
+  while (low < high) {
+    int middle = (low + high + 1) / 2;
+    if (int(span_texel(middle, 0).x) <= number) {
+      low = middle;
+    }
+    else {
+      high = middle - 1;
+    }
+  }
+  return low;
+}
+
+void main()
+{
+  int offset = int(gl_GlobalInvocationID.y) * ROW_SLOTS + int(gl_GlobalInvocationID.x);
+  if (offset >= count) {
+    return;
+  }
+  int number = first_number + offset;
+  int span = find_span(number);
+  uint index = uint(number - int(span_texel(span, 0).x));
+
+  bool alive;
+  vec3 centre, x_axis, y_axis, z_axis, rgb;
+  float alpha;
+  /* LAW */
+
+  /* A record of zeros draws nothing. */
+  bool shown = alive && alpha > 0.0;
+  int slot = first_slot + offset;
+  imageStore(sprites, record_texel(slot, 0), shown ? vec4(centre, alpha) : vec4(0.0));
+  imageStore(sprites, record_texel(slot, 1), shown ? vec4(x_axis, rgb.x) : vec4(0.0));
+  imageStore(sprites, record_texel(slot, 2), shown ? vec4(y_axis, rgb.y) : vec4(0.0));
+  imageStore(sprites, record_texel(slot, 3), shown ? vec4(z_axis, rgb.z) : vec4(0.0));
+}

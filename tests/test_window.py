@@ -1,0 +1,37 @@
+"""Drives a real Blender window. The screenshots are kept in build/screens."""
+
+import shutil
+import subprocess
+
+import installed
+import pytest
+from PIL import Image
+from support import SAMPLES, needs_samples
+
+pytestmark = pytest.mark.window
+
+SCENARIOS = ["first_steps", "views", "path_edit", "panels", pytest.param("samples", marks=needs_samples)]
+
+
+@pytest.mark.parametrize("scenario", SCENARIOS)
+def test_in_a_window(scenario, tmp_path):
+    # That Blender sees only its working folder.
+    shutil.copytree(installed.ROOT / "tests" / "window", tmp_path / "window")
+    shutil.copy(installed.SCRATCH / "emberline.zip", tmp_path)
+    if scenario == "samples":
+        shutil.copytree(SAMPLES[0].parent, tmp_path / "samples", copy_function=shutil.copyfile)
+    command = [
+        installed.ROOT / "tools" / "blender-window",
+        "--enable-event-simulate",
+        "-P",
+        "window/driver.py",
+        "--",
+        scenario,
+    ]
+    result = subprocess.run(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    screens = installed.ROOT / "build" / "screens"
+    screens.mkdir(parents=True, exist_ok=True)
+    for path in tmp_path.glob("*.ppm"):
+        Image.open(path).save(screens / f"{path.stem}.png")
+    if "SCENARIO PASSED" not in result.stdout or "Traceback" in result.stdout or "Error" in result.stdout:
+        pytest.fail(result.stdout[-6000:], pytrace=False)

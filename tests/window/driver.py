@@ -1,0 +1,44 @@
+"""Runs inside a real Blender window: installs the zip, then steps through one scenario of `scenarios.py`.
+
+A scenario is a generator. Blender handles events and redraws at each `yield`.
+"""
+
+import os
+import sys
+import traceback
+from pathlib import Path
+
+import bpy
+
+sys.path.insert(0, str(Path(__file__).parent))
+bpy.context.preferences.view.show_splash = False
+bpy.context.preferences.view.smooth_view = 0
+bpy.context.preferences.view.show_tooltips = False
+
+
+def steps():
+    bpy.ops.extensions.package_install_files(filepath="emberline.zip", repo="user_default", enable_on_install=True)
+    import scenarios
+    import ui
+
+    yield from ui.start()
+    yield from getattr(scenarios, sys.argv[-1])()
+    print("SCENARIO PASSED")
+
+
+script = steps()
+
+
+def advance():
+    try:
+        return next(script) or 0.05
+    except StopIteration:
+        code = 0
+    except Exception:
+        traceback.print_exc()
+        code = 1
+    sys.stdout.flush()
+    os._exit(code)
+
+
+bpy.app.timers.register(advance, first_interval=0.5, persistent=True)

@@ -1,0 +1,39 @@
+"""Finds the F-curves that animate an object, in its action and in its NLA strips."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from ..properties.versions import fcurves
+
+
+@dataclass(frozen=True)
+class Channels:
+    curves: Any
+    strip: Any  # None for the object's own action
+    muted: bool
+
+
+def _in_strips(strips: Any, muted: bool) -> Iterator[Channels]:
+    for strip in strips:
+        if strip.type == "META":
+            yield from _in_strips(strip.strips, muted or strip.mute)
+        else:
+            yield Channels(fcurves(strip.action, strip), strip, muted or strip.mute)
+
+
+def channels(obj: Any) -> Iterator[Channels]:
+    data = obj.animation_data
+    if data is None:
+        return
+    soloing = data.use_nla and any(track.is_solo for track in data.nla_tracks)
+    if not data.use_tweak_mode:  # in which the action is a strip's, and is found there
+        yield Channels(fcurves(data.action, data), None, soloing)
+    for track in data.nla_tracks:
+        yield from _in_strips(track.strips, not data.use_nla or (not track.is_solo if soloing else track.mute))
+
+
+def animated_paths(obj: Any) -> set[str]:
+    """The data paths of an object that have keys or a driver."""
+    paths = {curve.data_path for each in channels(obj) for curve in each.curves}
+    return paths | {curve.data_path for curve in obj.animation_data.drivers} if obj.animation_data else paths

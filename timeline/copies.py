@@ -1,0 +1,25 @@
+"""Gives a duplicated emitter, or a duplicated instance of one, a pattern of its own."""
+
+import uuid
+from typing import Any
+
+import bpy
+
+from ..properties.groups import free_seeds
+from .placements import chains, instancer_seed
+
+
+def reseed_copies() -> None:
+    """Blender has no hook for duplication, but a copy has its original's `identity` and a later `session_uid`."""
+    players: Any = {chain[0] for chain in chains(bpy.data.objects) if chain[0].library is None}
+    seen = set()
+    seeds = None
+    for obj in sorted(players, key=lambda obj: obj.session_uid):
+        own = obj.emberline
+        if own.identity in seen:
+            seeds = seeds or free_seeds()
+            own.seed, own.identity = next(seeds), uuid.uuid4().hex
+        elif not own.identity:
+            # An instancer's pattern comes from its name until now; storing it lets the instancer be renamed.
+            own.seed, own.identity = instancer_seed(obj) if own.effect is None else own.seed, uuid.uuid4().hex
+        seen.add(own.identity)

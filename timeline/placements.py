@@ -1,0 +1,164 @@
+"""Finds where a scene plays effects: its emitters, and each emitter in each collection instance."""
+
+import zlib
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..core.cast import Source
+from ..core.effect import MAX_SEED
+from ..core.hashing import combine
+from ..core.refine import states
+from ..core.track import Floats, Track
+from ..properties.groups import is_effect, is_emitter
+from . import triggers
+from .channels import animated_paths
+
+Key = tuple[int, ...]
+
+_PREFIX = "emberline."
+_HORIZON = 1024  # frames of endlessly repeating triggers that are listed at a time
+
+
+def factors(emitter: Any) -> tuple[float, ...]:
+    """The FACTORS columns of an emitter's state."""
+    own = emitter.emberline
+    return (*own.tint, own.size, own.speed, own.life, own.rate * own.emitting)
+
+
+def instancer_seed(obj: Any) -> int:
+    if obj.is_property_set("emberline") and obj.emberline.identity:
+        return obj.emberline.seed
+    return zlib.crc32(obj.name.encode()) & MAX_SEED
+
+
+def _can_move(obj: Any) -> bool:
+    if obj.constraints or obj.rigid_body or any(not path.startswith(_PREFIX) for path in animated_paths(obj)):
+        return True
+    parent = obj.parent
+    return parent is not None and (obj.parent_type != "OBJECT" or parent.type == "CURVE" or _can_move(parent))
+
+
+def _rest_matrix(obj: Any) -> Any:
+    """The world matrix of an object that cannot move. Unlike `matrix_world` it is right for hidden objects too."""
+    if obj.parent is None:
+        return obj.matrix_basis
+    return _rest_matrix(obj.parent) @ obj.matrix_parent_inverse @ obj.matrix_basis
+
+
+class Placement:
+    """One emitter as it is placed in a scene. What it remembers holds until the next edit."""
+
+    def __init__(self, chain: tuple[Any, ...]) -> None:
+        self.chain = chain  # the instancers that it is within, outermost first, and then the emitter
+        self.emitter = chain[-1]
+        self.tree = self.emitter.emberline.effect
+        self.key: Key = tuple(obj.session_uid for obj in chain)
+        self._shots_until = -np.inf
+        self._plays: tuple[float, Floats, list[float], Any] | None = None
+        self._source: Source | None = None
+
+    @cached_property
+    def keyed(self) -> frozenset[str]:
+        """The emitter's properties that change over time, the trigger apart."""
+        paths = animated_paths(self.emitter) - {triggers.PATH}
+        return frozenset(path.removeprefix(_PREFIX) for path in paths if path.startswith(_PREFIX))
+
+    @cached_property
+    def is_driven(self) -> bool:
+        data = self.emitter.animation_data
+        return bool(data) and any(curve.data_path.startswith(_PREFIX) for curve in data.drivers)
+
+    @cached_property
+    def is_still(self) -> bool:
+        return not self.keyed and not any(map(_can_move, self.chain))
+
+    @cached_property
+    def life_factor(self) -> float:
+        return self.emitter.emberline.life
+
+    @cached_property
+    def still_track(self) -> Track:
+        matrices = [np.array(_rest_matrix(obj))[None] for obj in self.chain]
+        return Track.still(states(self.compose(matrices), np.array([factors(self.emitter)])))
+
+    def compose(self, matrices: list[Floats]) -> Floats:
+        """The emitter's world matrices, from (n, 4, 4) world matrices for each object of the chain."""
+        world = matrices[-1]
+        for instancer, outer in reversed(list(zip(self.chain[:-1], matrices[:-1], strict=True))):
+            shifted = world.astype(np.float64)
+            shifted[:, :3, 3] -= instancer.instance_collection.instance_offset
+            world = outer @ shifted
+        return world
+
+    def plays(self, fps: float, now: float) -> tuple[Floats, list[float], Any]:
+        """When plays start, in frames and in seconds, and their seeds. Complete at least up to `now`."""
+        if self._plays is None or self._plays[0] != fps or now * fps + 1 > self._shots_until:
+            until = now * fps + _HORIZON
+            shots = triggers.shots(self.emitter, until)
+            self._shots_until = until if shots and shots.endless else np.inf
+            own = self.emitter.emberline
+            seeds = combine(own.seed, *map(instancer_seed, self.chain[:-1]))
+            frames = np.array([float(own.start_frame)]) if shots is None else shots.frames
+            if shots is not None:
+                # A shot's pattern comes from its own key alone, so editing one key leaves the other shots as they are.
+                seeds = combine(seeds, np.rint(frames * 100), np.rint(shots.values))
+            self._plays, self._source = (fps, frames, (frames / fps).tolist(), seeds), None
+        return self._plays[1:]
+
+    def source(self, track: Track, fps: float, now: float) -> Source:
+        frames, _, seeds = self.plays(fps, now)
+        if self._source is None or self._source.track is not track:
+            self._source = Source(track, frames / fps, seeds)
+        return self._source
+
+
+def _members(collection: Any) -> Iterator[Any]:
+    if not collection.hide_viewport:
+        yield from (obj for obj in collection.objects if not obj.hide_viewport)
+        for child in collection.children:
+            yield from _members(child)
+
+
+def _chains(objects: Any, inside: dict[Any, list[tuple[Any, ...]]]) -> Iterator[tuple[Any, ...]]:
+    """`inside` remembers each instanced collection's chains."""
+    for obj in objects:
+        if is_emitter(obj):
+            yield (obj,)
+        if obj.instance_type == "COLLECTION" and (collection := obj.instance_collection):
+            if collection not in inside:
+                inside[collection] = []  # ends a collection that instances itself
+                inside[collection] = list(_chains(dict.fromkeys(_members(collection)), inside))
+            yield from ((obj, *chain) for chain in inside[collection])
+
+
+def has_effects() -> bool:
+    return any(map(is_effect, bpy.data.node_groups))
+
+
+def chains(objects: Any) -> list[tuple[Any, ...]]:
+    return list(_chains(objects, {})) if has_effects() else []
+
+
+_found: dict[int, list[Placement]] = {}
+
+
+def in_scene(scene: Any) -> list[Placement]:
+    if scene.session_uid not in _found:
+        _found[scene.session_uid] = [Placement(chain) for chain in chains(scene.objects)]
+    return _found[scene.session_uid]
+
+
+def any_known() -> bool:
+    return bool(_found)
+
+
+def visible(scene: Any, view_layer: Any, viewport: Any = None) -> list[Placement]:
+    return [each for each in in_scene(scene) if each.chain[0].visible_get(view_layer=view_layer, viewport=viewport)]
+
+
+def forget() -> None:
+    _found.clear()

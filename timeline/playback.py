@@ -1,0 +1,74 @@
+"""Gathers what plays in a scene at one frame: each effect with the cast of its emitters."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..core.cast import Cast, Source
+from ..core.effect import Effect
+from ..core.window import Reach
+from ..properties.effects import read_effect
+from .clock import Clock
+from .placements import Placement
+from .tracks import Tracks
+
+
+@dataclass(frozen=True)
+class Playing:
+    tree: Any
+    effect: Effect
+    cast: Cast
+    now: float
+    period: float | None
+
+
+# Joining hundreds of tracks costs more than a frame, so each effect's last few casts are kept.
+_casts: dict[int, dict[tuple[Source, ...], Cast]] = {}
+
+
+def _cast(tree: Any, sources: tuple[Source, ...]) -> Cast:
+    recent = _casts.setdefault(tree.session_uid, {})
+    recent[sources] = recent.pop(sources, None) or Cast(sources)
+    if len(recent) > 3:
+        del recent[next(iter(recent))]
+    return recent[sources]
+
+
+def forget() -> None:
+    _casts.clear()
+
+
+class Moment:
+    """Some emitters of a scene at one scene frame."""
+
+    def __init__(self, scene: Any, placements: Sequence[Placement], frame: float, tracks: Tracks) -> None:
+        self._scene, self._tracks, self._clock = scene, tracks, Clock.of(scene)
+        self._now = self._clock.seconds(frame)
+        by_tree: dict[Any, list[Placement]] = {}
+        for placement in placements:
+            by_tree.setdefault(placement.tree, []).append(placement)
+        self._effects = []
+        for tree, members in by_tree.items():
+            effect = read_effect(tree)
+            self._effects.append((tree, effect, Reach.of(effect, self._clock.period(effect)), members))
+
+    def sample(self) -> "Moment":
+        """Brings the tracks up to date. This writes Blender data, so it must not be called while drawing."""
+        wanted = [(each, reach) for _, _, reach, members in self._effects for each in members if not each.is_still]
+        self._tracks.update(self._scene, wanted, self._clock.fps, self._now)
+        return self
+
+    def playing(self) -> tuple[list[Playing], list[Placement]]:
+        """What plays, going by the tracks at hand, and the placements whose tracks are not up to date."""
+        found, lacking = [], []
+        for tree, effect, reach, members in self._effects:
+            sources = []
+            for placement in members:
+                track, is_current = self._tracks.get(self._scene, placement, reach, self._clock.fps, self._now)
+                if track:
+                    sources.append(placement.source(track, self._clock.fps, self._now))
+                if not is_current:
+                    lacking.append(placement)
+            if sources:
+                found.append(Playing(tree, effect, _cast(tree, tuple(sources)), self._now, self._clock.period(effect)))
+        return found, lacking

@@ -1,0 +1,144 @@
+"""Keeps sampled tracks, extends them as time moves, and marks the ones that an edit makes stale."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+
+from ..core.track import STATE, Track
+from ..core.window import Reach
+from .placements import Key, Placement
+from .sampler import Request, sample
+
+MAX_FRAMES = 200_000  # of one emitter's past
+AHEAD = 64  # the most frames sampled before they are needed, since each sampling makes Blender rebuild its relations
+KEPT = 512  # frames kept on either side of what is needed
+
+
+@dataclass
+class Sampled:
+    track: Track
+    first: int
+    last: int
+    fps: float
+    is_simulated: bool
+    keyed: bool
+    stale: bool = False
+
+
+class _State:
+    sampling = False
+
+
+def is_sampling() -> bool:
+    """Whether a frame change or a depsgraph update is only the work, or the aftermath, of sampling."""
+    return _State.sampling
+
+
+def flush_edits() -> None:
+    """Has Blender evaluate pending edits, which tells the handlers what they touched."""
+    context: Any = bpy.context
+    for view_layer in {context.view_layer, *(window.view_layer for window in context.window_manager.windows)} - {None}:
+        view_layer.update()
+
+
+@contextmanager
+def _unobserved() -> Iterator[None]:
+    flush_edits()
+    _State.sampling = True
+    try:
+        yield
+    finally:
+        try:
+            flush_edits()  # removing the stage lists every object as updated
+        finally:
+            _State.sampling = False
+
+
+class Tracks:
+    def __init__(self) -> None:
+        self._sampled: dict[tuple[int, Key], Sampled] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._sampled)
+
+    def clear(self) -> None:
+        self._sampled.clear()
+
+    def mark_stale(self, test: Callable[[Key, Sampled], bool]) -> None:
+        for (_, key), sampled in self._sampled.items():
+            sampled.stale = sampled.stale or test(key, sampled)
+
+    def keep_only(self, scene: Any, placements: Sequence[Placement]) -> None:
+        """Drops the tracks of a scene's other emitters: Blender reports no edits to those it does not evaluate."""
+        keys = {placement.key for placement in placements}
+        self._sampled = {at: each for at, each in self._sampled.items() if at[0] != scene.session_uid or at[1] in keys}
+
+    def _needed(self, scene: Any, placement: Placement, reach: Reach, fps: float, now: float) -> tuple[Any, Any]:
+        """The sampled track, if any, and the first and last frame that it must cover, if any."""
+        sampled = self._sampled.get((scene.session_uid, placement.key))
+        if sampled and sampled.fps != fps:
+            sampled = None
+        _, plays, _ = placement.plays(fps, now)
+        life = placement.life_factor
+        if "life" in placement.keyed and plays:
+            is_known = sampled and not sampled.stale and sampled.first <= plays[0] * fps < sampled.last
+            life = float(sampled.track.at(plays[0])[STATE["life"]]) if sampled and is_known else 0
+        earliest = reach.earliest(plays, now, life, placement.keyed)
+        if earliest is None:
+            return sampled, None
+        return sampled, (math.floor(earliest * fps + 1e-6), math.floor(now * fps + 1e-3) + 1)
+
+    def get(self, scene: Any, placement: Placement, reach: Reach, fps: float, now: float) -> tuple[Track | None, bool]:
+        """The best track at hand, or None if there is nothing to draw, and whether it is up to date."""
+        if placement.is_still:
+            return placement.still_track, True
+        sampled, frames = self._needed(scene, placement, reach, fps, now)
+        if frames is None:
+            return None, True
+        if sampled is None or not sampled.first < frames[1] <= sampled.last:
+            return None, False
+        return sampled.track, not sampled.stale and sampled.first <= frames[0]
+
+    def update(self, scene: Any, wanted: Sequence[tuple[Placement, Reach]], fps: float, now: float) -> None:
+        """Samples whatever these emitters lack at this time."""
+        for _ in range(2):  # how far a prewarm reaches under a keyed life is known only from the first round
+            lacking = [pair for pair in wanted if not self.get(scene, *pair, fps, now)[1]]
+            if not lacking:
+                return
+            with _unobserved():
+                self._extend(scene, lacking, fps, now)
+
+    def _extend(self, scene: Any, lacking: Sequence[tuple[Placement, Reach]], fps: float, now: float) -> None:
+        requests: list[Request] = []
+        plans = []
+        for placement, reach in lacking:
+            old, (first, last) = self._needed(scene, placement, reach, fps, now)
+            if last - first > MAX_FRAMES:
+                name = placement.emitter.name
+                raise ValueError(f'"{name}" needs {last - first:,} frames of its past; the limit is {MAX_FRAMES:,}')
+            if old is None or old.stale or last < old.first or old.last < first:
+                old, gaps = None, [(first, last)]
+            else:
+                # A simulation starts again each time, so it doubles its track instead.
+                ahead = min(old.last - old.first, math.inf if old.is_simulated else AHEAD)
+                gaps = [(first, old.first)] * (first < old.first) + [(old.last, last + ahead)] * (old.last < last)
+            plans.append((placement, old, first, last, slice(len(requests), len(requests) + len(gaps))))
+            requests += [Request(placement, *gap) for gap in gaps]
+
+        tracks, is_simulated = sample(scene, requests, fps)
+        for placement, old, first, last, rows in plans:
+            parts = [(each.first, each.last, track) for each, track in zip(requests[rows], tracks[rows], strict=True)]
+            parts = sorted(parts + ([(old.first, old.last, old.track)] if old else []), key=lambda part: part[0])
+            first, last = max(parts[0][0], first - KEPT), min(parts[-1][1], last + KEPT)
+            track = Track.joined(*(part[2] for part in parts)).between(first / fps, last / fps)
+            self._sampled[scene.session_uid, placement.key] = Sampled(
+                track, first, last, fps, is_simulated, bool(placement.keyed)
+            )
+
+
+# The tracks of what viewports show.
+shown = Tracks()

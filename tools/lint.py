@@ -1,0 +1,16 @@
+"""Runs ruff on all the code and pyright on the extension. With --fix, ruff first mends what it can."""
+
+import subprocess
+import sys
+
+from environments import LINT_PACKAGES, ROOT, environment, program
+
+if __name__ == "__main__":
+    folder = environment("lint", "3.11", LINT_PACKAGES)
+    ruff, fix = program(folder, "ruff"), "--fix" in sys.argv
+    commands = (
+        [ruff, "format", "-q", *["--check"] * (not fix)],
+        [ruff, "check", "--output-format=concise", *["--fix"] * fix],
+        [program(folder, "pyright"), "--pythonpath", program(folder, "python")],
+    )
+    sys.exit(max(subprocess.call(command, cwd=ROOT) for command in commands))
