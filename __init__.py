@@ -1,8 +1,8 @@
 """Emberline: real-time particle effects. This file only registers the parts."""
 
-from . import gpu_draw, operators, panels, properties, timeline
+from . import gpu_draw, operators, panels, properties, render, timeline
 
-_PARTS = (properties, timeline, gpu_draw, operators, panels)
+_PARTS = (properties, timeline, gpu_draw, render, operators, panels)
 
 
 def register() -> None:

@@ -10,19 +10,22 @@ from typing import Any
 import bpy
 
 from .core import particles as _particles
-from .core.particles import Particles
+from .core.layer import EVENTS
+from .core.particles import Particles, Quads
 from .formats import presets as _files
 from .formats.errors import PresetError, blaming
-from .gpu_draw import renderer
+from .gpu_draw import offscreen
+from .gpu_draw.view import View
 from .properties import effects, presets
 from .properties.groups import is_effect, is_emitter
 from .timeline import copies, placements, tracks, triggers
-from .timeline.clock import Clock, current_frame
-from .timeline.playback import Moment
+from .timeline.clock import Clock
+from .timeline.playback import Moment, Playing
 
 __all__ = [
     "Particles",
     "PresetError",
+    "Quads",
     "add_emitter",
     "add_layer",
     "draw",
@@ -31,6 +34,8 @@ __all__ = [
     "library",
     "load_effect",
     "particles",
+    "quads",
+    "set_parent",
     "trigger",
 ]
 
@@ -117,6 +122,13 @@ def add_layer(effect: Any, like: Any = None) -> Any:
     return effects.add_layer(effect, like)
 
 
+def set_parent(layer: Any, parent: Any) -> None:
+    """Makes the particles of `parent`, a layer of the same effect or None, the emitters of a layer's particles."""
+    effects.set_parent(layer, parent)
+    if parent is not None and layer.emission not in EVENTS:
+        layer.emission = "DEATH"
+
+
 def import_preset(path: FilePath, report: Callable[[str], None] = warnings.warn) -> Any:
     """Adds an emitter at the origin from an Emberline or wawa-vfx file. `report` is told what is ignored."""
     effect, seed = _load(_path(path), report)
@@ -142,11 +154,7 @@ def trigger(emitter: Any, frame: float) -> None:
     triggers.add(emitter, frame * Clock.of(_scene_of(emitter)).stretch)
 
 
-def particles(emitter: Any, frame: float, *, scene: Any = None, within: Sequence[Any] = ()) -> Particles:
-    """The emitter's live particles at a frame, hidden or not. The scene's own frame stays as it is.
-
-    For an emitter in a collection instance, `within` lists the instancing objects, outermost first.
-    """
+def _playing(emitter: Any, frame: float, scene: Any, within: Sequence[Any]) -> list[Playing]:
     _check_emitter(emitter)
     _check_frame(frame)
     for obj in within:
@@ -156,16 +164,38 @@ def particles(emitter: Any, frame: float, *, scene: Any = None, within: Sequence
     placement = placements.Placement((*within, emitter))
     # Nothing kept from earlier calls is used, because a script can make edits that Blender reports to nobody.
     moment = Moment(scene or _scene_of(placement.chain[0]), [placement], frame, tracks.Tracks())
-    playing, _ = moment.sample().playing()
-    if not playing:
-        return Particles.empty()
-    return _particles.particles(playing[0].effect, playing[0].cast, playing[0].now, playing[0].period)
+    return moment.sample().playing(bpy.context.evaluated_depsgraph_get())[0]
 
 
-def draw(scene: Any, view_matrix: Any, projection_matrix: Any) -> None:
-    """Draws the scene's visible particles at its current frame into the bound framebuffer, as the viewport does."""
+def particles(emitter: Any, frame: float, *, scene: Any = None, within: Sequence[Any] = ()) -> Particles:
+    """The emitter's live particles at a frame, hidden or not. The scene's own frame stays as it is.
+
+    For an emitter in a collection instance, `within` lists the instancing objects, outermost first.
+    """
+    playing = _playing(emitter, frame, scene, within)
+    return _particles.particles(playing[0].parts, playing[0].when) if playing else Particles.empty()
+
+
+def quads(
+    emitter: Any,
+    frame: float,
+    view_matrix: Any,
+    projection_matrix: Any,
+    *,
+    scene: Any = None,
+    within: Sequence[Any] = (),
+) -> Quads:
+    """The sprites, trail segments and ribbon segments that a view is shown of the emitter at a frame."""
+    playing = _playing(emitter, frame, scene, within)
+    parts, when = (playing[0].parts, playing[0].when) if playing else ([], None)
+    return _particles.quads(parts, when, View(view_matrix, projection_matrix).inputs)
+
+
+def draw(scene: Any, view_matrix: Any, projection_matrix: Any, *, linear: bool = False) -> None:
+    """Draws the scene's visible particles at its current frame into the bound framebuffer, as the viewport does.
+
+    What is written is linear light for an sRGB display, after the scene's view transform. With `linear` it is the
+    scene's own light, before it, and the framebuffer should be a floating-point one.
+    """
     view_layer = bpy.context.view_layer if scene == bpy.context.scene else scene.view_layers[0]
-    view_layer.update()
-    shown = placements.visible(scene, view_layer)
-    playing, _ = Moment(scene, shown, current_frame(scene), tracks.shown).sample().playing()
-    renderer.draw(playing, view_matrix, projection_matrix, view_layer.depsgraph)
+    offscreen.draw(scene, view_layer, None, view_matrix, projection_matrix, linear)

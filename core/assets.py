@@ -21,18 +21,20 @@ class Texture:
 
 @dataclass(frozen=True)
 class Mesh:
-    """Triangles, held as the bytes of their arrays so that a mesh can be compared and be a cache's key."""
+    """Triangles and edges, held as the bytes of their arrays so that a mesh can be compared and be a cache's key."""
 
     vertex_bytes: bytes = field(repr=False)
     triangle_bytes: bytes = field(repr=False)
     uv_bytes: bytes = field(repr=False)
+    edge_bytes: bytes = field(repr=False)
 
     @classmethod
-    def of(cls, vertices: object, triangles: object, uvs: object) -> "Mesh":
+    def of(cls, vertices: object, triangles: object, uvs: object, edges: object = ()) -> "Mesh":
         return cls(
             (np.asarray(vertices, np.float32) + 0).tobytes(),  # adding 0 turns -0.0 into 0.0
             np.asarray(triangles, np.int32).tobytes(),
             (np.asarray(uvs, np.float32) + 0).tobytes(),
+            np.asarray(edges, np.int32).tobytes(),
         )
 
     @property
@@ -48,11 +50,19 @@ class Mesh:
         """One for each corner of each triangle."""
         return np.frombuffer(self.uv_bytes, np.float32).reshape(-1, 2)
 
+    @property
+    def edges(self) -> NDArray[np.int32]:
+        """The lines that a Curve shape fills."""
+        return np.frombuffer(self.edge_bytes, np.int32).reshape(-1, 2)
+
     @cached_property
-    def unit_vertices(self) -> NDArray[np.float32]:
-        """Scaled about the origin so that the longest side is 1, which makes a particle's size its width."""
-        longest = float(np.ptp(self.vertices, axis=0).max()) if self.vertex_bytes else 0
-        return self.vertices / np.float32(longest or 1)
+    def longest_side(self) -> float:
+        """A particle's mesh is scaled by the inverse of this, which makes its size its width."""
+        return (float(np.ptp(self.vertices, axis=0).max()) if self.vertex_bytes else 0) or 1.0
+
+    @cached_property
+    def radius(self) -> float:
+        return float(np.linalg.norm(self.vertices, axis=1).max(initial=0))
 
 
 @dataclass(frozen=True)

@@ -63,6 +63,9 @@ class Cast:
     def state_at(self, owner: Indices, time: Floats | float) -> Floats:
         return self.state_in(self.segment(owner, time), time)
 
+    def read(self, meter: Meter, owner: Indices, time: Floats) -> Floats:
+        return meter.at(self.segment(owner, time), time)
+
     def _meter(self, pace: Floats) -> Meter:
         steps = pace * self.lengths
         return Meter(self.start, np.cumsum(steps) - steps, pace)

@@ -8,7 +8,9 @@ def derivative(output: Expr, with_respect_to: Expr) -> Expr:
     rates = {with_respect_to: lift(1)}
     for expr in in_order([output]):
         if expr not in rates and expr.kind in (Kind.FLOAT, Kind.VECTOR) and any(arg in rates for arg in expr.args):
-            rates[expr] = _chain_rule(expr, [rates.get(arg, lift(0, arg.kind)) for arg in expr.args])
+            rate = _chain_rule(expr, [rates.get(arg, lift(0, arg.kind)) for arg in expr.args])
+            if rate is not lift(0, rate.kind):
+                rates[expr] = rate if rate.kind is expr.kind else vector(rate, rate, rate)
     return rates.get(output, lift(0, output.kind))
 
 
@@ -32,6 +34,10 @@ def _chain_rule(expr: Expr, rates: list[Expr]) -> Expr:
             return da / (2 * expr)
         case "exp":
             return da * expr
+        case "log":
+            return da / a
+        case "alias":
+            return da
         case "sin":
             return da * cos(a)
         case "cos":
@@ -46,6 +52,6 @@ def _chain_rule(expr: Expr, rates: list[Expr]) -> Expr:
             return component(da, expr.detail)
         case "select":
             return select(a, rates[1], rates[2])
-        case "floor" | "lookup":
+        case "floor" | "lookup" | "held":
             return lift(0, expr.kind)
     raise NotImplementedError(f"No derivative for {expr.op}")

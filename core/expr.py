@@ -6,7 +6,7 @@ and whatever no output depends on is never computed.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum
 from functools import cache, reduce
@@ -25,7 +25,7 @@ class Expr:
     op: str
     kind: Kind
     args: tuple[Expr, ...]
-    detail: Any  # a constant's value, an input's (scope, name), a component's axis or a table's name
+    detail: Any  # a constant's value, an input's (scope, name), a component's axis, or a name
 
     def __add__(self, other: Value) -> Expr:
         return _arithmetic("add", self, other)
@@ -62,6 +62,9 @@ class Expr:
 
     def __gt__(self, other: Value) -> Expr:
         return lift(other) < self
+
+    def __and__(self, other: Expr) -> Expr:
+        return other if self is TRUE else node("both", Kind.BOOL, (self, other))
 
     def __bool__(self) -> bool:
         raise TypeError("An expression has no value yet: use select() instead of `if`")
@@ -101,6 +104,9 @@ def lift(value: Value, kind: Kind = Kind.FLOAT) -> Expr:
 def variable(scope: str, name: str, kind: Kind = Kind.FLOAT) -> Expr:
     """A value that the back end supplies."""
     return node("input", kind, detail=(scope, name))
+
+
+TRUE = lift(0) < 1
 
 
 def _is(value: Expr, number: float) -> bool:
@@ -160,12 +166,16 @@ def exp(x: Expr) -> Expr:
     return node("exp", Kind.FLOAT, (x,))
 
 
+def log(x: Expr) -> Expr:
+    return node("log", Kind.FLOAT, (x,))
+
+
 def sin(x: Expr) -> Expr:
-    return node("sin", Kind.FLOAT, (x,))
+    return node("sin", x.kind, (x,))
 
 
 def cos(x: Expr) -> Expr:
-    return node("cos", Kind.FLOAT, (x,))
+    return node("cos", x.kind, (x,))
 
 
 def dot(a: Expr, b: Expr) -> Expr:
@@ -179,6 +189,21 @@ def cross(a: Expr, b: Expr) -> Expr:
 def to_float(x: Expr) -> Expr:
     """For integers below 2**31."""
     return node("to_float", Kind.FLOAT, (x,))
+
+
+def to_int(x: Expr) -> Expr:
+    """For whole numbers from 0 up."""
+    return node("to_int", Kind.INT, (x,))
+
+
+def alias(x: Expr, name: str) -> Expr:
+    """The same value as an expression of its own, so that a derivative can be taken with respect to this use alone."""
+    return node("alias", x.kind, (x,), name)
+
+
+def held(x: Expr) -> Expr:
+    """The same value, which derivatives treat as constant."""
+    return node("held", x.kind, (x,))
 
 
 def scramble(x: Expr) -> Expr:
@@ -200,6 +225,16 @@ def saturate(x: Expr) -> Expr:
     return minimum(maximum(x, 0), 1)
 
 
+def absolute(x: Expr) -> Expr:
+    return maximum(x, -x)
+
+
+def smooth(x: Expr) -> Expr:
+    """Eases from 0 to 1 as x does."""
+    x = saturate(x)
+    return x * x * (3 - x * 2)
+
+
 def mix(a: Expr, b: Expr, factor: Expr) -> Expr:
     return a + (b - a) * factor
 
@@ -216,13 +251,18 @@ def normalize(v: Expr) -> Expr:
 def in_order(outputs: Iterable[Expr]) -> list[Expr]:
     """Everything that the outputs depend on, each after its arguments."""
     seen: dict[Expr, None] = {}
-
-    def visit(expr: Expr) -> None:
-        if expr not in seen:
-            for arg in expr.args:
-                visit(arg)
-            seen[expr] = None
-
-    for output in outputs:
-        visit(output)
+    pending = list(outputs)[::-1]
+    while pending:  # a loop, because a sub-emitter's law is deeper than Python lets a function recurse
+        if missing := [arg for arg in pending[-1].args if arg not in seen]:
+            pending += missing[::-1]
+        else:
+            seen.setdefault(pending.pop())
     return list(seen)
+
+
+def substitute(outputs: Iterable[Expr], replace: Callable[[Expr], Expr]) -> list[Expr]:
+    """Rebuilds a graph from its inputs up. `replace` is given each expression with its new arguments."""
+    outputs, new = list(outputs), {}
+    for expr in in_order(outputs):
+        new[expr] = replace(node(expr.op, expr.kind, tuple(new[arg] for arg in expr.args), expr.detail))
+    return [new[output] for output in outputs]

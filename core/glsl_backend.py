@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 
 from . import hashing
-from .expr import Expr, Kind, in_order
+from .expr import Expr, Kind, in_order, variable
 
 _ROUNDS = "".join(f"  x = (x ^ (x >> {shift}u)) * {factor}u;\n" for shift, factor in hashing.ROUNDS)
 PRELUDE = f"uint scramble(uint x)\n{{\n{_ROUNDS}  return x;\n}}\n"
@@ -19,6 +19,11 @@ _TEMPLATES = {
     "floor": "floor({})",
     "sqrt": "sqrt({})",
     "exp": "exp({})",
+    "log": "log({})",
+    "both": "{} && {}",
+    "alias": "{}",
+    "held": "{}",
+    "to_int": "uint(int({}))",
     "sin": "sin({})",
     "cos": "cos({})",
     "less": "{} < {}",
@@ -32,10 +37,15 @@ _TEMPLATES = {
 }
 
 
-def statements(outputs: Mapping[str, Expr], supply: Callable[[Expr], str], tables: Mapping[str, int]) -> str:
+def table_extent(name: str) -> Expr:
+    """The first and the last row of a table, among all the tables laid end to end."""
+    return variable("table", name, Kind.VECTOR)
+
+
+def statements(outputs: Mapping[str, Expr], supply: Callable[[Expr], str]) -> str:
     """Assigns each expression to the GLSL variable that it is listed under.
 
-    `supply` gives an input's GLSL. A look-up calls `table_row(table, row)`, with the table's number from `tables`.
+    `supply` gives an input's GLSL. A look-up calls `table_row(extent, row)`, with the input `table_extent(name)`.
     """
     names: dict[Expr, str] = {}
     lines = []
@@ -49,7 +59,7 @@ def statements(outputs: Mapping[str, Expr], supply: Callable[[Expr], str], table
             case "component":
                 text = f"{args[0]}.{'xyz'[expr.detail]}"
             case "lookup":
-                text = f"table_row({tables[expr.detail]}, int({args[0]}))"
+                text = f"table_row({supply(table_extent(expr.detail))}, int({args[0]}))"
             case op:
                 text = _TEMPLATES[op].format(*args)
         names[expr] = f"v{len(names)}"

@@ -3,7 +3,7 @@
 A float is shaped (n,) and a vector (3, n), where n is 1 for a value that all particles share.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -28,6 +28,11 @@ _OPERATIONS: dict[str, Callable[..., Array]] = {
     "floor": np.floor,
     "sqrt": np.sqrt,
     "exp": np.exp,
+    "log": np.log,
+    "both": np.logical_and,
+    "alias": np.asarray,
+    "held": np.asarray,
+    "to_int": lambda x: x.astype(np.int32).astype(np.uint32),
     "sin": np.sin,
     "cos": np.cos,
     "less": np.less,
@@ -43,7 +48,7 @@ _OPERATIONS: dict[str, Callable[..., Array]] = {
 _plan = lru_cache(maxsize=256)(in_order)
 
 
-def evaluate(outputs: Sequence[Expr], supply: Callable[[str, str], Any], tables: Mapping[str, Array]) -> list[Array]:
+def evaluate(outputs: Sequence[Expr], supply: Callable[[str, str], Any], table: Callable[[str], Array]) -> list[Array]:
     """`supply(scope, name)` gives an input, either one value or an array with a row for each particle."""
     values: dict[Expr, Array] = {}
     with np.errstate(all="ignore"):  # dead particles and the unused side of a select may be NaN
@@ -58,7 +63,7 @@ def evaluate(outputs: Sequence[Expr], supply: Callable[[str, str], Any], tables:
                 case "component":
                     value = args[0][expr.detail]
                 case "lookup":
-                    value = tables[expr.detail].T.take(args[0].astype(np.intp), axis=1, mode="clip")
+                    value = table(expr.detail).T.take(args[0].astype(np.intp), axis=1, mode="clip")
                 case op:
                     value = _OPERATIONS[op](*args)
             values[expr] = value

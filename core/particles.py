@@ -8,12 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import law
-from .cast import Cast
-from .effect import Effect, Layer
-from .expr import Expr
-from .law.inputs import features, layer_input, tables
+from .assets import Mesh
+from .expr import TRUE, Expr, Kind, lift, scramble, vector
+from .law import shapes
+from .law.birth import Birth, transform
+from .law.inputs import Settings
+from .layer import Layer
+from .lineage import Lineage
 from .numpy_backend import Array, evaluate
-from .schedule import Spans, spans, spans_within
+from .parts import Part
+from .schedule import When, stride_for
+from .spans import Spans
 from .track import AXES, STATE
 
 MAX_PARTICLES = 20_000_000
@@ -41,63 +46,117 @@ class Particles:
         return cls(position, velocity, size, color, age, np.empty(count, np.int32))
 
 
-def _in_chunks(outputs: Sequence[Expr], layer: Layer, found: Spans) -> Iterator[list[Array]]:
-    """The outputs for every particle of the spans, dead ones too, with the particles along the last axis."""
+@dataclass(frozen=True)
+class Quads:
+    """What is drawn, as seen from one view: sprites, and the segments of trails and ribbons."""
+
+    corners: NDArray[np.float32]  # (n, 4, 3), anticlockwise from the bottom left. For a mesh, its XY square.
+    color: NDArray[np.float32]  # (n, 4)
+    tile: NDArray[np.float32]  # (n,)
+    layer: NDArray[np.int32]  # (n,)
+    is_trail: NDArray[np.bool_]  # (n,)
+
+
+def _where(
+    test: Expr, outputs: Sequence[Expr], lineage: Lineage, found: Spans, view: Any = None
+) -> Iterator[tuple[int, list[Array]]]:
+    """In chunks: how many particles pass the test, and the outputs for those, with a row for each."""
+    columns: dict[str, Array] = {}
     for begin in range(0, found.total, _CHUNK):
         number = np.arange(begin, min(begin + _CHUNK, found.total))
         span = np.searchsorted(found.first_number, number, "right") - 1
         rows = span[:1] if span[0] == span[-1] else span
 
         def supply(scope: str, name: str, number: Array = number, rows: Array = rows) -> Any:
-            if scope == "layer":
-                return layer_input(layer, name)
-            return found.column(name)[rows] if scope == "span" else number - found.first_number[rows]
+            if scope == "span":
+                if name not in columns:
+                    columns[name] = found.column(name)
+                return columns[name][rows]
+            if scope == "particle":
+                return number - found.first_number[rows]
+            return lineage.value(name) if scope == "layer" else view[name]
 
-        values = evaluate(outputs, supply, tables(layer))
-        yield [np.broadcast_to(value, (*value.shape[:-1], len(number))) for value in values]
+        values = evaluate([test, *outputs], supply, lineage.table)
+        passed, *values = (np.broadcast_to(value, (*value.shape[:-1], len(number))) for value in values)
+        count = int(passed.sum())
+        yield count, [(value if count == len(number) else value.compress(passed, axis=-1)).T for value in values]
 
 
-def _carried(position: Array, cast: Cast, now: float) -> Array:
+def _carried(position: Array, when: When) -> Array:
     """The velocity that riding on the emitter gives to particles at these positions."""
-    segment = cast.segment(np.zeros(1, np.intp), now)
-    state, slope = cast.state_in(segment, now)[0], cast.slope[segment[0]]
+    segment = when.cast.segment(np.zeros(1, np.intp), when.now)
+    state, slope = when.cast.state_in(segment, when.now)[0], when.cast.slope[segment[0]]
     turning = np.linalg.pinv(state[AXES].reshape(3, 3)) @ slope[AXES].reshape(3, 3)
     return state[STATE["velocity"]] + (position - state[STATE["origin"]]) @ turning
 
 
-def particles(effect: Effect, cast: Cast, now: float, period: float | None) -> Particles:
-    """The live particles of a cast of one."""
-    scheduled = [(index, layer, spans(layer, cast, now, period)) for index, layer in effect.playing()]
-    total = sum(found.total for _, _, found in scheduled)
+def _scheduled(parts: Sequence[Part], when: When) -> list[tuple[Part, Spans]]:
+    scheduled = [(part, part.spans(when)) for part in parts]
+    total = sum(found.total for _, found in scheduled)
     if total > MAX_PARTICLES:
-        raise ValueError(f'"{effect.name}" has up to {total:,} particles at this frame; the limit is {MAX_PARTICLES:,}')
-    out = Particles.empty(total)
+        raise ValueError(f"The effect has up to {total:,} particles at this frame; the limit is {MAX_PARTICLES:,}")
+    return scheduled
+
+
+def particles(parts: Sequence[Part], when: When) -> Particles:
+    """The live particles of a cast of one."""
+    scheduled = _scheduled([part for part in parts if not part.is_trail], when)
+    out = Particles.empty(sum(found.total for _, found in scheduled))
     targets = (out.position, out.velocity, out.size, out.color[:, :3], out.color[:, 3], out.age)
     end = 0
-    for index, layer, found in scheduled:
-        each = law.particle(features(layer), found.animated)
-        outputs = (each.alive, each.position, each.velocity, each.size, each.color, each.alpha, each.age)
+    for part, found in scheduled:
+        each = law.particle(part.lineage.features, found.animated)
+        outputs = (each.position, each.velocity, each.size, each.color, each.alpha, each.age)
         layer_start = end
-        for alive, *values in _in_chunks(outputs, layer, found):
-            begin, end = end, end + int(alive.sum())
+        for count, values in _where(each.alive, outputs, part.lineage, found):
+            begin, end = end, end + count
             for target, value in zip(targets, values, strict=True):
-                target[begin:end] = value.compress(alive, axis=-1).T
-        out.layer[layer_start:end] = index
-        if layer.space == "LOCAL" and cast.animated:
-            out.velocity[layer_start:end] += _carried(out.position[layer_start:end], cast, now)
+                target[begin:end] = value
+        out.layer[layer_start:end] = part.index
+        if part.lineage.root.space == "LOCAL" and found.animated:
+            out.velocity[layer_start:end] += _carried(out.position[layer_start:end], when)
     return Particles(**{name: array[:end] for name, array in vars(out).items()})
+
+
+def quads(parts: Sequence[Part], when: When | None, view: Any) -> Quads:
+    """`view` has the values behind `law.inputs.VIEW`."""
+    rows = [(np.empty((0, 4, 3), np.float32), np.empty((0, 4), np.float32), *(np.empty(0, kind) for kind in "fi?"))]
+    for part, found in _scheduled(parts, when) if when else ():
+        sprite = part.sprite(found.animated)
+        square = ((-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5))
+        corners = [sprite.centre + transform(sprite.axes, vector(x, y, x * y * part.is_strip)) for x, y in square]
+        outputs = (sprite.color, sprite.alpha, sprite.tile, *corners)
+        for count, (rgb, alpha, tile, *points) in _where(sprite.shown, outputs, part.lineage, found, view):
+            labels = np.full(count, part.index, np.int32), np.full(count, part.is_trail)
+            rows.append((np.stack(points, axis=1), np.column_stack([rgb, alpha]), tile, *labels))
+    return Quads(*(np.concatenate(column) for column in zip(*rows, strict=True)))
 
 
 class Count(NamedTuple):
     live: int
     is_exact: bool
-    scheduled: int  # the dead that the law still has to look at, too
 
 
-def live_count(layer: Layer, cast: Cast, now: float, period: float | None) -> Count:
+def live_count(part: Part, when: When) -> Count:
     """A large layer is estimated from a subset, so that counting costs the same at any size."""
-    complete = spans(layer, cast, now, period)
-    subset = complete if complete.total <= _COUNTED else spans_within(_COUNTED, layer, cast, now, period)
-    alive = law.particle(features(layer), subset.animated).alive
-    counted = sum(int(chunk.sum()) for (chunk,) in _in_chunks([alive], layer, subset))
-    return Count(round(counted * complete.total / max(subset.total, 1)), subset is complete, complete.total)
+    complete = part.spans(when)
+    stride = stride_for(complete.total, _COUNTED)
+    subset = complete if stride == 1 else part.spans(when, stride)
+    alive = law.particle(part.lineage.features, subset.animated).alive
+    counted = sum(count for count, _ in _where(alive, (), part.lineage, subset))
+    return Count(round(counted * complete.total / max(subset.total, 1)), stride == 1)
+
+
+def launches(layer: Layer, shape: Mesh | None, count: int) -> tuple[Array, Array]:
+    """Where some of a layer's particles start within its shape, and their directions."""
+    lineage = Lineage((layer,), (shape,))
+    settings = Settings(lineage.features[0], 0)
+    zero = lift(0, Kind.VECTOR)
+    emitter = {"x_axis": vector(1, 0, 0), "y_axis": vector(0, 1, 0), "z_axis": vector(0, 0, 1), "origin": zero}
+    birth = Birth(TRUE, scramble(law.INDEX), zero.x, zero.x, emitter)
+    outputs = shapes.start_position(settings, birth) - settings.offset, shapes.direction(settings, birth)
+    values = evaluate(
+        outputs, lambda scope, name: lineage.value(name) if scope == "layer" else np.arange(count), lineage.table
+    )
+    start, direction = (np.broadcast_to(value, (3, count)).T for value in values)
+    return start, direction

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -96,8 +96,27 @@ class ImageSetting(Setting):
     """An image's name, or the empty string."""
 
 
-class MeshSetting(Setting):
-    """A mesh object's name, or the empty string."""
+@dataclass(frozen=True)
+class ObjectSetting(Setting):
+    """The name of an object of one of these types, or the empty string."""
+
+    types: tuple[str, ...]
+
+
+class MaterialSetting(Setting):
+    """A material's name, or the empty string."""
+
+
+class LayerSetting(Setting):
+    """Another layer's position in the effect's list, or -1."""
+
+
+@dataclass(frozen=True)
+class ListSetting(Setting):
+    """Up to `most` instances of a dataclass of settings."""
+
+    item: type
+    most: int
 
 
 XYZ = ("X", "Y", "Z")
@@ -117,4 +136,9 @@ def as_typed(value: Any) -> Any:
     """
     if isinstance(value, tuple):
         return tuple(as_typed(item) for item in value)
-    return float(str(np.float32(value))) + 0.0 if isinstance(value, float) else value
+    return _shortest(value) if isinstance(value, float) else value
+
+
+@lru_cache(maxsize=4096)
+def _shortest(value: float) -> float:
+    return float(str(np.float32(value))) + 0.0

@@ -3,9 +3,11 @@
 import bisect
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from .effect import Effect
-from .schedule import SLACK_SECONDS, emission_length
+from .runs import SLACK_SECONDS, emission_length
+from .schedule import longest
 
 
 @dataclass(frozen=True)
@@ -13,6 +15,7 @@ class Reach:
     """How far an effect extends in time. All in seconds, and lives before the emitter's factor."""
 
     life: float
+    delay: float  # of sub-emitters
     emission: float  # from the start of a play to its last birth
     prewarmed_life: float
     prewarmed_loop: float
@@ -20,28 +23,33 @@ class Reach:
     by_distance: bool
 
     @classmethod
+    @lru_cache(maxsize=256)
     def of(cls, effect: Effect, period: float | None) -> "Reach":
-        layers = [layer for _, layer in effect.playing()]
-        prewarmed = [max(layer.life) for layer in layers if layer.prewarm]
-        emission = max((layer.delay + emission_length(layer, None) for layer in layers), default=0)
+        lines = [line for _, line in effect.playing()]
+        roots = [line[-1] for line in lines]
+        reaches = [longest(line) for line in lines]
+        prewarmed = [sum(reach) for reach, root in zip(reaches, roots, strict=True) if root.prewarm]
         return cls(
-            life=max((max(layer.life) for layer in layers), default=0),
-            emission=float("inf") if period else emission,
+            life=max((lives for lives, _ in reaches), default=0),
+            delay=max((delays for _, delays in reaches), default=0),
+            emission=float("inf") if period else max(map(emission_length, roots), default=0),
             prewarmed_life=max(prewarmed, default=0),
             prewarmed_loop=(period or 0) if prewarmed else 0,
-            by_rate=any(layer.emission != "BURST" for layer in layers),
-            by_distance=any(layer.emission == "DISTANCE" for layer in layers),
+            by_rate=any(root.emission != "BURST" for root in roots),
+            by_distance=any(root.emission == "DISTANCE" for root in roots),
         )
 
-    def earliest(self, plays: Sequence[float], now: float, life_factor: float, keyed: Collection[str]) -> float | None:
-        """The first time that the track must cover, or None if nothing can be alive.
+    def earliest(
+        self, plays: Sequence[float], now: float, until: float, life_factor: float, keyed: Collection[str]
+    ) -> float | None:
+        """The first time that the track must cover, or None if nothing can be alive from `now` to `until`.
 
         `keyed` names the emitter's animated properties. With "life" among them, `life_factor` is the factor at the
         start of the first play, and a particle of any age may be alive.
         """
-        life = float("inf") if "life" in keyed else self.life * life_factor
+        life = float("inf") if "life" in keyed else self.life * life_factor + self.delay
         first = bisect.bisect_left(plays, now - life - self.emission - 1e-3)
-        if first == len(plays) or plays[first] > now + SLACK_SECONDS:
+        if first == len(plays) or plays[first] > until + SLACK_SECONDS:
             return None
         began = plays[first] - self.prewarmed_life * life_factor
         # A serial number counts all that was emitted before it, so an uneven flow is needed from its beginning.

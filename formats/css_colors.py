@@ -4,6 +4,7 @@ import colorsys
 import re
 from typing import Any
 
+from ..core import srgb
 from ..core.settings import Vector, as_typed
 
 # The named colours of CSS Color Module Level 4.
@@ -61,7 +62,5 @@ def _srgb(value: Any) -> tuple[float, ...] | None:
 
 def to_linear(value: Any) -> Vector | None:
     """None if three.js would reject the spelling."""
-    srgb = _srgb(value)
-    if srgb is None:
-        return None
-    return as_typed(tuple(x / 12.92 if x < 0.04045 else ((x + 0.055) / 1.055) ** 2.4 for x in srgb))
+    encoded = _srgb(value)
+    return None if encoded is None else as_typed(tuple(srgb.decode(encoded).tolist()))

@@ -1,6 +1,7 @@
 """Emberline's own preset format."""
 
 import base64
+import itertools
 from collections.abc import Collection
 from typing import Any
 
@@ -8,7 +9,9 @@ import numpy as np
 
 from ..core import settings as kinds
 from ..core.assets import MAX_TRIANGLES, Mesh, Preset, Texture
-from ..core.effect import FAR, MAX_LAYERS, MAX_SEED, Effect, Layer
+from ..core.effect import Effect, family_fault
+from ..core.layer import Burst, Layer
+from ..core.limits import FAR, MAX_LAYERS, MAX_SEED
 from . import checks
 from .checks import inside
 from .errors import FieldError
@@ -50,7 +53,7 @@ def _encode_settings(owner: Effect | Layer) -> dict[str, Any]:
 
 
 def _plain(value: Any) -> Any:
-    if isinstance(value, kinds.Curve | kinds.Ramp):
+    if isinstance(value, kinds.Curve | kinds.Ramp | Burst):
         return {name: _plain(part) for name, part in vars(value).items() if name != "samples"}
     return [_plain(item) for item in value] if isinstance(value, tuple) else value
 
@@ -60,6 +63,7 @@ def _encode_mesh(mesh: Mesh) -> dict[str, Any]:
         "vertices": mesh.vertices.astype(str).astype(float).tolist(),  # by way of text, for the shortest decimals
         "triangles": mesh.triangles.tolist(),
         "uvs": mesh.uvs.astype(str).astype(float).reshape(-1, 6).tolist(),
+        "edges": mesh.edges.tolist(),
     }
 
 
@@ -77,19 +81,23 @@ def decode(document: dict[str, Any], default_name: str) -> Preset:
     layers = tuple(
         Layer(**_settings(Layer, *item)) for item in checks.items(document["layers"], "layers", 0, MAX_LAYERS)
     )
+    for index, layer in enumerate(layers):
+        checks.whole(layer.parent, f"layers[{index}].parent", -1, len(layers) - 1)
+    if fault := family_fault([layer.name for layer in layers], [layer.parent for layer in layers]):
+        raise FieldError(f"layers[{fault[0]}].parent", fault[1])
     return Preset(
         Effect(checks.text(document.get("name", default_name), "name"), layers, **settings),
         {name: _texture(*item) for name, item in _used(document, "textures", layers, "texture").items()},
-        {name: _mesh(*item) for name, item in _used(document, "meshes", layers, "mesh").items()},
+        {name: _mesh(*item) for name, item in _used(document, "meshes", layers, "mesh", "shape_object").items()},
         checks.whole(document.get("seed", 0), "seed", 0, MAX_SEED),
     )
 
 
-def _used(document: dict[str, Any], key: str, layers: tuple[Layer, ...], setting: str) -> dict[str, tuple[Any, str]]:
+def _used(document: dict[str, Any], key: str, layers: tuple[Layer, ...], *settings: str) -> dict[str, tuple[Any, str]]:
     """The entries of a table of images or meshes that some layer names, each with its path."""
     entries = checks.table(document.get(key, {}), key)
     used = {}
-    for index, layer in enumerate(layers):
+    for (index, layer), setting in itertools.product(enumerate(layers), settings):
         if name := getattr(layer, setting):
             if name not in entries:
                 raise FieldError(f"layers[{index}].{setting}", f'{checks.show(name)} is not in "{key}"')
@@ -119,6 +127,12 @@ def check(setting: kinds.Setting, value: Any, path: str) -> Any:
         case kinds.Palette():
             colors = checks.items(value, path, 0, kinds.MAX_COLORS)
             return tuple(checks.numbers(*color, 3, 0, kinds.MAX_CHANNEL) for color in colors)
+        case kinds.LayerSetting():
+            return checks.whole(value, path, -1, MAX_LAYERS - 1)
+        case kinds.ListSetting():
+            return tuple(
+                setting.item(**_settings(setting.item, *item)) for item in checks.items(value, path, 0, setting.most)
+            )
         case kinds.CurveSetting():
             return _curve(value, path)
         case kinds.RampSetting():
@@ -168,8 +182,8 @@ def _texture(value: Any, path: str) -> Texture:
 
 
 def _rows(given: dict[str, Any], key: str, path: str, width: int, low: float, high: float) -> Any:
-    value, path = given[key], inside(path, key)
-    rows = checks.items(value, path, 0, 3 * MAX_TRIANGLES if key == "vertices" else MAX_TRIANGLES)
+    value, path = given.get(key, []), inside(path, key)
+    rows = checks.items(value, path, 0, MAX_TRIANGLES * (3 if key in ("vertices", "edges") else 1))
     for row, where in rows:
         # The quick test passes nearly every row; the slow one words the fault.
         if not (
@@ -180,13 +194,14 @@ def _rows(given: dict[str, Any], key: str, path: str, width: int, low: float, hi
 
 
 def _mesh(value: Any, path: str) -> Mesh:
-    parts = ("vertices", "triangles", "uvs")
-    given = checks.table(value, path, parts, parts)
+    given = checks.table(value, path, ("vertices", "triangles", "uvs", "edges"), ("vertices",))
     vertices = _rows(given, "vertices", path, 3, -FAR, FAR)
     triangles = _rows(given, "triangles", path, 3, 0, len(vertices) - 1)
     uvs = _rows(given, "uvs", path, 6, -FAR, FAR)
-    if (triangles % 1).any() or (triangles == np.roll(triangles, 1, axis=1)).any():
-        raise FieldError(f"{path}.triangles", "each triangle is the whole numbers of three different vertices")
+    edges = _rows(given, "edges", path, 2, 0, len(vertices) - 1)
+    for key, rows in (("triangles", triangles), ("edges", edges)):
+        if (rows % 1).any() or (rows == np.roll(rows, 1, axis=1)).any():
+            raise FieldError(f"{path}.{key}", "each row is the whole numbers of different vertices")
     if len(uvs) != len(triangles):
         raise FieldError(f"{path}.uvs", f"expected a row for each of the {len(triangles)} triangles, found {len(uvs)}")
-    return Mesh.of(vertices, triangles, uvs)
+    return Mesh.of(vertices, triangles, uvs, edges)

@@ -7,7 +7,9 @@ from typing import Any
 
 from ..core.assets import Preset
 from ..core.easing import EASINGS
-from ..core.effect import FAR, MAX_COUNT, MAX_LAYERS, MAX_SECONDS, Effect, Layer
+from ..core.effect import Effect
+from ..core.layer import Layer
+from ..core.limits import FAR, MAX_COUNT, MAX_LAYERS, MAX_SECONDS
 from ..core.settings import MAX_COLORS, Range, Vector, as_typed
 from . import checks
 from .css_colors import to_linear

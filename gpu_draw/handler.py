@@ -1,33 +1,77 @@
-"""The 3D viewport's draw handler. It only reads Blender's data."""
+"""The 3D viewport's draw handlers. They only read Blender's data."""
 
 from typing import Any
 
+import blf
 import bpy
 
+from ..properties.groups import scene_setting
 from ..timeline import placements, tracks, watch
 from ..timeline.clock import current_frame
 from ..timeline.playback import Moment
-from . import renderer, resources
+from . import outline, renderer, resources, view_transform
+from .display import Display
+from .view_transform import Transform
 
 _handles: list[Any] = []
+_strides: dict[int, int] = {}  # for each region that last drew a subset
+
+
+def _prepare_transforms() -> None:
+    for window in bpy.context.window_manager.windows:  # pyright: ignore[reportOptionalMemberAccess]
+        view_transform.prepare(Transform.of(window.scene))
+    watch.redraw_viewports()
+
+
+def _display(scene: Any, shading: Any) -> Display | None:
+    if scene_setting(scene, "preview") == "DIRECT":
+        return None
+    wanted = Transform.of(scene)
+    ready = view_transform.stand_in(wanted)
+    if ready != wanted and not bpy.app.timers.is_registered(_prepare_transforms):
+        bpy.app.timers.register(_prepare_transforms)
+    shows_world = {"MATERIAL": shading.use_scene_world, "RENDERED": shading.use_scene_world_render}.get(shading.type)
+    return Display.of(scene, ready, bool(shows_world), is_overlay=True)
 
 
 def _draw() -> None:
     context: Any = bpy.context
-    scene = context.scene
-    shown = placements.visible(scene, context.view_layer, context.space_data)
+    scene, space = context.scene, context.space_data
+    _strides.pop(context.region.as_pointer(), None)
+    shown = placements.visible(scene, context.view_layer, space)
     if not shown:
         return
-    playing, lacking = Moment(scene, shown, current_frame(scene), tracks.shown).playing()
+    depsgraph = context.view_layer.depsgraph
+    playing, lacking = Moment(scene, shown, current_frame(scene), tracks.shown).playing(depsgraph)
     watch.sample_soon(scene, lacking)
     view = context.region_data
-    renderer.draw(playing, view.view_matrix, view.window_matrix, context.view_layer.depsgraph)
+    is_depth_unsure = not space.overlay.show_overlays and space.shading.type in ("MATERIAL", "RENDERED")
+    display = _display(scene, space.shading)
+    stride = renderer.draw(playing, view.view_matrix, view.window_matrix, display, is_depth_unsure=is_depth_unsure)
+    if stride > 1:
+        _strides[context.region.as_pointer()] = stride
+    if space.overlay.show_overlays and space.overlay.show_extras:
+        outline.draw(context.object, space, depsgraph)
+
+
+def _draw_notice() -> None:
+    context: Any = bpy.context
+    if stride := _strides.get(context.region.as_pointer()):
+        scale = context.preferences.system.ui_scale
+        blf.size(0, 11 * scale)
+        blf.color(0, 1, 0.7, 0.2, 1)
+        blf.position(0, 70 * scale, 40 * scale, 0)
+        blf.draw(0, f"Emberline shows 1 in {stride:,} of the heaviest layer's particles. Renders show them all.")
 
 
 def register() -> None:
-    _handles.append(bpy.types.SpaceView3D.draw_handler_add(_draw, (), "WINDOW", "POST_VIEW"))
+    for function, stage in ((_draw, "POST_VIEW"), (_draw_notice, "POST_PIXEL")):
+        _handles.append(bpy.types.SpaceView3D.draw_handler_add(function, (), "WINDOW", stage))
 
 
 def unregister() -> None:
-    bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
+    while _handles:
+        bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
+    if bpy.app.timers.is_registered(_prepare_transforms):
+        bpy.app.timers.unregister(_prepare_transforms)
     resources.free_all()

@@ -4,15 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import gpu
 import numpy as np
 
 from ..core import glsl_backend, law
-from ..core.effect import Layer
-from ..core.expr import Expr, in_order, variable
-from ..core.law.inputs import TABLES, features, layer_input, tables
-from ..core.schedule import Spans
-from ..core.settings import CURVE_SAMPLES
+from ..core.expr import Expr, in_order, variable, vector
+from ..core.lineage import Lineage
+from ..core.parts import Part
+from ..core.spans import Spans
 from . import resources, sources
 from .packing import Layout
 
@@ -23,65 +21,87 @@ _FIRST_NUMBER = variable("span", "first_number")
 
 @dataclass(frozen=True)
 class Program:
-    shader: Any
+    text: str
     uniforms: Layout
     span: Layout
+    tables: tuple[str, ...]
 
 
-@resources.cached(256)
-def _compile(text: str, uniform_texels: int, span_texels: int) -> Any:
+@sources.compiled_once
+def _shader(text: str, uniform_texels: int, span_texels: int) -> Any:
     """Keyed on the text, so that features which leave the law as it is share a shader."""
-    constants = dict.fromkeys(("span_count", "count", "first_number", "first_slot"), "INT")
-    info = sources.new_info(constants, ROW_SPANS=ROW_SPANS, SPAN_TEXELS=span_texels, TABLE_ROWS=CURVE_SAMPLES)
+    constants = dict.fromkeys(("span_count", "count", "first_number", "first_slot", "look"), "INT")
+    info = sources.new_info(constants, ROW_SPANS=ROW_SPANS, SPAN_TEXELS=span_texels)
     info.typedef_source(f"struct LayerValues {{ vec4 texels[{uniform_texels}]; }};")
     info.uniform_buf(0, "LayerValues", "values")
     info.sampler(0, "FLOAT_2D", "spans")
     info.sampler(1, "FLOAT_2D", "tables")
     info.image(2, "RGBA32F", "FLOAT_2D", "sprites", qualifiers={"WRITE"})
-    return sources.compute_shader(info, sources.source("law_comp", text, glsl_backend.PRELUDE))
+    return sources.with_compute(info, sources.source("law_comp", glsl_backend.PRELUDE, LAW=text))
 
 
 @resources.cached(512)
-def _program(particle: law.Particle) -> Program:
-    outputs = {"alive": particle.alive, "centre": particle.position, "rgb": particle.color, "alpha": particle.alpha}
-    outputs |= zip(("x_axis", "y_axis", "z_axis"), particle.axes, strict=True)
-    inputs = [each for each in in_order(outputs.values()) if each.op == "input"]
-    uniforms = Layout(each for each in inputs if each.detail[0] in ("layer", "view"))
+def _program(sprite: law.Sprite) -> Program:
+    outputs = {"shown": sprite.shown, "centre": sprite.centre, "rgb": sprite.color, "alpha": sprite.alpha}
+    outputs |= zip(
+        ("x_axis", "y_axis", "z_axis", "detail"), (*sprite.axes, vector(sprite.tile, *sprite.v_range)), strict=True
+    )
+    used = in_order(outputs.values())
+    tables = tuple(dict.fromkeys(each.detail for each in used if each.op == "lookup"))
+    inputs = [each for each in used if each.op == "input"]
+    uniforms = Layout(
+        [*(each for each in inputs if each.detail[0] in ("layer", "view")), *map(glsl_backend.table_extent, tables)]
+    )
     span = Layout([_FIRST_NUMBER, *(each for each in inputs if each.detail[0] == "span")])
 
     def supply(each: Expr) -> str:
-        if each.detail[0] == "particle":
+        if each is law.INDEX:
             return "index"
         return span.glsl(each, "span{}") if each.detail[0] == "span" else uniforms.glsl(each, "values.texels[{}]")
 
     fetches = "".join(f"  vec4 span{part} = span_texel(span, {part});\n" for part in range(span.texels))
-    text = fetches + glsl_backend.statements(outputs, supply, {name: row for row, name in enumerate(TABLES)})
-    return Program(_compile(text, uniforms.texels, span.texels), uniforms, span)
+    return Program(fetches + glsl_backend.statements(outputs, supply), uniforms, span, tables)
+
+
+def _in_rows(items: Any, per_row: int) -> Any:
+    """Lays an array's items out in the rows of a texture, with zeros after the last."""
+    rows = np.zeros((-(-len(items) // per_row), min(len(items), per_row), items.shape[1]), np.float32)
+    rows.reshape(-1, items.shape[1])[: len(items)] = items
+    return resources.upload(rows.reshape(len(rows), -1, 4))
 
 
 @resources.cached(256)
-def _tables(layer: Layer) -> Any:
-    return resources.upload(np.pad(np.stack(list(tables(layer).values())), ((0, 0), (0, 0), (0, 1))))
+def _settled(program: Program, lineage: Lineage) -> tuple[Any, Any]:
+    """What only an edit changes: the tables as a texture, and the uniforms but for the view's."""
+    tables = [lineage.table(name) for name in program.tables]
+    ends = np.cumsum([len(table) for table in tables])
+    extents = {
+        name: (end - len(table), end - 1, 0) for name, table, end in zip(program.tables, tables, ends, strict=True)
+    }
+    values = np.zeros(program.uniforms.texels * 4, np.float32)
+    program.uniforms.fill(values, "layer", lineage.value)
+    program.uniforms.fill(values, "table", extents.__getitem__)
+    return _in_rows(np.pad(np.concatenate(tables), ((0, 0), (0, 1))), resources.ROW_SLOTS), values
 
 
 class LawPass:
-    """One layer's spans and values on the GPU, ready to be run in one piece or in several."""
+    """One part's spans and values on the GPU, ready to be run in one piece or in several."""
 
-    def __init__(self, layer: Layer, spans: Spans, view: Mapping[str, Any]) -> None:
-        self._program = program = _program(law.particle(features(layer), spans.animated))
-        self._tables = _tables(layer)
+    def __init__(self, part: Part, spans: Spans, view: Mapping[str, Any]) -> None:
+        program = _program(part.sprite(spans.animated))
+        self._shader = _shader(program.text, program.uniforms.texels, program.span.texels)
+        self._tables, values = _settled(program, part.lineage)
+        program.uniforms.fill(values, "view", view.__getitem__)
+        self._values = resources.uniforms(values)
 
-        values = np.zeros(program.uniforms.texels * 4, np.float32)
-        program.uniforms.fill(values, lambda scope, name: view[name] if scope == "view" else layer_input(layer, name))
-        self._values = gpu.types.GPUUniformBuf(values)
+        self._span_count = len(spans.ticks)
+        rows = np.zeros((self._span_count, program.span.texels * 4), np.float32)
+        program.span.fill(rows, "span", spans.column)
+        self._spans = _in_rows(rows, ROW_SPANS)
 
-        self._span_count = count = len(spans.ticks)
-        rows = np.zeros((-(-count // ROW_SPANS), min(count, ROW_SPANS), program.span.texels * 4), np.float32)
-        program.span.fill(rows.reshape(-1, rows.shape[2])[:count], lambda _, name: spans.column(name))
-        self._spans = resources.upload(rows.reshape(len(rows), -1, 4))
-
-    def run(self, sprites: Any, first_number: int, count: int, first_slot: int = 0) -> None:
-        shader = self._program.shader
+    def run(self, sprites: Any, first_number: int, count: int, first_slot: int, look: int) -> None:
+        """With a `look` of -1, the record's last texel is not written."""
+        shader = self._shader
         shader.bind()
         shader.uniform_block("values", self._values)
         shader.uniform_sampler("spans", self._spans)
@@ -91,4 +111,5 @@ class LawPass:
         shader.uniform_int("count", count)
         shader.uniform_int("first_number", first_number)
         shader.uniform_int("first_slot", first_slot)
+        shader.uniform_int("look", look)
         sources.dispatch(shader, count)

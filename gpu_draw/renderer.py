@@ -1,26 +1,29 @@
-"""Draws effects into the bound framebuffer: for each layer, the law pass, any sort, and one draw call."""
+"""Draws effects into the bound framebuffer: the law pass, any sort, and a draw call for each group of parts."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import gpu
+import numpy as np
 
-from ..core.assets import Mesh
-from ..core.effect import Layer
-from ..core.schedule import Spans, spans_within
-from ..core.track import STATE, scale_of
-from ..properties.assets import read_mesh
+from ..core.track import STATE
 from ..timeline.playback import Playing
-from . import resources, sort_pass, sprite_pass
+from . import resources, sort_pass
+from .display import Display, accumulating
+from .items import Item, items
 from .law_pass import LawPass
 from .shapes import shape
+from .sources import ShaderError
+from .sprite_pass import MAX_LOOKS, MAX_PICTURES, SpritePass
 from .view import View
 
-BUDGET = 4 * 2**20  # particles of one layer; past it an even subset is drawn
-TRIANGLE_BUDGET = 16 * BUDGET
-_CHUNK = 2**18  # unsorted particles pass through the sprite buffer this many at a time, so its size is fixed
+_CHUNK = 2**17  # unsorted particles pass through the sprite buffer this many at a time, so its size is fixed
+_MOST_SLOTS = 2**23
 _SMALL_PIXELS = 12
+
+# Why an effect cannot be drawn, by its `session_uid`.
+failures: dict[int, str] = {}
 
 
 @contextmanager
@@ -38,49 +41,109 @@ def _particle_state() -> Iterator[None]:
         state.depth_mask_set(depth_mask)
 
 
-def _outline(layer: Layer, spans: Spans, view: View) -> str:
+@contextmanager
+def _blaming(group: Sequence[Item]) -> Iterator[None]:
+    """One effect's shader must not take the other effects with it."""
+    try:
+        yield
+    except ShaderError as error:
+        for item in group:
+            failures[item.playing.tree.session_uid] = f'The GPU cannot draw "{item.part.layer.name}": {error}'
+
+
+def _groups(found: Sequence[Item]) -> list[list[Item]]:
+    """Opaque meshes, then each part that is drawn by itself, then all the sorted sprites together."""
+    solid = [item for item in found if item.is_opaque_mesh]
+    rest = [item for item in found if not item.is_opaque_mesh]
+    sortable = [item.part.layer.sort and item.part.mesh is None for item in rest]
+    if not any(is_in and item.part.hides for item, is_in in zip(rest, sortable, strict=True)):
+        return [[item] for item in solid + rest]  # light adds up the same in any order
+    shared: list[list[Item]] = [[]]
+    for item in (item for item, is_in in zip(rest, sortable, strict=True) if is_in):
+        if len(shared[-1]) == MAX_LOOKS or len({each.image for each in (*shared[-1], item)} - {None}) > MAX_PICTURES:
+            shared.append([])
+        shared[-1].append(item)
+    return [[item] for item in solid + [item for item, is_in in zip(rest, sortable, strict=True) if not is_in]] + shared
+
+
+def _outline(group: Sequence[Item]) -> Any:
     """Small round sprites cost by the triangle, and large ones by the pixel. Both outlines give the same picture."""
-    if layer.appearance not in ("DISC", "GLOW"):
-        return "QUAD"
-    newest = spans.state[-1:]
-    width = max(layer.size) * float(scale_of(newest)[0] * newest[0, STATE["size"]])
-    distance = float(view.distances(spans.state[:, STATE["origin"]]).min())
-    return "TRIANGLE" if view.pixels(width, distance) < _SMALL_PIXELS else "QUAD"
+    is_small = all(item.part.mask in ("DISC", "GLOW") and item.pixels < _SMALL_PIXELS for item in group)
+    return group[0].part.mesh or ("TRIANGLE" if is_small else "QUAD")
 
 
-def _draw_layer(layer: Layer, image: Any, mesh: Mesh | None, spans: Spans, view: View) -> None:
-    law = LawPass(layer, spans, view.inputs)
-    geometry = shape(mesh or _outline(layer, spans, view))
-    total = min(spans.total, 2 * BUDGET)
-    is_sorted = layer.blend == "NORMAL" and layer.sort
-    step = total if is_sorted else _CHUNK
+def _draw_group(group: Sequence[Item], view: View, scene_depth: Any, owns_depth: bool) -> None:
+    writes_depth = owns_depth and group[0].is_opaque_mesh
+    is_sorted = not writes_depth and any(item.part.hides and item.part.layer.sort for item in group)
+    laws: list[tuple[LawPass, int, int]] = []
+    for look, item in enumerate(group):
+        with _blaming([item]):
+            laws.append((LawPass(item.part, item.spans, view.inputs), item.spans.total, look))
+    drawing = SpritePass(group, view, scene_depth, is_sorted, len(group) > 1)
+    geometry = shape(_outline(group))
+    total = min(sum(count for _, count, _ in laws), _MOST_SLOTS)
+    step = max(total, 1) if is_sorted or len(group) > 1 else _CHUNK
     for first in range(0, total, step):
-        count = min(step, total - first)
+        count, slot = min(step, total - first), 0
         sprites = resources.sprite_buffer(count)
-        law.run(sprites, first, count)
-        order = sort_pass.sort(sprites, count, view.depth_row) if is_sorted else None
-        sprite_pass.draw(layer, image, geometry, mesh is None, sprites, order, count, view.to_clip)
+        for law, own, look in laws:
+            if own := min(own, count - slot):
+                law.run(sprites, first, own, slot, look if drawing.variant.detailed else -1)
+            slot += own
+        order = sort_pass.sort(sprites, count, view.matrix[2]) if is_sorted else None
+        gpu.state.depth_mask_set(writes_depth)
+        drawing.draw(geometry, sprites, order, count)
+        gpu.state.depth_mask_set(False)
 
 
-def draw(playing: Sequence[Playing], view_matrix: Any, projection_matrix: Any, depsgraph: Any) -> None:
-    view = View(view_matrix, projection_matrix, gpu.state.viewport_get()[3])
-    effects = []
+def _survives_eight_bits(item: Item) -> bool:
+    """Whether drawing straight into the viewport loses nothing: no faint light is piled up."""
+    layer, state = item.part.layer, item.spans.state
+    if not item.part.has_plain_alpha or state[:, STATE["alpha"]].min() < 1:
+        return False
+    if item.part.hides:
+        return True
+    colors = layer.colors + layer.end_colors * layer.use_end_colors
+    dimmest = min(map(max, colors), default=1) * layer.intensity * state[:, STATE["tint"]].min()
+    return dimmest >= 0.25 and not (layer.use_color_ramp or layer.use_color_by_speed or layer.inherit_color)
+
+
+def draw(
+    playing: Sequence[Playing],
+    view_matrix: Any,
+    projection_matrix: Any,
+    display: Display | None,
+    *,
+    is_depth_unsure: bool = False,
+    is_complete: bool = False,
+) -> int:
+    """With no `display`, draws straight into the framebuffer. Returns 1, or the stride of the most thinned part."""
+    view = View(view_matrix, projection_matrix, *gpu.state.viewport_get()[2:])
+    found = items(playing, view, is_complete)
     for each in playing:
-        layers = []
-        for index, layer in each.effect.playing():
-            group = each.tree.emberline.layers[index]
-            mesh = read_mesh(group.mesh, depsgraph) if layer.orientation == "MESH" and layer.mesh else None
-            if mesh and not mesh.triangle_bytes:
-                continue
-            budget = min(BUDGET, TRIANGLE_BUDGET // len(mesh.triangles)) if mesh else BUDGET
-            spans = spans_within(budget, layer, each.cast, each.now, each.period)
-            if spans.total:
-                layers.append((layer, group.texture, mesh, spans))
-        if layers:
-            effects.append((float(view.distances(layers[0][3].state[:, STATE["origin"]]).mean()), layers))
-    if not effects:
-        return
-    with _particle_state():
-        for _, layers in sorted(effects, key=lambda effect: -effect[0]):
-            for layer, image, mesh, spans in layers:
-                _draw_layer(layer, image, mesh, spans, view)
+        failures.pop(each.tree.session_uid, None)
+    if not found:
+        return 1
+    is_soft = display is not None and any(item.part.layer.use_soft for item in found)
+    is_direct = display is None or (
+        display.is_neutral
+        and not is_soft
+        and not any(item.is_opaque_mesh for item in found)
+        and (display.is_float or all(map(_survives_eight_bits, found)))
+    )
+
+    def draw_all(view: View, scene_depth: Any, owns_depth: bool) -> None:
+        for group in _groups(found):
+            with _blaming(group):
+                _draw_group(group, view, scene_depth, owns_depth)
+
+    with _particle_state(), _blaming(found):
+        if is_direct and not is_depth_unsure:
+            draw_all(view, None, owns_depth=False)
+        else:
+            area = view.around(
+                np.concatenate([item.centres for item in found]), np.concatenate([item.radii for item in found])
+            )
+            with accumulating(view, area, display or Display(), is_soft) as scene_depth:
+                draw_all(view.cropped(area), scene_depth, owns_depth=True)
+    return max(item.spans.stride for item in found)

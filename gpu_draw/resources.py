@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 ROW_SLOTS = 1024
-PLANES = 4
+PLANES = 5
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -33,10 +33,10 @@ def free_all() -> None:
         cache.cache_clear()
 
 
-def upload(texels: NDArray[np.float32]) -> Any:
-    """A texture from a (height, width, 4) array."""
+def upload(texels: NDArray[np.float32], format: Any = "RGBA32F") -> Any:
+    """A texture from an array of rows, or of slices of rows, with a last axis for the channels."""
     data = gpu.types.Buffer("FLOAT", texels.size, texels.ravel())  # pyright: ignore[reportArgumentType]
-    return gpu.types.GPUTexture((texels.shape[1], texels.shape[0]), format="RGBA32F", data=data)  # pyright: ignore[reportArgumentType]
+    return gpu.types.GPUTexture(texels.shape[-2::-1], format=format, data=data)  # pyright: ignore[reportArgumentType]
 
 
 def _buffer(format: Any, planes: int, slots: int) -> Any:
@@ -53,3 +53,18 @@ def sprite_buffer(slots: int) -> Any:
 
 def order_buffer(slots: int) -> Any:
     return _buffer("RG32F", 1, slots)
+
+
+def uniforms(values: Any) -> Any:
+    return gpu.types.GPUUniformBuf(np.ascontiguousarray(values, np.float32))  # pyright: ignore[reportArgumentType]
+
+
+def vertex_buffer(**attributes: Any) -> Any:
+    """From an array of rows for each attribute."""
+    layout: Any = gpu.types.GPUVertFormat()
+    for name, rows in attributes.items():
+        layout.attr_add(id=name, comp_type="F32", len=rows.shape[1], fetch_mode="FLOAT")
+    vertices: Any = gpu.types.GPUVertBuf(layout, len(next(iter(attributes.values()))))
+    for name, rows in attributes.items():
+        vertices.attr_fill(name, np.ascontiguousarray(rows, np.float32))
+    return vertices

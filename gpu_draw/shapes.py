@@ -14,8 +14,9 @@ _VERTICES_PER_INSTANCE = 1024
 
 
 def _flat(corners: list[tuple[float, float]], triangles: list[tuple[int, int, int]]) -> tuple[Any, Any, Any]:
+    """Z is XY, which only a segment of a trail or a ribbon has an axis for; see `law.sprites.Sprite`."""
     xy = np.array(corners)
-    return np.pad(xy, ((0, 0), (0, 1))), xy + 0.5, np.array(triangles)
+    return np.column_stack([xy, xy.prod(axis=1)]), xy + 0.5, np.array(triangles)
 
 
 _FLAT = {
@@ -33,7 +34,7 @@ class Shape:
 
 def _welded(mesh: Mesh) -> tuple[Any, Any, Any]:
     """Positions, UVs and triangles, with a vertex split only where its UVs differ."""
-    corners = np.hstack([mesh.unit_vertices[mesh.triangles.ravel()], mesh.uvs])
+    corners = np.hstack([mesh.vertices[mesh.triangles.ravel()] / mesh.longest_side, mesh.uvs])
     unique, triangles = np.unique(corners, axis=0, return_inverse=True)
     return unique[:, :3], unique[:, 3:], triangles.reshape(-1, 3)
 
@@ -43,13 +44,8 @@ def shape(outline: str | Mesh) -> Shape:
     positions, uvs, triangles = _FLAT[outline] if isinstance(outline, str) else _welded(outline)
     copies = max(_VERTICES_PER_INSTANCE // len(positions), 1)
     copy = np.arange(copies)
-    layout: Any = gpu.types.GPUVertFormat()
-    layout.attr_add(id="corner", comp_type="F32", len=4, fetch_mode="FLOAT")
-    layout.attr_add(id="corner_uv", comp_type="F32", len=2, fetch_mode="FLOAT")
-    vertices: Any = gpu.types.GPUVertBuf(layout, copies * len(positions))
     corners = np.column_stack([np.tile(positions, (copies, 1)), copy.repeat(len(positions))])
-    vertices.attr_fill("corner", corners.astype(np.float32))
-    vertices.attr_fill("corner_uv", np.tile(uvs, (copies, 1)).astype(np.float32))
+    vertices = resources.vertex_buffer(corner=corners, corner_uv=np.tile(uvs, (copies, 1)))
     indices: Any = (triangles + copy[:, None, None] * len(positions)).reshape(-1, 3).astype(np.int32)
     elements = gpu.types.GPUIndexBuf(type="TRIS", seq=indices)
     return Shape(gpu.types.GPUBatch(type="TRIS", buf=vertices, elem=elements), copies)

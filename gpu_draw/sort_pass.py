@@ -7,14 +7,14 @@ from . import resources, sources
 _BITS = 4  # of a pair's number that one pass sorts; see `shaders/sort_comp.glsl`
 
 
-@resources.cached(3)
+@sources.compiled_once
 def _shader(variant: str) -> Any:
     constants = ({"depth_row": "VEC4"} if variant == "START" else {}) | {"count": "INT", "shift": "INT"}
     info = sources.new_info(constants, **{variant: True})
     info.image(0, "RG32F", "FLOAT_2D", "order", qualifiers={"READ", "WRITE"})
     if variant == "START":
         info.sampler(1, "FLOAT_2D", "sprites")
-    return sources.compute_shader(info, sources.source("sort_comp"))
+    return sources.with_compute(info, sources.source("sort_comp"))
 
 
 def _run(shader: Any, order: Any, count: int, shift: int) -> None:

@@ -1,39 +1,75 @@
 """What every shader shares: its text from `shaders/`, and how compute work is laid out."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 import gpu
 
-from .resources import ROW_SLOTS
+from .resources import ROW_SLOTS, cached
 
 GROUP_SIZE = 64
 
 _FOLDER = Path(__file__).parent.parent / "shaders"
+_compilers: list[Any] = []
 
 
-def source(name: str, law: str = "", prelude: str = "") -> str:
-    """A shader's text, with statements generated from the law in place of its marker."""
+class ShaderError(RuntimeError):
+    """A shader did not compile. Blender has printed the driver's log."""
+
+
+def source(name: str, prelude: str = "", **generated: str) -> str:
+    """A shader's text, with statements generated from the law in place of each marker."""
     library, body = ((_FOLDER / f"{each}.glsl").read_text() for each in ("sprites_lib", name))
-    return library + prelude + body.replace("  /* LAW */", law)
+    for marker, statements in generated.items():
+        body = body.replace(f"/* {marker} */", f"{{\n{statements}\n}}")
+    return library + prelude + body
 
 
-def new_info(constants: Mapping[Any, str], **defines: int) -> Any:
+def compiled_once(build: Callable[..., Any]) -> Callable[..., Any]:
+    """Caches a function that returns a create-info, as its shader. A failure is remembered too, and raised again."""
+
+    @cached(256)
+    def attempt(*key: Any) -> Any:
+        info = build(*key)
+        try:
+            return gpu.shader.create_from_info(info)
+        except Exception as error:  # the module raises nothing more particular
+            return str(error)
+
+    def shader(*key: Any) -> Any:
+        if isinstance(result := attempt(*key), str):
+            raise ShaderError(result)
+        return result
+
+    _compilers.append(attempt)
+    return shader
+
+
+def compile_count() -> int:
+    """How many shaders have been compiled since the extension was enabled."""
+    return sum(each.cache_info().misses for each in _compilers)
+
+
+def new_info(constants: Mapping[Any, str], **defines: float) -> Any:
     """`constants` has each push constant's type. A define that is False is left out."""
     info: Any = gpu.types.GPUShaderCreateInfo()
     for name, kind in constants.items():
         info.push_constant(kind, name)
     for name, value in (defines | {"ROW_SLOTS": ROW_SLOTS}).items():
         if value is not False:
-            info.define(name, str(int(value)))
+            info.define(name, str(value * 1))
     return info
 
 
-def compute_shader(info: Any, text: str) -> Any:
+def interface() -> Any:
+    return gpu.types.GPUStageInterfaceInfo("emberline_passed")  # pyright: ignore[reportCallIssue]
+
+
+def with_compute(info: Any, text: str) -> Any:
     info.local_group_size(GROUP_SIZE, 1, 1)
     info.compute_source(text)
-    return gpu.shader.create_from_info(info)
+    return info
 
 
 def dispatch(shader: Any, threads: int) -> None:

@@ -1,65 +1,153 @@
-"""Draws the sprite buffer."""
+"""Draws the sprite buffer. One draw call can hold many parts, each with its own look."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import gpu
+import numpy as np
+from mathutils import Matrix
 
 from ..core import glsl_backend
-from ..core.effect import Layer
-from ..core.expr import variable
-from ..core.law.look import coverage
+from ..core.expr import Expr, Kind, variable
+from ..core.law import surface
+from ..properties.assets import is_premultiplied
 from . import resources, sources
+from .items import Item
 from .shapes import Shape
+from .view import View
+
+MAX_PICTURES = 12  # with the three other textures, within the 16 that every GPU has
+MAX_LOOKS = 128
+
+_MASKS = ("SQUARE", "TEXTURE", "DISC", "GLOW", "BAND", "TAIL")
+_HIDDEN_SIDE = {"BOTH": 0, "BACK": 1, "FRONT": -1}
 
 
-@resources.cached(64)
-def _shader(appearance: str, is_quad: bool, is_sorted: bool, is_one_sided: bool) -> Any:
-    is_textured = appearance == "TEXTURE"
-    constants = {"to_clip": "MAT4", "count": "INT", "copies": "INT", "hides": "FLOAT"}
-    constants |= dict.fromkeys(("is_premultiplied", "use_picture_color") * is_textured, "BOOL")
-    constants |= dict.fromkeys(("shows_front",) * is_one_sided, "BOOL")
-    info = sources.new_info(constants, TEXTURED=is_textured, QUAD=is_quad, SORTED=is_sorted, ONE_SIDED=is_one_sided)
-    for slot, name in enumerate(("sprites",) + ("order",) * is_sorted + ("picture",) * is_textured):
-        info.sampler(slot, "FLOAT_2D", name)
-    info.vertex_in(0, "VEC4", "corner")
-    info.vertex_in(1, "VEC2", "corner_uv")
-    passed: Any = gpu.types.GPUStageInterfaceInfo("emberline_sprite")  # pyright: ignore[reportCallIssue]
-    passed.smooth("VEC2", "uv")
-    passed.flat("VEC4", "tint")
-    info.vertex_out(passed)
-    info.fragment_out(0, "VEC4", "result")
-    covered = coverage(appearance, variable("surface", "uv.x"), variable("surface", "uv.y"))
-    statements = glsl_backend.statements({"coverage": covered}, lambda each: each.detail[1], {})
-    info.vertex_source(sources.source("sprite_vert"))
-    info.fragment_source(sources.source("sprite_frag", statements))
-    return gpu.shader.create_from_info(info)
+class Variant(NamedTuple):
+    masks: tuple[str, ...]
+    pictures: int
+    detailed: bool
+    sorted: bool
+    flipbook: bool
+    soft: bool
+    lit: bool
+    discards: bool
 
 
-def _is_premultiplied(image: Any) -> bool:
-    """Whether Blender's GPU copy of the image is."""
-    return image.alpha_mode == "PREMUL" or (
-        image.is_float and (image.alpha_mode != "STRAIGHT" or image.type == "UV_TEST")
+def _statements(**outputs: Expr) -> str:
+    return glsl_backend.statements(outputs, lambda each: each.detail[1])
+
+
+def _from_the_law(masks: Sequence[str]) -> dict[str, str]:
+    def given(glsl: str, kind: Kind = Kind.FLOAT) -> Expr:
+        return variable("surface", glsl, kind)
+
+    point = given("point", Kind.VECTOR)
+    covering = (
+        f"if ({'true' if len(masks) == 1 else f'int(kind.x) == {_MASKS.index(mask)}'}) {{\n"
+        f"{_statements(coverage=surface.coverage(mask, point))}\n}}"
+        for mask in masks
+    )
+    inside = surface.inset(point, given("margin", Kind.VECTOR))
+    first, second, share = surface.flipbook(inside, given("tile"), given("sheet.xyz", Kind.VECTOR))
+    return {
+        "COVERAGE": "\n".join(covering),
+        "TILES": _statements(first=first, second=second, second_share=share),
+        "SOFTNESS": _statements(softness=surface.softness(given("gap"), given("extra.x"))),
+    }
+
+
+def _picture_functions(count: int) -> str:
+    """GLSL cannot index samplers by a value that varies, so these functions branch."""
+
+    def function(head: str, body: str) -> str:
+        branches = "".join(f"  if (number == {n}) {{ return {body.format(n)}; }}\n" for n in range(1, count))
+        return f"{head}\n{{\n{branches}  return {body.format(0)};\n}}\n"
+
+    return function("vec2 picture_size(int number)", "vec2(textureSize(picture{}, 0))") + function(
+        "vec4 picture_at(int number, vec2 place, float level)", "textureLod(picture{}, place, level)"
     )
 
 
-def draw(
-    layer: Layer, image: Any, shape: Shape, is_quad: bool, sprites: Any, order: Any, count: int, to_clip: Any
-) -> None:
-    appearance = "SQUARE" if layer.appearance == "TEXTURE" and image is None else layer.appearance
-    picture = gpu.texture.from_image(image) if appearance == "TEXTURE" else None
-    shader = _shader(appearance, is_quad and picture is not None, order is not None, layer.sides != "BOTH")
-    shader.bind()
-    shader.uniform_sampler("sprites", sprites)
-    shader.uniform_float("to_clip", to_clip)
-    shader.uniform_int("count", count)
-    shader.uniform_int("copies", shape.copies)
-    shader.uniform_float("hides", layer.blend == "NORMAL")
-    if order is not None:
-        shader.uniform_sampler("order", order)
-    if picture is not None:
-        shader.uniform_sampler("picture", picture)
-        shader.uniform_bool("is_premultiplied", [_is_premultiplied(image)])
-        shader.uniform_bool("use_picture_color", [layer.use_texture_color])
-    if layer.sides != "BOTH":
-        shader.uniform_bool("shows_front", [layer.sides == "FRONT"])
-    shape.batch.draw_instanced(shader, instance_start=0, instance_count=-(-count // shape.copies))
+@sources.compiled_once
+def _shader(variant: Variant) -> Any:
+    flags = {name.upper(): value for name, value in variant._asdict().items() if isinstance(value, bool)}
+    info = sources.new_info(
+        {"to_clip": "MAT4", "count": "INT", "copies": "INT"}, TEXTURED=variant.pictures > 0, **flags
+    )
+    info.typedef_source(f"struct Looks {{ mat4 to_view; vec4 depth; vec4 table[{3 * MAX_LOOKS}]; }};")
+    info.uniform_buf(0, "Looks", "looks")
+    textures = ["sprites", *["order"] * variant.sorted, *["scene_depth"] * variant.soft]
+    for slot, name in enumerate(textures + [f"picture{number}" for number in range(variant.pictures)]):
+        info.sampler(slot, "FLOAT_2D", name)
+    info.vertex_in(0, "VEC4", "corner")
+    info.vertex_in(1, "VEC2", "corner_uv")
+    passed = sources.interface()
+    passed.smooth("VEC2", "uv")
+    passed.flat("VEC4", "tint")
+    if variant.detailed:
+        passed.flat("VEC2", "look_and_tile")
+    if variant.soft or variant.lit:
+        passed.smooth("VEC3", "in_view")
+    info.vertex_out(passed)
+    info.fragment_out(0, "VEC4", "result")
+    info.vertex_source(sources.source("sprite_vert"))
+    prelude = _picture_functions(variant.pictures) if variant.pictures else ""
+    info.fragment_source(sources.source("sprite_frag", prelude, **_from_the_law(variant.masks)))
+    return info
+
+
+def _look(item: Item, pictures: list[Any], has_depth: bool) -> list[float]:
+    """See `shaders/sprite_frag.glsl`."""
+    part, layer, image = item.part, item.part.layer, item.image
+    mode = layer.use_texture_color * (1 + is_premultiplied(image)) if image else 0
+    soft = layer.soft_distance * item.scale if layer.use_soft and has_depth else 0
+    light = 0 if part.shading == "EMISSIVE" else 2 if part.is_solid else 1
+    return [
+        *(_MASKS.index(part.mask), pictures.index(image) if image else -1, part.hides, _HIDDEN_SIDE[part.sides]),
+        *(*part.grid, mode),
+        *(soft, bool(part.mesh or part.is_strip), light, bool(part.mesh and not part.is_flipbook)),
+    ]
+
+
+class SpritePass:
+    def __init__(self, items: Sequence[Item], view: View, scene_depth: Any, is_sorted: bool, is_mixed: bool) -> None:
+        """A mixed pass has every feature in its shader, so that parts can come and go without a compile."""
+        images = list(dict.fromkeys(image for item in items if (image := item.image)))
+        parts = [item.part for item in items]
+        is_flipbook = is_mixed or any(part.is_flipbook for part in parts)
+        self.variant = Variant(
+            masks=_MASKS if is_mixed else (parts[0].mask,),
+            pictures=(4 if len(images) <= 4 else MAX_PICTURES) if is_mixed else len(images),
+            detailed=is_flipbook or parts[0].is_strip,
+            sorted=is_sorted,
+            flipbook=is_flipbook,
+            soft=scene_depth is not None and (is_mixed or parts[0].layer.use_soft),
+            lit=is_mixed or parts[0].shading != "EMISSIVE",
+            discards=is_mixed or parts[0].sides != "BOTH" or (parts[0].mask == "DISC" and bool(parts[0].mesh)),
+        )
+        self._shader = _shader(self.variant)
+        self._to_clip, self._scene_depth = Matrix(view.to_clip.tolist()), scene_depth
+        self._pictures = [gpu.texture.from_image(image) for image in images]
+        rows = [value for item in items for value in _look(item, images, self.variant.soft)]
+        values = np.zeros(20 + 12 * MAX_LOOKS, np.float32)
+        values[: 20 + len(rows)] = [*view.matrix.T.ravel(), *view.projection[2:, 2:].ravel(), *rows]
+        self._looks = resources.uniforms(values)
+
+    def draw(self, shape: Shape, sprites: Any, order: Any, count: int) -> None:
+        shader = self._shader
+        shader.bind()
+        shader.uniform_block("looks", self._looks)
+        shader.uniform_sampler("sprites", sprites)
+        shader.uniform_float("to_clip", self._to_clip)
+        shader.uniform_int("count", count)
+        shader.uniform_int("copies", shape.copies)
+        if self.variant.sorted:
+            shader.uniform_sampler("order", order)
+        if self.variant.soft:
+            shader.uniform_sampler("scene_depth", self._scene_depth)
+        for number in range(self.variant.pictures):
+            shader.uniform_sampler(
+                f"picture{number}", self._pictures[number] if number < len(self._pictures) else sprites
+            )
+        shape.batch.draw_instanced(shader, instance_start=0, instance_count=-(-count // shape.copies))

@@ -4,26 +4,61 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from mathutils import Matrix
+
+from ..core.track import Floats
+
+Rectangle = tuple[int, int, int, int]  # x, y, width and height, in pixels
+
+_STEP = 64  # a cropped view's edges lie on multiples of this, so that its buffers are seldom made anew
+_CUBE = np.array([(x, y, z) for x in (0, 1) for y in (0, 1) for z in (0, 1)], bool)
 
 
 class View:
-    def __init__(self, view_matrix: Any, projection_matrix: Any, height: int) -> None:
-        view, projection = Matrix(view_matrix), Matrix(projection_matrix)
-        self.to_clip = projection @ view
-        self.depth_row = view[2][:]  # gives the view's Z, which falls with distance
-        self.is_perspective = projection[3][3] == 0
-        self._camera = view.inverted_safe()
-        self._pixels_per_unit = abs(projection[1][1]) * height / 2
+    def __init__(self, view_matrix: Any, projection_matrix: Any, width: int = 1, height: int = 1) -> None:
+        self.matrix, self.projection = np.array(view_matrix, float), np.array(projection_matrix, float)
+        if self.matrix.shape != (4, 4) or self.projection.shape != (4, 4):
+            raise ValueError("The view and the projection must be 4x4 matrices")
+        self.width, self.height = width, height
+        self.to_clip = self.projection @ self.matrix
+        self.is_perspective = self.projection[3, 3] == 0
 
     @cached_property
     def inputs(self) -> dict[str, Any]:
         """The values behind `law.inputs.VIEW`."""
-        eye = self._camera.col[3 if self.is_perspective else 2].xyz
-        return {"eye": eye[:], "perspective": float(self.is_perspective), "up": self._camera.col[1].xyz[:]}
+        _, up, back, eye = np.linalg.pinv(self.matrix)[:3].T
+        return {"eye": eye, "back": back, "up": up, "perspective": float(self.is_perspective)}
 
-    def distances(self, points: Any) -> Any:
-        return -(points @ np.array(self.depth_row[:3]) + self.depth_row[3])
+    def distances(self, points: Floats) -> Floats:
+        return -(points @ self.matrix[2, :3] + self.matrix[2, 3])
 
     def pixels(self, width: float, distance: float) -> float:
-        return width * self._pixels_per_unit / (max(distance, 1e-6) if self.is_perspective else 1)
+        per_unit = abs(self.projection[1, 1]) * self.height / 2
+        return float(width * per_unit / (max(distance, 1e-6) if self.is_perspective else 1))
+
+    @cached_property
+    def _planes(self) -> Floats:
+        planes = np.concatenate([self.to_clip[3] + self.to_clip[:3], self.to_clip[3] - self.to_clip[:3]])
+        return planes / np.maximum(np.linalg.norm(planes[:, :3], axis=1, keepdims=True), 1e-30)
+
+    def sees(self, centres: Floats, radii: Floats) -> Any:
+        return ~((centres @ self._planes[:, :3].T + self._planes[:, 3]).min(axis=1) < -radii)
+
+    def around(self, centres: Floats, radii: Floats) -> Rectangle:
+        """A part of the view that shows all of these spheres."""
+        size = np.array((self.width, self.height))
+        if not radii.max() < 1e9:
+            return 0, 0, self.width, self.height
+        corners = np.where(_CUBE, (centres + radii[:, None]).max(axis=0), (centres - radii[:, None]).min(axis=0))
+        clip = corners @ self.to_clip[:, :3].T + self.to_clip[:, 3]
+        if clip[:, 3].min() < 1e-6:
+            return 0, 0, self.width, self.height
+        places = (clip[:, :2] / clip[:, 3:] + 1) / 2 * size / _STEP
+        low = np.clip(np.floor(places.min(axis=0)) * _STEP, 0, size - 1)
+        high = np.clip(np.ceil(places.max(axis=0)) * _STEP, low + 1, size)
+        return int(low[0]), int(low[1]), int(high[0] - low[0]), int(high[1] - low[1])
+
+    def cropped(self, area: Rectangle) -> "View":
+        x, y, width, height = area
+        crop = np.diag([self.width / width, self.height / height, 1, 1])
+        crop[:2, 3] = (self.width - 2 * x - width) / width, (self.height - 2 * y - height) / height
+        return View(self.matrix, crop @ self.projection, width, height)

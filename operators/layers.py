@@ -1,9 +1,11 @@
-"""Editing an effect's list of layers, and a layer's palettes."""
+"""Editing an effect's list of layers, and a layer's own lists."""
 
 from typing import Any
 
 from bpy import props
 
+from .. import api
+from ..core.limits import MAX_BURSTS
 from ..core.settings import MAX_COLORS
 from ..properties import effects
 from .common import OnEmitter
@@ -74,39 +76,59 @@ class EMBERLINE_OT_move_layer(OnLayer):
         effects.move_layer(_tree(context), index, index + (-1 if self.direction == "UP" else 1))
 
 
-_PALETTE = props.EnumProperty(name="Palette", items=[(name, name, "") for name in effects.PALETTES], options={"HIDDEN"})
+class EMBERLINE_OT_set_parent(OnLayer):
+    """Emit the active layer's particles from those of another layer"""
 
+    bl_idname = "emberline.set_parent"
+    bl_label = "Set Parent Layer"
 
-class EMBERLINE_OT_add_color(OnLayer):
-    """Add a color for particles to pick"""
-
-    bl_idname = "emberline.add_color"
-    bl_label = "Add Color"
-
-    palette: _PALETTE
+    index: props.IntProperty(
+        name="Layer", description="Its place in the list, or -1 for none", min=-1, options={"HIDDEN"}
+    )
 
     def run(self, context: Any) -> None:
-        colors = getattr(effects.active_layer(_tree(context)), self.palette)
-        if len(colors) >= MAX_COLORS:
-            raise ValueError(f"A palette holds at most {MAX_COLORS} colors")
-        last = colors[-1].color[:] if colors else (1, 1, 1)
-        colors.add().color = last
+        layers = _tree(context).emberline.layers
+        if self.index >= len(layers):
+            raise ValueError(f"The effect has no layer number {self.index}")
+        api.set_parent(effects.active_layer(_tree(context)), layers[self.index] if self.index >= 0 else None)
 
 
-class EMBERLINE_OT_remove_color(OnLayer):
-    """Take this color out of the palette"""
+_MOST = dict.fromkeys(effects.PALETTES, MAX_COLORS) | {"bursts": MAX_BURSTS}
+_LIST = props.EnumProperty(name="List", items=[(name, name, "") for name in _MOST], options={"HIDDEN"})
 
-    bl_idname = "emberline.remove_color"
-    bl_label = "Remove Color"
 
-    palette: _PALETTE
+class EMBERLINE_OT_add_item(OnLayer):
+    """Add another, like the last"""
+
+    bl_idname = "emberline.add_item"
+    bl_label = "Add"
+
+    list: _LIST
+
+    def run(self, context: Any) -> None:
+        items = getattr(effects.active_layer(_tree(context)), self.list)
+        if len(items) >= _MOST[self.list]:
+            raise ValueError(f"This list holds at most {_MOST[self.list]}")
+        items.add()
+        for name in type(items[-1]).__annotations__ if len(items) > 1 else ():
+            setattr(items[-1], name, getattr(items[-2], name))
+        _tree(context).update_tag()
+
+
+class EMBERLINE_OT_remove_item(OnLayer):
+    """Take this out of the list"""
+
+    bl_idname = "emberline.remove_item"
+    bl_label = "Remove"
+
+    list: _LIST
     index: props.IntProperty(name="Index", min=0, options={"HIDDEN"})
 
     def run(self, context: Any) -> None:
-        colors = getattr(effects.active_layer(_tree(context)), self.palette)
-        if self.index >= len(colors):
-            raise ValueError(f"The palette has no color number {self.index}")
-        colors.remove(self.index)
+        items = getattr(effects.active_layer(_tree(context)), self.list)
+        if self.index >= len(items):
+            raise ValueError(f"The list has no item number {self.index}")
+        items.remove(self.index)
         _tree(context).update_tag()
 
 
@@ -115,6 +137,7 @@ CLASSES = (
     EMBERLINE_OT_duplicate_layer,
     EMBERLINE_OT_remove_layer,
     EMBERLINE_OT_move_layer,
-    EMBERLINE_OT_add_color,
-    EMBERLINE_OT_remove_color,
+    EMBERLINE_OT_set_parent,
+    EMBERLINE_OT_add_item,
+    EMBERLINE_OT_remove_item,
 )

@@ -2,9 +2,11 @@
 
 import bpy
 
-from . import emitter, layers, menus
+from . import emitter, gizmos, layers, menus
 
-_register, _unregister = bpy.utils.register_classes_factory((*menus.CLASSES, *emitter.CLASSES, *layers.CLASSES))
+_register, _unregister = bpy.utils.register_classes_factory(
+    (*menus.CLASSES, *emitter.CLASSES, *layers.CLASSES, gizmos.EMBERLINE_GGT_shape)
+)
 
 
 def register() -> None:

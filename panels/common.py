@@ -1,5 +1,6 @@
 """What the sidebar's panels share."""
 
+import textwrap
 from typing import Any
 
 import bpy
@@ -22,3 +23,13 @@ class ForEmitter(Sidebar):
     @classmethod
     def poll(cls, context: Any) -> bool:
         return is_emitter(context.object)
+
+
+def paragraph(layout: Any, text: str, icon: str) -> None:
+    """A label that wraps to the sidebar's width."""
+    context: Any = bpy.context
+    column = layout.column(align=True)
+    for number, line in enumerate(
+        textwrap.wrap(text, max(int(context.region.width / context.preferences.system.ui_scale / 7.5) - 4, 12))
+    ):
+        column.label(text=line, icon="BLANK1" if number else icon)

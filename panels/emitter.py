@@ -3,29 +3,26 @@
 from typing import Any
 
 from ..core.particles import live_count
-from ..gpu_draw.renderer import BUDGET
+from ..gpu_draw import renderer
 from ..properties.groups import is_emitter
 from ..timeline import placements, tracks, triggers, watch
 from ..timeline.clock import current_frame
 from ..timeline.playback import Moment
-from .common import ForEmitter, Sidebar
+from .common import ForEmitter, Sidebar, paragraph
 from .menus import ICON
 
 
-def _draw_count(layout: Any, scene: Any, emitter: Any) -> None:
+def _draw_count(layout: Any, scene: Any, emitter: Any, depsgraph: Any) -> None:
     own = [each for each in placements.in_scene(scene) if each.chain == (emitter,)]
-    playing, lacking = Moment(scene, own, current_frame(scene), tracks.shown).playing()
+    playing, lacking = Moment(scene, own, current_frame(scene), tracks.shown).playing(depsgraph)
     watch.sample_soon(scene, lacking)
-    counts = [
-        live_count(layer, each.cast, each.now, each.period) for each in playing for _, layer in each.effect.playing()
-    ]
+    counts = [live_count(part, each.when) for each in playing for part in each.parts if not part.is_trail]
     total = sum(count.live for count in counts)
     about = "" if all(count.is_exact for count in counts) else "About "
     layout.label(text=f"{about}{total:,} live particle{'s' * (total != 1)}", icon=ICON)
-    if any(count.scheduled > BUDGET for count in counts):
-        layout.label(text="The viewport shows a subset", icon="INFO")
-    if failure := watch.failures.get(scene.session_uid):
-        layout.label(text=failure, icon="ERROR")
+    for failure in (watch.failures.get(scene.session_uid), renderer.failures.get(emitter.emberline.effect.session_uid)):
+        if failure:
+            paragraph(layout, failure, "ERROR")
 
 
 class EMBERLINE_PT_effect(Sidebar):
@@ -41,7 +38,7 @@ class EMBERLINE_PT_effect(Sidebar):
         row.template_ID(obj.emberline, "effect", new="emberline.new_effect")
         row.operator_menu_enum("emberline.use_preset", "preset", text="", icon="PRESET")
         if is_emitter(obj):
-            _draw_count(layout, context.scene, obj)
+            _draw_count(layout, context.scene, obj, context.view_layer.depsgraph)
 
 
 class EMBERLINE_PT_triggers(ForEmitter):

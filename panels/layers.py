@@ -5,7 +5,8 @@ from typing import Any
 import bpy
 
 from ..core import settings as kinds
-from ..core.effect import SECTIONS, Layer
+from ..core.layer import EVENTS, Burst, Layer
+from ..core.sections import SECTIONS
 from ..properties import effects, widgets
 from .common import ForEmitter
 
@@ -16,14 +17,35 @@ def _active_layer(context: Any) -> Any:
 
 class EMBERLINE_UL_layers(bpy.types.UIList):
     def draw_item(
-        self, context: Any, layout: Any, data: Any, item: Any, icon: Any, active_data: Any, active_property: Any
-    ) -> None:  # pyright: ignore[reportIncompatibleMethodOverride]
+        self,
+        context: Any,
+        layout: Any,
+        data: Any,
+        item: Any,
+        icon: Any,
+        active_data: Any,
+        active_property: Any,
+        index: Any,
+        flt_flag: Any,
+    ) -> None:
         name = layout.row()
         name.active = item.solo if any(layer.solo for layer in data.layers) else not item.mute
-        name.prop(item, "name", text="", emboss=False)
+        name.prop(item, "name", text="", emboss=False, icon="CON_CHILDOF" if item.emission in EVENTS else "PARTICLES")
         row = layout.row(align=True)
         row.prop(item, "solo", text="", emboss=False, icon="SOLO_ON" if item.solo else "SOLO_OFF")
         row.prop(item, "mute", text="", emboss=False, icon="HIDE_ON" if item.mute else "HIDE_OFF")
+
+
+class EMBERLINE_MT_parents(bpy.types.Menu):
+    bl_label = "Parent Layer"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        effect = context.object.emberline.effect.emberline
+        for index, layer in enumerate(effect.layers):
+            if index != effect.active_index:
+                layout.operator("emberline.set_parent", text=layer.name, translate=False).index = index
+        layout.operator("emberline.set_parent", text="None", icon="X").index = -1
 
 
 class EMBERLINE_PT_layers(ForEmitter):
@@ -55,9 +77,9 @@ def _draw_palette(layout: Any, layer: Any, name: str) -> None:
         row = grid.row(align=True)
         row.prop(item, "color", text="")
         if len(colors) > 1:
-            remove = row.operator("emberline.remove_color", text="", icon="X")
-            remove.palette, remove.index = name, index
-    grid.operator("emberline.add_color", text="Add", icon="ADD").palette = name
+            remove = row.operator("emberline.remove_item", text="", icon="X")
+            remove.list, remove.index = name, index
+    grid.operator("emberline.add_item", text="Add", icon="ADD").list = name
 
 
 def _draw_setting(layout: Any, layer: Any, name: str, setting: kinds.Setting) -> None:
@@ -76,6 +98,23 @@ def _draw_setting(layout: Any, layer: Any, name: str, setting: kinds.Setting) ->
                 column.template_curve_mapping(node, "mapping")
             elif node:
                 column.template_color_ramp(node, "color_ramp", expand=True)
+        case kinds.LayerSetting():
+            index, row = effects.parent_index(layer), layout.split(factor=0.4)
+            row.alignment, row.alert = "RIGHT", index < 0
+            row.label(text=setting.label)
+            row.menu(
+                "EMBERLINE_MT_parents", text=layer.id_data.emberline.layers[index].name if index >= 0 else "Choose"
+            )
+        case kinds.ListSetting():
+            for index, burst in enumerate(layer.bursts):
+                row = layout.row()
+                column = row.column(align=True)
+                for each in kinds.declared(Burst):
+                    if each != "interval" or burst.repeats > 1:
+                        column.prop(burst, each)
+                remove = row.operator("emberline.remove_item", text="", icon="X", emboss=False)
+                remove.list, remove.index = name, index
+            layout.operator("emberline.add_item", text="Add Burst", icon="ADD").list = name
         case kinds.ImageSetting():
             layout.template_ID(layer, name, open="image.open")
         case _:
@@ -112,4 +151,5 @@ def _section_panel(key: str) -> type:
     return type(f"EMBERLINE_PT_{key}", (_SectionPanel,), attributes)
 
 
-CLASSES = (EMBERLINE_UL_layers, EMBERLINE_PT_layers, *map(_section_panel, SECTIONS))
+PANELS = (EMBERLINE_PT_layers, *map(_section_panel, SECTIONS))
+CLASSES = (EMBERLINE_UL_layers, EMBERLINE_MT_parents, *PANELS)

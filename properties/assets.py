@@ -8,6 +8,8 @@ import bpy
 import numpy as np
 
 from ..core.assets import MAX_IMAGE_SIDE, Mesh, Texture
+from ..core.effect import Effect
+from ..core.parts import used_objects
 
 
 def _array(collection: Any, name: str, width: int, dtype: Any) -> Any:
@@ -16,24 +18,43 @@ def _array(collection: Any, name: str, width: int, dtype: Any) -> Any:
     return values.reshape(-1, width)
 
 
-def read_mesh(obj: Any, depsgraph: Any) -> Mesh:
+def read_mesh(obj: Any, depsgraph: Any, with_edges: bool) -> Mesh:
     """The object's shape as the artist sees it: with its modifiers and its scale, about its origin."""
     evaluated = obj.evaluated_get(depsgraph)
-    mesh = evaluated.to_mesh()
+    mesh = evaluated.to_mesh() if obj.type in ("MESH", "CURVE", "FONT", "SURFACE") else None
+    if mesh is None:
+        return Mesh.of((), (), ())
     try:
         corners = _array(mesh.loop_triangles, "loops", 3, np.int32).ravel()
         layer = mesh.uv_layers.active
         uvs = _array(layer.uv, "vector", 2, np.float32)[corners] if layer else np.full((len(corners), 2), 0.5)
         vertices = _array(mesh.vertices, "co", 3, np.float32) * np.array(evaluated.scale, np.float32)
-        return Mesh.of(vertices, _array(mesh.loop_triangles, "vertices", 3, np.int32), uvs)
+        edges = _array(mesh.edges, "vertices", 2, np.int32) if with_edges else np.empty((0, 2))
+        if with_edges and (is_loose := _array(mesh.edges, "is_loose", 1, bool).ravel()).any():
+            edges = edges[is_loose]
+        edges = np.unique(np.sort(edges, axis=1), axis=0) if with_edges else edges  # the same order after an import
+        return Mesh.of(vertices, _array(mesh.loop_triangles, "vertices", 3, np.int32), uvs, edges)
     finally:
         evaluated.to_mesh_clear()
+
+
+def read_meshes(tree: Any, effect: Effect, depsgraph: Any, is_whole: bool) -> dict[str, Mesh]:
+    """The objects that an effect uses, by name. A whole reading includes those that are set but switched off."""
+    wanted: dict[str, Any] = {}
+    for layer, group in zip(effect.layers, tree.emberline.layers, strict=True):
+        for setting in ("mesh", "shape_object") if is_whole else used_objects(layer):
+            wanted[getattr(layer, setting)] = getattr(group, setting)
+    lined = {layer.shape_object for layer in effect.layers if layer.shape == "CURVE"}
+    return {name: read_mesh(obj, depsgraph, name in lined or obj.type != "MESH") for name, obj in wanted.items() if obj}
 
 
 def new_mesh_object(name: str, mesh: Mesh) -> Any:
     """An object in no scene, which lives for as long as a layer uses it."""
     data = bpy.data.meshes.new(name)
-    data.from_pydata(mesh.vertices.tolist(), [], mesh.triangles.tolist())
+    # Edges go on vertices of their own if there are faces too, so that they alone are the loose ones.
+    is_mixed = bool(mesh.triangle_bytes and mesh.edge_bytes)
+    vertices, edges = mesh.vertices.tolist(), mesh.edges + len(mesh.vertices) * is_mixed
+    data.from_pydata(vertices * (1 + is_mixed), edges.tolist(), mesh.triangles.tolist())
     if layer := data.uv_layers.new():
         layer.uv.foreach_set("vector", mesh.uvs.ravel())
     return bpy.data.objects.new(name, data)
@@ -93,3 +114,10 @@ def fill_image(image: Any, texture: Texture) -> None:
         raise ValueError("not an image that Blender can read")
     if max(image.size) > MAX_IMAGE_SIDE:
         raise ValueError(f"larger than {MAX_IMAGE_SIDE} pixels on a side")
+
+
+def is_premultiplied(image: Any) -> bool:
+    """Whether Blender's GPU copy of the image is."""
+    return image.alpha_mode == "PREMUL" or (
+        image.is_float and (image.alpha_mode != "STRAIGHT" or image.type == "UV_TEST")
+    )

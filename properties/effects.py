@@ -13,7 +13,10 @@ from typing import Any
 import bpy
 
 from ..core import settings as kinds
-from ..core.effect import MAX_LAYERS, MAX_SEED, Effect, Layer
+from ..core.effect import Effect, family_fault
+from ..core.layer import Burst, Layer
+from ..core.limits import MAX_LAYERS, MAX_SEED
+from ..core.sections import SECTIONS
 from . import widgets
 
 DATA_VERSION = 1
@@ -30,32 +33,47 @@ _SINGLES = _names(kinds.Number, lambda setting: not setting.parts) + _names(
     kinds.Whole | kinds.Choice | kinds.Toggle | kinds.Text
 )
 PALETTES = _names(kinds.Palette)
-POINTERS = _names(kinds.ImageSetting | kinds.MeshSetting)
-_ORDER = (*_SINGLES, *_ARRAYS, *PALETTES, *POINTERS, *widgets.DEFAULTS)
+POINTERS = _names(kinds.ImageSetting | kinds.ObjectSetting | kinds.MaterialSetting)
+_ORDER = (*_SINGLES, *_ARRAYS, *PALETTES, *POINTERS, *widgets.DEFAULTS, "bursts", "parent")
+_get_burst = attrgetter(*kinds.declared(Burst))
+_TOGGLES = {name: SECTIONS[_DECLARED[name][0].section].toggle for name in widgets.DEFAULTS}
 _get_singles, _get_arrays = attrgetter(*_SINGLES), attrgetter(*_ARRAYS)
 
 
 @lru_cache(maxsize=1024)
 def _layer(values: tuple[Any, ...]) -> Layer:
-    return Layer(**dict(zip(_ORDER, kinds.as_typed(values), strict=True)))
+    settings = dict(zip(_ORDER, kinds.as_typed(values), strict=True))
+    return Layer(**settings | {"bursts": tuple(Burst(*each) for each in settings["bursts"])})
 
 
-def read_layer(group: Any) -> Layer:
+def parent_index(group: Any) -> int:
+    if not (key := group.parent_key):
+        return -1
+    return next((index for index, each in enumerate(group.id_data.emberline.layers) if each.key == key), -1)
+
+
+def read_layer(group: Any, is_whole: bool = True) -> Layer:
+    """Unless it is to be whole, a curve or a ramp that is switched off is left at its default, which is quicker."""
     return _layer(
         (
             *_get_singles(group),
             *[array[:] for array in _get_arrays(group)],
             *[tuple([item.color[:] for item in getattr(group, name)]) for name in PALETTES],
             *[used.name_full if (used := getattr(group, name)) else "" for name in POINTERS],
-            *[widgets.read(group, name) for name in widgets.DEFAULTS],
+            *[
+                widgets.read(group, name) if is_whole or getattr(group, _TOGGLES[name]) else default
+                for name, default in widgets.DEFAULTS.items()
+            ],
+            tuple(map(_get_burst, group.bursts)),
+            parent_index(group),
         )
     )
 
 
-def read_effect(tree: Any) -> Effect:
+def read_effect(tree: Any, is_whole: bool = True) -> Effect:
     group = tree.emberline
     settings = {name: getattr(group, name) for name in kinds.declared(Effect)}
-    return Effect(tree.name, tuple(map(read_layer, group.layers)), **settings)
+    return Effect(tree.name, tuple([read_layer(layer, is_whole) for layer in group.layers]), **settings)
 
 
 def append_layer(tree: Any, layer: Layer, datablocks: Mapping[str, Any]) -> Any:
@@ -74,6 +92,10 @@ def append_layer(tree: Any, layer: Layer, datablocks: Mapping[str, Any]) -> Any:
         setattr(group, name, datablocks.get(name))
     for name in widgets.DEFAULTS:
         widgets.create(group, name, getattr(layer, name))
+    for burst in layer.bursts:
+        item = group.bursts.add()
+        for name, value in vars(burst).items():
+            setattr(item, name, value)
     return group
 
 
@@ -84,7 +106,22 @@ def new_effect(effect: Effect, datablocks: Callable[[Layer], Mapping[str, Any]])
         setattr(tree.emberline, name, getattr(effect, name))
     for layer in effect.layers:
         append_layer(tree, layer, datablocks(layer))
+    groups = tree.emberline.layers
+    for layer, group in zip(effect.layers, groups, strict=True):
+        group.parent_key = groups[layer.parent].key if layer.parent >= 0 else ""
     return tree
+
+
+def set_parent(layer: Any, parent: Any) -> None:
+    """Raises ValueError for a cycle, or for a chain that is too deep."""
+    layers = list(layer.id_data.emberline.layers)
+    if parent is not None and parent not in layers:
+        raise ValueError("A parent must be a layer of the same effect")
+    parents = [parent_index(each) for each in layers]
+    parents[layers.index(layer)] = -1 if parent is None else layers.index(parent)
+    if fault := family_fault([each.name for each in layers], parents):
+        raise ValueError(fault[1][0].upper() + fault[1][1:])
+    layer.parent_key = "" if parent is None else parent.key
 
 
 def blank() -> Any:
@@ -95,13 +132,16 @@ def add_layer(tree: Any, like: Any = None) -> Any:
     """Adds a default layer, or a copy of the layer `like`, with a name and a pattern of its own."""
     layer = Layer() if like is None else read_layer(like)
     datablocks = {} if like is None else {name: getattr(like, name) for name in POINTERS}
+    parent_key = like.parent_key if like is not None and like.id_data == tree else ""
     layers = tree.emberline.layers
     names, seeds = {each.name for each in layers}, {each.seed for each in layers}
     stem, _, suffix = layer.name.rpartition(".")
     stem = stem if stem and suffix.isdigit() else layer.name
     name = next(each for each in (layer.name, *(f"{stem}.{n:03}" for n in range(1, 999))) if each not in names)
     seed = next(each for each in range(MAX_SEED) if each not in seeds)
-    return append_layer(tree, replace(layer, name=name, seed=seed), datablocks)
+    group = append_layer(tree, replace(layer, name=name, seed=seed), datablocks)
+    group.parent_key = parent_key
+    return group
 
 
 def remove_layer(tree: Any, index: int) -> None:

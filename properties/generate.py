@@ -6,6 +6,7 @@ import bpy
 from bpy import props
 
 from ..core import settings as kinds
+from ..core.layer import Burst
 
 _UNITS = {
     "": {},
@@ -61,14 +62,23 @@ def _property(setting: kinds.Setting, default: Any) -> Any:
             return props.CollectionProperty(type=EMBERLINE_PG_color, **named)
         case kinds.ImageSetting():
             return props.PointerProperty(type=bpy.types.Image, **common)
-        case kinds.MeshSetting():
+        case kinds.ObjectSetting():
+            types = setting.types
             return props.PointerProperty(
-                type=bpy.types.Object, poll=lambda _, obj: getattr(obj, "type", "") == "MESH", **common
+                type=bpy.types.Object, poll=lambda _, obj: getattr(obj, "type", "") in types, **common
             )
-    return None  # curves and ramps live in nodes
+        case kinds.MaterialSetting():
+            return props.PointerProperty(type=bpy.types.Material, **common)
+        case kinds.ListSetting():
+            return props.CollectionProperty(type=EMBERLINE_PG_burst, **named)
+    return None  # curves and ramps live in nodes, and a parent is stored as its key
 
 
 def properties_of(owner: type) -> dict[str, Any]:
     """Annotations for a property group that mirrors a dataclass."""
     made = {name: _property(setting, default) for name, (setting, default) in kinds.declared(owner).items()}
     return {name: each for name, each in made.items() if each is not None}
+
+
+class EMBERLINE_PG_burst(bpy.types.PropertyGroup):
+    __annotations__ = properties_of(Burst)

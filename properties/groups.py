@@ -7,8 +7,10 @@ from typing import Any
 import bpy
 from bpy import props
 
-from ..core.effect import MAX_SEED, Effect, Layer
-from .generate import EMBERLINE_PG_color, properties_of, redraw
+from ..core.effect import Effect
+from ..core.layer import Layer
+from ..core.limits import MAX_SEED
+from .generate import EMBERLINE_PG_burst, EMBERLINE_PG_color, properties_of, redraw
 
 _FIXED: dict[str, Any] = {"options": set(), "override": {"LIBRARY_OVERRIDABLE"}}
 _EDITED: dict[str, Any] = _FIXED | {"update": redraw}
@@ -28,6 +30,9 @@ def is_emitter(obj: Any) -> bool:
 class EMBERLINE_PG_layer(bpy.types.PropertyGroup):
     __annotations__ = properties_of(Layer) | {
         "key": props.StringProperty(description="Names the layer's curve and ramp nodes", options={"HIDDEN"}),
+        "parent_key": props.StringProperty(
+            description="The key of the parent layer", options={"HIDDEN"}, update=redraw
+        ),
     }
 
 
@@ -111,10 +116,47 @@ class EMBERLINE_PG_emitter(bpy.types.PropertyGroup):
     )
 
 
+class EMBERLINE_PG_kept(bpy.types.PropertyGroup):
+    tree: props.PointerProperty(type=bpy.types.NodeTree, description="Geometry nodes kept for the next render")
+
+
+class EMBERLINE_PG_scene(bpy.types.PropertyGroup):
+    preview: props.EnumProperty(
+        name="Preview",
+        description="How the viewport draws particles",
+        items=(
+            ("MATCH", "Match Render", "Add up in floating point, and apply the scene's view transform and exposure", 0),
+            (
+                "DIRECT",
+                "Fastest",
+                "Draw straight into the viewport: bright colors clip, and there are no soft edges",
+                1,
+            ),
+        ),
+        **_EDITED,
+    )
+    former_bounces: props.IntProperty(
+        description="Cycles' transparent bounces before Emberline raised them; -1 if it has not", default=-1, **_FIXED
+    )
+    render_data: props.CollectionProperty(type=EMBERLINE_PG_kept, options={"HIDDEN"})
+
+
 _register, _unregister = bpy.utils.register_classes_factory(
-    (EMBERLINE_PG_color, EMBERLINE_PG_layer, EMBERLINE_PG_effect, EMBERLINE_PG_emitter)
+    (
+        EMBERLINE_PG_color,
+        EMBERLINE_PG_burst,
+        EMBERLINE_PG_layer,
+        EMBERLINE_PG_effect,
+        EMBERLINE_PG_emitter,
+        EMBERLINE_PG_kept,
+        EMBERLINE_PG_scene,
+    )
 )
-_OWNERS = ((bpy.types.NodeTree, EMBERLINE_PG_effect), (bpy.types.Object, EMBERLINE_PG_emitter))
+_OWNERS = (
+    (bpy.types.NodeTree, EMBERLINE_PG_effect),
+    (bpy.types.Object, EMBERLINE_PG_emitter),
+    (bpy.types.Scene, EMBERLINE_PG_scene),
+)
 
 
 def register() -> None:
@@ -127,3 +169,10 @@ def unregister() -> None:
     for owner, _ in _OWNERS:
         del owner.emberline  # pyright: ignore[reportAttributeAccessIssue]
     _unregister()
+
+
+def scene_setting(scene: Any, name: str) -> Any:
+    """Reads without adding a group to the scene, so that it can be called while drawing."""
+    if scene.is_property_set("emberline"):
+        return getattr(scene.emberline, name)
+    return EMBERLINE_PG_scene.bl_rna.properties[name].default  # pyright: ignore[reportAttributeAccessIssue]

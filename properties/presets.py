@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 
 from ..core.assets import Preset
+from ..core.layer import Layer
 from ..formats.errors import FieldError
 from . import assets, effects
 
@@ -24,20 +25,22 @@ def create(preset: Preset) -> Any:
                 bpy.data.batch_remove(made)
                 raise FieldError(f"textures.{name}", str(error)) from None
     objects = {name: assets.new_mesh_object(name, mesh) for name, mesh in preset.meshes.items()}
-    return effects.new_effect(
-        preset.effect, lambda layer: {"texture": images.get(layer.texture), "mesh": objects.get(layer.mesh)}
-    )
+
+    def datablocks(layer: Layer) -> dict[str, Any]:
+        found = {name: objects.get(getattr(layer, name)) for name in ("mesh", "shape_object")}
+        return found | {"texture": images.get(layer.texture), "material": bpy.data.materials.get(layer.material)}
+
+    return effects.new_effect(preset.effect, datablocks)
 
 
 def gather(tree: Any, seed: int, depsgraph: Any) -> Preset:
     """An effect with copies of all that it uses. Raises FieldError if an image cannot be embedded."""
-    preset = Preset(effects.read_effect(tree), seed=seed)
+    effect = effects.read_effect(tree)
+    preset = Preset(effect, meshes=assets.read_meshes(tree, effect, depsgraph, is_whole=True), seed=seed)
     for index, (layer, group) in enumerate(zip(preset.effect.layers, tree.emberline.layers, strict=True)):
         if layer.texture and layer.texture not in preset.textures:
             try:
                 preset.textures[layer.texture] = assets.read_texture(group.texture)
             except (ValueError, OSError) as error:
                 raise FieldError(f"layers[{index}].texture", str(error)) from None
-        if layer.mesh:
-            preset.meshes[layer.mesh] = assets.read_mesh(group.mesh, depsgraph)
     return preset

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from ..core.effect import Layer
+from ..core.layer import Layer
 from ..core.settings import CURVE_SAMPLES, Curve, CurveSetting, Ramp, RampSetting, as_typed, declared
 
 DEFAULTS: dict[str, Curve | Ramp] = {
@@ -25,8 +25,8 @@ def find(layer: Any, name: str) -> Any:
 
 def read(layer: Any, name: str) -> Curve | Ramp:
     node = find(layer, name)
-    if node is None:
-        return DEFAULTS[name]
+    if node is None:  # a layer that a script made with `layers.add()`
+        return replace(DEFAULTS[name], samples=(1.0,) * CURVE_SAMPLES * (1 if isinstance(DEFAULTS[name], Curve) else 4))
     is_curve = isinstance(DEFAULTS[name], Curve)
     raw = _raw_curve(node.mapping) if is_curve else _raw_ramp(node.color_ramp)
     if raw not in _sampled:

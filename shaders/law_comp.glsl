@@ -5,9 +5,9 @@ vec4 span_texel(int span, int part)
   return texelFetch(spans, ivec2((span % ROW_SPANS) * SPAN_TEXELS + part, span / ROW_SPANS), 0);
 }
 
-vec3 table_row(int table, int row)
+vec3 table_row(vec3 extent, int row)
 {
-  return texelFetch(tables, ivec2(clamp(row, 0, TABLE_ROWS - 1), table), 0).xyz;
+  return texelFetch(tables, slot_texel(clamp(int(extent.x) + row, int(extent.x), int(extent.y))), 0).xyz;
 }
 
 /* Textures carry only floats, so an integer arrives as two halves. */
@@ -43,16 +43,18 @@ void main()
   int span = find_span(number);
   uint index = uint(number - int(span_texel(span, 0).x));
 
-  bool alive;
-  vec3 centre, x_axis, y_axis, z_axis, rgb;
+  bool shown;
+  vec3 centre, x_axis, y_axis, z_axis, rgb, detail;
   float alpha;
   /* LAW */
 
   /* A record of zeros draws nothing. */
-  bool shown = alive && alpha > 0.0;
   int slot = first_slot + offset;
   imageStore(sprites, record_texel(slot, 0), shown ? vec4(centre, alpha) : vec4(0.0));
   imageStore(sprites, record_texel(slot, 1), shown ? vec4(x_axis, rgb.x) : vec4(0.0));
   imageStore(sprites, record_texel(slot, 2), shown ? vec4(y_axis, rgb.y) : vec4(0.0));
   imageStore(sprites, record_texel(slot, 3), shown ? vec4(z_axis, rgb.z) : vec4(0.0));
+  if (look >= 0) {
+    imageStore(sprites, record_texel(slot, 4), shown ? vec4(float(look), detail) : vec4(0.0));
+  }
 }

@@ -1,9 +1,10 @@
-/* The sprite buffer holds what the law computed, as one record of PLANES texels for each slot:
+/* The sprite buffer holds what the law computed, as one record of texels for each slot:
  *
  *   0  centre     alpha
  *   1  X axis     red
  *   2  Y axis     green
  *   3  Z axis     blue
+ *   4  look, flipbook tile, and the V of the bottom and top edges. Only a DETAILED draw has this one.
  */
 
 ivec2 slot_texel(int slot)

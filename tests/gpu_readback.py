@@ -17,7 +17,7 @@ def records(frame, view=FRONT, projection=None):
     """The visible particles of a scene with one layer."""
     bpy.context.scene.frame_set(int(frame // 1), subframe=frame % 1)
     resources.sprite_buffer(1).clear(format="FLOAT", value=(0, 0, 0, 0))
-    pictures.picture(api, view, projection or pictures.orthographic(4), (8, 8))
+    pictures.picture(api, view, projection or pictures.orthographic(4000, 1e5), (8, 8))
     texels = read_texture(resources.sprite_buffer(1))
     rows = texels.reshape(len(texels), resources.PLANES, -1, 4).transpose(0, 2, 1, 3).reshape(-1, resources.PLANES, 4)
     rows = rows[rows[:, 0, 3] > 0]

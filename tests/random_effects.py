@@ -2,8 +2,10 @@
 
 import random
 
+import bpy
+import numpy as np
 from bl_ext.user_default.emberline.core import settings as kinds
-from bl_ext.user_default.emberline.core.effect import Layer
+from bl_ext.user_default.emberline.core.layer import Layer
 from support import api, configure, key, layer_of, widget
 
 # Where a setting's whole range would give nothing to compare.
@@ -23,6 +25,13 @@ RANGES = {
     "intensity": (0.2, 3),
     "alpha": (0.2, 1),
     "stretch": (0, 1),
+    **dict.fromkeys(("radius", "length", "ring_width", "turbulence", "orbit_pull", "vortex", "trail_length"), (0.1, 1)),
+    **dict.fromkeys(("turbulence_size", "turbulence_onset", "proportions", "trail_width"), (0.5, 2)),
+    **dict.fromkeys(("wind", "orbit", "attraction_point"), (-2, 2)),
+    **dict.fromkeys(("columns", "rows", "tiles", "trail_segments"), (1, 6)),
+    "attraction": (0.5, 10),
+    "ground_height": (-3, -1),
+    "turbulence_rate": (0, 1),
 }
 LEFT_ALONE = ("name", "mute", "solo")
 
@@ -34,6 +43,12 @@ def _value(dice, name, setting):
             return [dice.uniform(*bounds) for _ in setting.parts] or dice.uniform(*bounds)
         case kinds.Whole():
             return dice.randint(*RANGES.get(name, (setting.low, setting.high)))
+        case kinds.ListSetting():
+            return [
+                (dice.uniform(0, 0.3), dice.randint(1, 9), dice.randint(1, 4), dice.uniform(0.05, 0.3)) for _ in "ab"
+            ]
+        case kinds.Choice() if name == "emission":
+            return dice.choice(["RATE", "COUNT", "BURST", "DISTANCE"])
         case kinds.Choice():
             return dice.choice(setting.options)[0]
         case kinds.Toggle():
@@ -50,7 +65,11 @@ def randomise(layer, dice, **fixed):
             widget(layer, name).color_ramp.elements.new(dice.random()).color = [dice.uniform(0.1, 1) for _ in "rgba"]
         elif name not in LEFT_ALONE and (value := _value(dice, name, setting)) is not None:
             configure(layer, **{name: value})
-    configure(layer, **fixed)
+    configure(layer, **{"camera_fade": (0, 10)} | fixed)
+    if layer.shape in ("MESH", "CURVE"):
+        (bpy.ops.mesh.primitive_monkey_add if layer.shape == "MESH" else bpy.ops.curve.primitive_bezier_curve_add)()
+        layer.shape_object = bpy.context.object
+        layer.shape_object.hide_render = True
 
 
 def random_emitter(seed, layers=1, **fixed):
@@ -64,8 +83,12 @@ def random_emitter(seed, layers=1, **fixed):
     emitter.rotation_euler, emitter.scale = vector(-3, 3), vector(0.5, 1.5)
     emitter.emberline.seed, emitter.emberline.tint = seed, vector(0.5, 1, 4)
     randomise(layer_of(emitter), dice, **fixed)
-    for _ in range(layers - 1):
+    for index in range(1, layers):
         randomise(api.add_layer(emitter.emberline.effect), dice, **fixed)
+        if dice.random() < 0.7:
+            event = dice.choice(["BIRTH", "DEATH", "BOUNCE", "PATH"])
+            parent = configure(layer_of(emitter, index - 1), life=(0.2, 0.5))
+            configure(layer_of(emitter, index), emission=event, parent=parent, count=2, rate=dice.uniform(3, 9))
     if seed % 2 or layer_of(emitter).emission == "DISTANCE":
         for path, low, high in (("location", -2, 2), ("rotation_euler", -2, 2), ("scale", 0.5, 1.5)):
             key(emitter, path, {frame: vector(low, high) for frame in (1, 9, 30)}, "BEZIER")
@@ -75,3 +98,68 @@ def random_emitter(seed, layers=1, **fixed):
         for frame in (1, dice.uniform(2, 8)):
             api.trigger(emitter, frame)
     return emitter
+
+
+def _alone():
+    """Each checkbox and each choice of each menu, with the others at their defaults."""
+    plain = {
+        name: default
+        for name, (kind, default) in kinds.declared(Layer).items()
+        if isinstance(kind, kinds.Toggle | kinds.Choice)
+    }
+    needs = {
+        "use_surface": {"shape": "CONE"},
+        "ground_space": {"use_ground": True},
+        "on_ground": {"use_ground": True},
+        "flipbook_mode": {"use_flipbook": True},
+        "use_tile_blend": {"use_flipbook": True},
+        "direction_mode": {"shape": "SPHERE"},
+    }
+    outside_the_law = (
+        "mute",
+        "solo",
+        "appearance",
+        "use_texture_color",
+        "sides",
+        "blend",
+        "shading",
+        "sort",
+        "use_soft",
+    )
+    for name, default in plain.items():
+        setting = kinds.declared(Layer)[name][0]
+        values = [option[0] for option in setting.options] if isinstance(setting, kinds.Choice) else [not default]
+        for value in [] if name in outside_the_law else values[1::3] if name == "easing" else values:
+            if value != default and not name.startswith("inherit"):
+                settings = {key: each for key, each in plain.items() if key not in LEFT_ALONE} | needs.get(name, {})
+                yield f"{name}={value}", settings | {name: value}
+
+
+ALONE = dict(_alone())
+CASES = [*ALONE, *(f"mixed {seed}" for seed in range(20))]
+
+
+def case(name):
+    """One feature alone, or several layers of everything."""
+    if name not in ALONE:
+        seed = int(name.split()[1])
+        return random_emitter(seed, layers=1 + seed % 3)
+    settings = ALONE[name]
+    if settings["emission"] not in ("BIRTH", "DEATH", "BOUNCE", "PATH"):
+        return random_emitter(len(name), **settings)
+    emitter = random_emitter(len(name), **settings | {"emission": "RATE", "life": (0.3, 0.5), "use_ground": True})
+    configure(layer_of(emitter), gravity=(0, 0, -30), speed=(0, 1), ground_space="EMITTER")
+    child = api.add_layer(emitter.emberline.effect)
+    randomise(
+        child, random.Random(1), **settings | {"count": 2, "rate": 9.3, "inherit_color": True, "inherit_size": True}
+    )
+    configure(child, parent=layer_of(emitter))
+    return emitter
+
+
+def assert_close(actual, expected):
+    """To 0.1 mm. A bounce or a swirl can magnify rounding, so one value in a hundred may be up to 2 mm out."""
+    assert actual.shape == expected.shape
+    error = np.abs(actual - expected) - 2e-6 * np.abs(expected)
+    assert error.max(initial=0) < 2e-3
+    assert (error > 1e-4).sum() <= error.size / 100

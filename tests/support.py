@@ -33,6 +33,7 @@ FRONT = pictures.look_at((0, -10, 0))  # X to the right and Z up
 
 def reset():
     bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.context.scene.view_settings.view_transform = "Standard"
     return bpy.context.scene
 
 
@@ -58,9 +59,16 @@ def configure(layer, **settings):
                 getattr(layer, name).add().color = color
         elif name.endswith("_curve") and not name.startswith("use_"):
             set_curve(layer, name, value)
+        elif name == "bursts":
+            layer.bursts.clear()
+            for values in value:
+                burst = layer.bursts.add()
+                burst.time, burst.count, burst.repeats, burst.interval = values
+        elif name == "parent":
+            api.set_parent(layer, value)
         elif name == "direction":
             layer.direction_min = layer.direction_max = value
-        elif name in ("life", "speed", "size") and np.isscalar(value):
+        elif name in ("life", "speed", "size", "orbit", "restitution", "twinkle_rate") and np.isscalar(value):
             setattr(layer, name, (value, value))
         else:
             setattr(layer, name, value)
@@ -135,7 +143,7 @@ def assert_same(a, b, tolerance=0.0):
 def seen(frame=1, width=4, size=64, view=FRONT, **options):
     """An orthographic picture of the scene's particles, on transparent black."""
     bpy.context.scene.frame_set(int(frame // 1), subframe=frame % 1)
-    return pictures.picture(api, view, pictures.orthographic(width), (size, size), **options)
+    return pictures.picture(api, view, pictures.orthographic(width), (size, size), **{"linear": True} | options)
 
 
 def extent(picture, width=4):

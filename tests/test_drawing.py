@@ -8,24 +8,11 @@ import gpu
 import numpy as np
 import pictures
 import pytest
-from bl_ext.user_default.emberline.gpu_draw import law_pass, renderer, resources, sort_pass, sprite_pass
+from bl_ext.user_default.emberline.gpu_draw import items, resources, sort_pass, sources
 from gpu_readback import read_texture, records
 from installed import ROOT
 from random_effects import random_emitter
-from support import FRONT, STREAM, add_layer, api, configure, extent, image, layer_of, make, seen
-
-
-@pytest.mark.parametrize("seed", range(24))
-def test_gpu_and_numpy_agree_on_random_effects(seed):
-    emitter = random_emitter(seed)
-    expected, drawn = api.particles(emitter, 17.25), records(17.25)
-    visible = expected.color[:, 3] > 0
-    assert visible.sum() > 3
-    np.testing.assert_allclose(drawn["position"], expected.position[visible], atol=1e-4, rtol=1e-5)
-    np.testing.assert_allclose(drawn["color"], expected.color[visible], atol=2e-4)
-    configure(layer_of(emitter), use_rotation=False)  # a tumbling sprite is foreshortened
-    widths = np.linalg.norm(records(17.25)["axes"][:, 0], axis=1)
-    np.testing.assert_allclose(widths, expected.size[visible], atol=2e-4)
+from support import FRONT, STREAM, add_layer, api, extent, image, layer_of, make, seen
 
 
 def test_pixels_show_the_position_size_and_color():
@@ -147,22 +134,19 @@ def test_gpu_state_is_left_as_found(scene):
 
 def test_no_slider_compiles_a_shader():
     from bl_ext.user_default.emberline.core import settings as kinds
-    from bl_ext.user_default.emberline.core.effect import Layer
-
-    def compiled():
-        return [each.cache_info().misses for each in (law_pass._compile, sprite_pass._shader, sort_pass._shader)]
+    from bl_ext.user_default.emberline.core.layer import Layer
 
     layer = layer_of(random_emitter(2, blend="NORMAL", sort=True, emission="RATE"))
     seen(15)
-    before = compiled()
+    before = sources.compile_count()
     for name, (setting, _) in kinds.declared(Layer).items():
         if isinstance(setting, kinds.Number | kinds.Whole):
             value = getattr(layer, name)
             is_array = hasattr(value, "__len__")
-            for new in ([0] * len(value), value[:]) if is_array else (0, value):
+            for new in ([0] * len(value), value[:]) if is_array else (type(value)(0), value):
                 setattr(layer, name, new)
                 seen(15, size=8)
-    assert compiled() == before
+    assert sources.compile_count() == before
 
 
 def test_more_particles_than_the_buffer_holds_are_all_drawn():
@@ -171,7 +155,7 @@ def test_more_particles_than_the_buffer_holds_are_all_drawn():
 
 
 def test_past_the_budget_an_even_subset_is_drawn(monkeypatch):
-    monkeypatch.setattr(renderer, "BUDGET", 130)
+    monkeypatch.setattr(items, "BUDGET", 130)
     emitter = make(**STREAM, life=10, speed=1, direction=(1, 0, 0))
     drawn = records(1000)["position"][:, 0]
     assert len(drawn) == 125

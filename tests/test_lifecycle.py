@@ -68,9 +68,9 @@ def test_layer_operators():
     found = api.particles(emitter, 1)
     assert found.size[1:].tolist() == [0.25, 0.5]
     assert (found.position[1] != found.position[2]).all()
-    ops.add_color(palette="colors")
-    ops.add_color(palette="colors")
-    ops.remove_color(palette="colors", index=0)
+    ops.add_item(list="colors")
+    ops.add_item(list="colors")
+    ops.remove_item(list="colors", index=0)
     assert len(layer_of(emitter, 2).colors) == 2
     ops.remove_layer()
     ops.remove_layer()
@@ -162,7 +162,13 @@ def test_other_objects_get_no_data():
 
 
 def test_a_script_can_end_with_the_extension_enabled():
-    script = "installed.start_gpu(); api.add_emitter('Smoke'); import pictures as p; p.picture(api, p.look_at((0, 9, 0)), p.perspective()); print('end')"
+    script = """
+import pictures
+installed.start_gpu()
+api.add_emitter("Smoke")
+pictures.picture(api, pictures.look_at((0, 9, 0)), pictures.perspective())
+print("end")
+"""
     assert "end" in in_new_process(script)
 
 

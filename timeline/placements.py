@@ -9,8 +9,8 @@ import bpy
 import numpy as np
 
 from ..core.cast import Source
-from ..core.effect import MAX_SEED
 from ..core.hashing import combine
+from ..core.limits import MAX_SEED
 from ..core.refine import states
 from ..core.track import Floats, Track
 from ..properties.groups import is_effect, is_emitter
@@ -116,14 +116,16 @@ class Placement:
         return self._source
 
 
-def _members(collection: Any) -> Iterator[Any]:
-    if not collection.hide_viewport:
-        yield from (obj for obj in collection.objects if not obj.hide_viewport)
+def _members(collection: Any, hidden: str) -> Iterator[Any]:
+    if not getattr(collection, hidden):
+        # Keyed render visibility is followed frame by frame, by whoever renders.
+        keyed = {obj for obj in collection.objects if hidden == "hide_render" and hidden in animated_paths(obj)}
+        yield from (obj for obj in collection.objects if obj in keyed or not getattr(obj, hidden))
         for child in collection.children:
-            yield from _members(child)
+            yield from _members(child, hidden)
 
 
-def _chains(objects: Any, inside: dict[Any, list[tuple[Any, ...]]]) -> Iterator[tuple[Any, ...]]:
+def _chains(objects: Any, hidden: str, inside: dict[Any, list[tuple[Any, ...]]]) -> Iterator[tuple[Any, ...]]:
     """`inside` remembers each instanced collection's chains."""
     for obj in objects:
         if is_emitter(obj):
@@ -131,7 +133,7 @@ def _chains(objects: Any, inside: dict[Any, list[tuple[Any, ...]]]) -> Iterator[
         if obj.instance_type == "COLLECTION" and (collection := obj.instance_collection):
             if collection not in inside:
                 inside[collection] = []  # ends a collection that instances itself
-                inside[collection] = list(_chains(dict.fromkeys(_members(collection)), inside))
+                inside[collection] = list(_chains(dict.fromkeys(_members(collection, hidden)), hidden, inside))
             yield from ((obj, *chain) for chain in inside[collection])
 
 
@@ -139,8 +141,9 @@ def has_effects() -> bool:
     return any(map(is_effect, bpy.data.node_groups))
 
 
-def chains(objects: Any) -> list[tuple[Any, ...]]:
-    return list(_chains(objects, {})) if has_effects() else []
+def chains(objects: Any, hidden: str = "hide_viewport") -> list[tuple[Any, ...]]:
+    """`hidden` is the property that leaves something out of an instanced collection."""
+    return list(_chains(objects, hidden, {})) if has_effects() else []
 
 
 _found: dict[int, list[Placement]] = {}

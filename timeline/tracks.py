@@ -17,6 +17,8 @@ MAX_FRAMES = 200_000  # of one emitter's past
 AHEAD = 64  # the most frames sampled before they are needed, since each sampling makes Blender rebuild its relations
 KEPT = 512  # frames kept on either side of what is needed
 
+Times = tuple[float, float]  # the first and the last moment whose particles are wanted, in seconds
+
 
 @dataclass
 class Sampled:
@@ -77,46 +79,49 @@ class Tracks:
         keys = {placement.key for placement in placements}
         self._sampled = {at: each for at, each in self._sampled.items() if at[0] != scene.session_uid or at[1] in keys}
 
-    def _needed(self, scene: Any, placement: Placement, reach: Reach, fps: float, now: float) -> tuple[Any, Any]:
+    def _needed(self, scene: Any, placement: Placement, reach: Reach, fps: float, times: Times) -> tuple[Any, Any]:
         """The sampled track, if any, and the first and last frame that it must cover, if any."""
+        now, until = times
         sampled = self._sampled.get((scene.session_uid, placement.key))
         if sampled and sampled.fps != fps:
             sampled = None
-        _, plays, _ = placement.plays(fps, now)
+        _, plays, _ = placement.plays(fps, until)
         life = placement.life_factor
         if "life" in placement.keyed and plays:
             is_known = sampled and not sampled.stale and sampled.first <= plays[0] * fps < sampled.last
             life = float(sampled.track.at(plays[0])[STATE["life"]]) if sampled and is_known else 0
-        earliest = reach.earliest(plays, now, life, placement.keyed)
+        earliest = reach.earliest(plays, now, until, life, placement.keyed)
         if earliest is None:
             return sampled, None
-        return sampled, (math.floor(earliest * fps + 1e-6), math.floor(now * fps + 1e-3) + 1)
+        return sampled, (math.floor(earliest * fps + 1e-6), math.floor(until * fps + 1e-3) + 1)
 
-    def get(self, scene: Any, placement: Placement, reach: Reach, fps: float, now: float) -> tuple[Track | None, bool]:
+    def get(
+        self, scene: Any, placement: Placement, reach: Reach, fps: float, times: Times
+    ) -> tuple[Track | None, bool]:
         """The best track at hand, or None if there is nothing to draw, and whether it is up to date."""
         if placement.is_still:
             return placement.still_track, True
-        sampled, frames = self._needed(scene, placement, reach, fps, now)
+        sampled, frames = self._needed(scene, placement, reach, fps, times)
         if frames is None:
             return None, True
         if sampled is None or not sampled.first < frames[1] <= sampled.last:
             return None, False
         return sampled.track, not sampled.stale and sampled.first <= frames[0]
 
-    def update(self, scene: Any, wanted: Sequence[tuple[Placement, Reach]], fps: float, now: float) -> None:
+    def update(self, scene: Any, wanted: Sequence[tuple[Placement, Reach]], fps: float, times: Times) -> None:
         """Samples whatever these emitters lack at this time."""
         for _ in range(2):  # how far a prewarm reaches under a keyed life is known only from the first round
-            lacking = [pair for pair in wanted if not self.get(scene, *pair, fps, now)[1]]
+            lacking = [pair for pair in wanted if not self.get(scene, *pair, fps, times)[1]]
             if not lacking:
                 return
             with _unobserved():
-                self._extend(scene, lacking, fps, now)
+                self._extend(scene, lacking, fps, times)
 
-    def _extend(self, scene: Any, lacking: Sequence[tuple[Placement, Reach]], fps: float, now: float) -> None:
+    def _extend(self, scene: Any, lacking: Sequence[tuple[Placement, Reach]], fps: float, times: Times) -> None:
         requests: list[Request] = []
         plans = []
         for placement, reach in lacking:
-            old, (first, last) = self._needed(scene, placement, reach, fps, now)
+            old, (first, last) = self._needed(scene, placement, reach, fps, times)
             if last - first > MAX_FRAMES:
                 name = placement.emitter.name
                 raise ValueError(f'"{name}" needs {last - first:,} frames of its past; the limit is {MAX_FRAMES:,}')
@@ -140,5 +145,6 @@ class Tracks:
             )
 
 
-# The tracks of what viewports show.
+# The tracks of what viewports show, and those that cover whole shots for renders.
 shown = Tracks()
+rendered = Tracks()

@@ -3,11 +3,15 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-from ..expr import Expr
-from . import look, motion
-from .birth import Axes, born
-from .inputs import Features, Settings
-from .orientation import orient
+from ..expr import Expr, Kind, variable
+from ..layer import is_ribbon
+from ..lineage import Switches
+from . import look, sprites
+from .family import descend
+from .inputs import Settings
+from .sprites import Sprite
+
+INDEX = variable("particle", "index", Kind.INT)  # its number within its span
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,25 +23,28 @@ class Particle:
     size: Expr
     color: Expr
     alpha: Expr
-    axes: Axes  # as long as the particle is wide
+
+
+def _layers(features: tuple[Switches, ...]) -> list[Settings]:
+    return [Settings(switches, generation) for generation, switches in enumerate(features)]
 
 
 @lru_cache(maxsize=512)
-def particle(features: Features, animated: bool) -> Particle:
-    """The formulas for a layer with these features. `animated` is whether the emitter's state changes over time."""
-    layer = Settings(features)
-    birth = born(layer, animated)
-    life = motion.live(layer, birth)
-    flight = motion.fly(layer, birth, life)
-    size = look.size(layer, birth, life)
-    x, y, z = orient(layer, birth, life, flight)
-    return Particle(
-        alive=birth.age < life.span,
-        age=birth.age,
-        position=flight.position,
-        velocity=flight.velocity,
-        size=size,
-        color=look.color(layer, birth, life),
-        alpha=look.alpha(layer, birth, life),
-        axes=(x * size, y * size, z * size),
-    )
+def particle(features: tuple[Switches, ...], animated: bool) -> Particle:
+    """The formulas for a lineage with these features. `animated` is whether the emitter's state changes over time."""
+    p = descend(_layers(features), animated, INDEX)
+    width = look.size(p) * (p.layer.proportions.x if p.layer.use_proportions else 1)
+    flight = p.flight
+    return Particle(flight.alive, p.birth.age, flight.position, flight.velocity, width, look.color(p), look.alpha(p))
+
+
+@lru_cache(maxsize=512)
+def sprite(features: tuple[Switches, ...], animated: bool, is_trail: bool) -> Sprite:
+    layers = _layers(features)
+    if is_trail:
+        segments = layers[0].integer("trail_segments")
+        owner = INDEX // segments
+        return sprites.trail(descend(layers, animated, owner), INDEX - owner * segments)
+    if is_ribbon(layers[0]):
+        return sprites.ribbon(layers[0], animated, INDEX)
+    return sprites.body(descend(layers, animated, INDEX))

@@ -1,13 +1,16 @@
 """Which particle this is, when it was born, and what its emitter was doing then."""
 
 import zlib
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
-from ..expr import Expr, Kind, fraction, length, maximum, mix, scramble, to_float, variable, vector
+from ..expr import TRUE, Expr, Kind, alias, fraction, length, lift, maximum, mix, scramble, to_float, variable, vector
 from ..track import STATE
 from .inputs import Settings
 
 Axes = tuple[Expr, Expr, Expr]
+
+_POSE = ("x_axis", "y_axis", "z_axis", "origin")
 
 
 def transform(axes: Axes, v: Expr) -> Expr:
@@ -16,10 +19,13 @@ def transform(axes: Axes, v: Expr) -> Expr:
 
 @dataclass(frozen=True)
 class Birth:
+    exists: Expr  # false for a sub-emitter's particle whose event has not come
     identity: Expr
     age: Expr
-    into_span: Expr  # seconds from the span's first birth to this one
-    animated: bool
+    moment: Expr  # seconds into the play, less some whole number of the span's `cycle`
+    # Its emitter's state then, by the names of `track.STATE`. A sub-emitter's emitter is its parent particle, but
+    # "home" is always the origin of the emitter object.
+    emitter: Mapping[str, Expr]
 
     def random(self, purpose: str) -> Expr:
         """A value in [0, 1). Each purpose has its own, so turning one feature on leaves the others' values alone."""
@@ -30,35 +36,50 @@ class Birth:
             return mix(low, high, vector(*(self.random(f"{purpose}.{axis}") for axis in "xyz")))
         return mix(low, high, self.random(purpose))
 
-    def emitter(self, name: str) -> Expr:
-        """One quantity of the emitter's state at this birth."""
-        kind = Kind.VECTOR if isinstance(STATE[name], slice) else Kind.FLOAT
-        first = variable("span", name, kind)
-        return first + variable("span", f"{name}.slope", kind) * self.into_span if self.animated else first
+    def aged(self, age: Expr) -> "Birth":
+        """The same particle at another time of its life."""
+        return replace(self, age=alias(age, "age"))
 
     @property
     def axes(self) -> Axes:
-        return self.emitter("x_axis"), self.emitter("y_axis"), self.emitter("z_axis")
+        return self.emitter["x_axis"], self.emitter["y_axis"], self.emitter["z_axis"]
 
     @property
     def scale(self) -> Expr:
         x, y, z = self.axes
-        return (length(x) + length(y) + length(z)) * (1 / 3)
+        return maximum((length(x) + length(y) + length(z)) * (1 / 3), 1e-12)
 
     def to_world(self, v: Expr, local: bool) -> Expr:
         """Scales a vector with the emitter, and turns it too if it is `local`."""
         return transform(self.axes, v) if local else v * self.scale
 
 
-def born(layer: Settings, animated: bool) -> Birth:
-    """A span is a run of evenly timed ticks. At each, one particle is born or, in a burst, a group."""
-    index = variable("particle", "index", Kind.INT)
-    serial = variable("span", "serial", Kind.INT)
-    tick = index
-    if layer.emission == "BURST":
-        group = variable("span", "group", Kind.INT)
+def born(layer: Settings, animated: bool, index: Expr, behind: int = 0) -> Birth:
+    """A span is a run of evenly timed ticks. At each, one particle is born or, in a burst, a group.
+
+    With `behind`, it is the particle born that many before, which a ribbon's spans also describe.
+    """
+
+    def span(name: str, kind: Kind = Kind.FLOAT) -> Expr:
+        return variable("span", f"behind{behind}.{name}" if behind else name, kind)
+
+    serial, tick = span("serial", Kind.INT), index
+    if layer.emission == "BURST" or layer.use_bursts:
+        group = span("group", Kind.INT)
         tick = index // group
         serial += index - tick * group
-    serial += tick * variable("span", "serial_step", Kind.INT)
-    into_span = to_float(tick) * variable("span", "interval")
-    return Birth(scramble(serial), maximum(variable("span", "age") - into_span, 0), into_span, animated)
+    serial += tick * span("serial_step", Kind.INT)
+    into_span = to_float(tick) * span("interval")
+    first_age = variable("span", "age") + (span("lag") if behind else 0)
+
+    def state(name: str) -> Expr:
+        kind = Kind.VECTOR if isinstance(STATE[name], slice) else Kind.FLOAT
+        if name == "velocity" and (layer.space == "LOCAL" or not animated):
+            return lift(0, kind)
+        if name in _POSE and layer.space == "LOCAL" and animated:
+            return variable("span", f"now.{name}", kind)
+        return span(name, kind) + span(f"{name}.slope", kind) * into_span if animated else span(name, kind)
+
+    age = alias(maximum(first_age - into_span, 0), "age")
+    emitter = {name: state(name) for name in STATE} | {"home": state("origin")}
+    return Birth(TRUE, scramble(serial), age, span("moment") + into_span, emitter)

@@ -1,56 +1,91 @@
-"""A particle's size and colour, and how much of it each point covers."""
+"""A particle's size, colour, alpha and flipbook tile."""
 
-from ..expr import Expr, lift, lookup, maximum, mix, saturate, select
-from .birth import Birth
-from .inputs import Settings, sampled
-from .motion import Life
+import math
 
-
-def _smooth(x: Expr) -> Expr:
-    x = saturate(x)
-    return x * x * (3 - x * 2)
+from ..expr import Expr, floor, length, lift, maximum, minimum, mix, saturate, select, sin, smooth
+from .inputs import VIEW
+from .motion import Motion
 
 
 def fade(eased: Expr, in_until: Expr, out_from: Expr) -> Expr:
     """Rises smoothly from 0, holds at 1 and falls smoothly. The fall ends at 1.01, so that `out_from` may be 1."""
     x = saturate(eased)
-    return select(x < in_until, _smooth(x / in_until), 1) * _smooth((1.01 - x) / (1.01 - out_from))
+    return select(x < in_until, smooth(x / in_until), 1) * smooth((1.01 - x) / (1.01 - out_from))
 
 
-def size(layer: Settings, birth: Birth, life: Life) -> Expr:
-    width = birth.between("size", *layer.size) * birth.emitter("size") * birth.scale
+def _part(value: Expr, low: Expr, high: Expr) -> Expr:
+    """How far a value is from `low` to `high`. With no gap between them, it is a step."""
+    return (value - low) / select((high - low) ** 2 < 1e-12, 1e-6, high - low)
+
+
+def _by_speed(p: Motion, table: str, speeds: tuple[Expr, Expr]) -> Expr:
+    return p.layer.sampled(table, _part(length(p.flight.velocity) / p.birth.scale, *speeds))
+
+
+def born_size(p: Motion) -> Expr:
+    return p.birth.between("size", *p.layer.size) * p.birth.emitter["size"]
+
+
+def size(p: Motion) -> Expr:
+    layer, width = p.layer, born_size(p) * p.birth.scale
     if layer.use_size_fade:
-        width *= fade(life.eased, *layer.size_fade)
+        width *= fade(p.life.eased, *layer.size_fade)
     if layer.use_size_curve:
-        width *= maximum(sampled("size_curve", life.progress).x, 0)
+        width *= maximum(layer.sampled("size_curve", p.life.progress).x, 0)
+    if layer.use_size_by_speed:
+        width *= maximum(_by_speed(p, "speed_size_curve", layer.size_speeds).x, 0)
     return width
 
 
-def color(layer: Settings, birth: Birth, life: Life) -> Expr:
-    rgb = lookup("colors", birth.random("color") * layer.colors)
+def hue(p: Motion) -> Expr:
+    """The colour before the intensity."""
+    layer = p.layer
+    rgb = layer.row("colors", p.birth.random("color") * layer.colors)
     if layer.use_end_colors:
-        rgb = mix(rgb, lookup("end_colors", birth.random("end_color") * layer.end_colors), saturate(life.eased))
+        rgb = mix(rgb, layer.row("end_colors", p.birth.random("end_color") * layer.end_colors), saturate(p.life.eased))
     if layer.use_color_ramp:
-        rgb *= sampled("color_ramp", life.progress)
-    return rgb * birth.emitter("tint") * layer.intensity
+        rgb *= layer.sampled("color_ramp", p.life.progress)
+    if layer.use_color_by_speed:
+        rgb *= _by_speed(p, "speed_ramp", layer.color_speeds)
+    return rgb * p.birth.emitter["tint"]
 
 
-def alpha(layer: Settings, birth: Birth, life: Life) -> Expr:
-    opacity = layer.alpha * birth.emitter("alpha")
+def color(p: Motion) -> Expr:
+    return hue(p) * p.layer.intensity
+
+
+def alpha(p: Motion, twinkling: bool = True) -> Expr:
+    layer, opacity = p.layer, p.layer.alpha * p.birth.emitter["alpha"]
     if layer.use_alpha_fade:
-        opacity *= fade(life.eased, *layer.alpha_fade)
+        opacity *= fade(p.life.eased, *layer.alpha_fade)
     if layer.use_alpha_curve:
-        opacity *= sampled("alpha_curve", life.progress).x
+        opacity *= layer.sampled("alpha_curve", p.life.progress).x
     if layer.use_color_ramp:
-        opacity *= sampled("ramp_alpha", life.progress).x
+        opacity *= layer.sampled("color_ramp.alpha", p.life.progress).x
+    if layer.use_color_by_speed:
+        opacity *= _by_speed(p, "speed_ramp.alpha", layer.color_speeds).x
+    if layer.use_twinkle and twinkling:
+        turns = p.birth.between("twinkle", *layer.twinkle_rate) * p.birth.age + p.birth.random("twinkle.phase")
+        opacity *= 1 - layer.twinkle * (0.5 + sin(turns * math.tau) * 0.5)
     return saturate(opacity)
 
 
-def coverage(appearance: str, u: Expr, v: Expr) -> Expr:
-    """The factor on alpha at a point of the particle's surface, apart from any texture."""
-    radius_squared = ((u - 0.5) ** 2 + (v - 0.5) ** 2) * 4
-    if appearance == "DISC":
-        return select(radius_squared < 1, 1, 0)
-    if appearance == "GLOW":
-        return maximum(1 - radius_squared, 0) ** 2 / (1 + radius_squared * 12)
-    return lift(1)
+def near_camera(p: Motion, position: Expr) -> Expr:
+    """The factor on alpha that depends on the view."""
+    return smooth(_part(length(position - VIEW.eye), *p.layer.camera_fade)) if p.layer.use_camera_fade else lift(1)
+
+
+def tile(p: Motion) -> Expr:
+    """The flipbook's tile. The fraction is how much of the next one shows, which after the last is the first."""
+    layer = p.layer
+    if not layer.use_flipbook:
+        return lift(0)
+    anywhere = floor(p.birth.random("tile") * layer.tiles)
+    if layer.flipbook_mode == "RANDOM":
+        return anywhere
+    if layer.flipbook_mode == "LIFE":
+        place = minimum(saturate(p.life.progress) * layer.tiles + 1e-4, layer.tiles - 1)
+    else:
+        place = p.life.clock * layer.flipbook_rate + 1e-4 + (anywhere if layer.flipbook_mode == "RANDOM_RATE" else 0)
+        place -= floor(place / layer.tiles) * layer.tiles
+    return place if layer.use_tile_blend else floor(place)

@@ -1,10 +1,11 @@
-"""Where a particle is."""
+"""Where a particle is: its launch, put together with the forces."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..derivative import derivative
 from ..easing import EASINGS
-from ..expr import Expr, exp, lift, normalize, select
+from ..expr import Expr, alias, dot, held, lift, minimum, select, vector
+from . import forces, ground, shapes
 from .birth import Birth, transform
 from .inputs import Settings
 
@@ -23,50 +24,103 @@ class Flight:
     position: Expr
     velocity: Expr
     pace: Expr  # the velocity along the clock, without the easing: what a stretched sprite follows
-    launch: Expr  # the velocity at the start of the clock
+    heading: Expr  # the same direction, kept when it has come to rest
+    active: Expr  # the clock, stopped when it has come to rest on the ground
+    alive: Expr
+    impact_age: Expr
+    last_age: Expr
 
 
 def live(layer: Settings, birth: Birth) -> Life:
-    span = birth.between("life", *layer.life) * birth.emitter("life")
-    speed = birth.between("speed", *layer.speed) * birth.emitter("speed")
+    span = birth.between("life", *layer.life) * birth.emitter["life"]
+    speed = birth.between("speed", *layer.speed) * birth.emitter["speed"]
     clock = select(speed < 0, span - birth.age, birth.age)
     progress = clock / span
     return Life(span, speed, clock, progress, EASINGS[layer.easing](progress))
 
 
-def coast(layer: Settings, t: Expr) -> Expr:
-    """Distance covered from unit speed: (1 - exp(-kt)) / k under drag k."""
-    if not layer.use_drag:
-        return t
-    x = layer.drag * t
-    # The closed form loses its digits as kt nears zero, so its series takes over there.
-    series = 1 - x * (1 / 2 - x * (1 / 6 - x * (1 / 24 - x * (1 / 120))))
-    return select(x * x < 0.04, t * series, (1 - exp(-x)) / layer.drag)
+def _in_air(layer: Settings, birth: Birth, t: Expr, pushes: list[tuple[Expr, Expr]]) -> Expr:
+    """The position at a time. Each push is a velocity at birth, and how long it has been carrying the particle."""
+    start = shapes.start_position(layer, birth)
+    acceleration = forces.steady_acceleration(layer, birth)
+    if layer.use_attraction:
+        point = birth.emitter["origin"] + transform(birth.axes, layer.attraction_point)
+        acceleration += (point - start) * layer.attraction
+
+    def response(time: Expr) -> tuple[Expr, Expr]:
+        if layer.use_attraction:
+            return forces.on_spring(layer, time)
+        return forces.coast(layer, time), forces.fall(layer, time)
+
+    position = start + acceleration * response(t)[1]
+    for velocity, time in pushes:
+        position += velocity * response(time)[0]
+    if layer.use_orbit:
+        position = forces.orbit(layer, birth, position, t)
+    if layer.use_turbulence:
+        position = forces.turbulence(layer, birth, position, t)
+    return position
 
 
-def fall(layer: Settings, t: Expr) -> Expr:
-    """Distance covered from rest under unit acceleration: the integral of `coast`."""
-    if not layer.use_drag:
-        return t * t * 0.5
-    x = layer.drag * t
-    series = 1 / 2 - x * (1 / 6 - x * (1 / 24 - x * (1 / 120 - x * (1 / 720))))
-    return select(x * x < 0.04, t * t * series, (t - coast(layer, t)) / layer.drag)
-
-
-def start_position(layer: Settings, birth: Birth) -> Expr:
-    in_box = birth.between("position", layer.volume * -0.5, layer.volume * 0.5)
-    return birth.emitter("origin") + transform(birth.axes, layer.offset) + birth.to_world(in_box, layer.local_volume)
+def _heading(pace: Expr, last: Expr) -> Expr:
+    return select(dot(pace, pace) > 1e-10, pace, last)
 
 
 def fly(layer: Settings, birth: Birth, life: Life) -> Flight:
-    direction = normalize(birth.between("direction", layer.direction_min, layer.direction_max))
-    launch = birth.to_world(direction, layer.local_direction) * life.speed
-    dropped = layer.gravity * (birth.scale * fall(layer, life.clock))
-    inherited = birth.emitter("velocity") * layer.inherit_velocity if birth.animated else lift(0, launch.kind)
-    carried = inherited * coast(layer, birth.age)
+    launch = shapes.direction(layer, birth) * life.speed
+    inherited = birth.emitter["velocity"] * layer.inherit_velocity
+    if layer.use_ground:
+        return _over_ground(layer, birth, life, launch + inherited)
+    uneased = position = _in_air(layer, birth, life.clock, [(launch, life.clock), (inherited, birth.age)])
+    if layer.easing != "LINEAR":
+        position = _in_air(layer, birth, life.clock, [(launch, life.span * life.eased), (inherited, birth.age)])
+    pace = derivative(uneased, birth.age) * select(life.speed < 0, -1, 1)
+    velocity, alive = derivative(position, birth.age), birth.age < life.span
+    return Flight(position, velocity, pace, _heading(pace, launch), life.clock, alive, lift(ground.NEVER), life.span)
 
-    uneased = launch * coast(layer, life.clock)
-    travelled = uneased if layer.easing == "LINEAR" else launch * coast(layer, life.span * life.eased)
-    position = start_position(layer, birth) + travelled + dropped + carried
-    pace = derivative(uneased + dropped, life.clock) + derivative(carried, birth.age)
-    return Flight(position, derivative(position, birth.age), pace, launch)
+
+def _over_ground(layer: Settings, birth: Birth, life: Life, launch: Expr) -> Flight:
+    """The time of impact has a formula only while the height does, so here the other forces act sideways alone."""
+    floor = ground.level(layer, birth)
+    start = shapes.start_position(layer, birth).z - floor
+    drop = ground.Drop(layer, start, launch.z, forces.steady_acceleration(layer, birth).z)
+    impact = drop.impact_time()
+    is_reversed = life.speed < 0
+    t = alias(minimum(life.clock, impact), "flight")
+    free = _in_air(layer, birth.aged(select(is_reversed, life.span - t, t)), t, [(launch, t)])
+    position, active, heading = vector(free.x, free.y, floor + drop.height(t)), life.clock, launch
+    alive, last_age = birth.age < life.span, life.span
+
+    if layer.on_ground == "DIE":
+        alive &= life.clock < impact
+        last_age = select(is_reversed, life.span, minimum(life.span, impact))
+    else:
+        sideways = held(derivative(free, t) * vector(1, 1, 0))
+        after = ground.rebound(layer, birth, drop, impact, sideways, life.clock - t)
+        landed = free + sideways * forces.coast(layer, after.slid)
+        position = select(life.clock < impact, position, vector(landed.x, landed.y, floor + after.height))
+        active, heading = t + after.moving, _heading(sideways, launch)
+
+    velocity = derivative(position, birth.age)
+    pace = velocity * select(is_reversed, -1, 1)
+    impact_age = select(impact < life.span, select(is_reversed, life.span - impact, impact), ground.NEVER)
+    return Flight(position, velocity, pace, _heading(pace, heading), active, alive, impact_age, last_age)
+
+
+@dataclass(frozen=True)
+class Motion:
+    """One particle at one age."""
+
+    layer: Settings
+    birth: Birth
+    life: Life
+    flight: Flight
+
+    @classmethod
+    def of(cls, layer: Settings, birth: Birth) -> "Motion":
+        life = live(layer, birth)
+        flight = fly(layer, birth, life)
+        return cls(layer, birth, life, replace(flight, alive=birth.exists & flight.alive))
+
+    def aged(self, age: Expr) -> "Motion":
+        return Motion.of(self.layer, self.birth.aged(age))

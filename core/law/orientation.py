@@ -1,9 +1,12 @@
 """How a particle is turned: the world-space axes that its quad or mesh is drawn along."""
 
-from ..expr import Expr, cos, cross, dot, length, lift, maximum, normalize, select, sin, vector
-from .birth import Axes, Birth, transform
-from .inputs import VIEW, Settings
-from .motion import Flight, Life
+from ..expr import Expr, Kind, cos, cross, dot, length, lift, normalize, select, sin, vector
+from .birth import Axes, transform
+from .inputs import VIEW
+from .motion import Motion
+from .shapes import UP, square_to
+
+_WORLD = (vector(1, 0, 0), vector(0, 1, 0), UP)
 
 
 def _turn(axes: Axes, about: int, angle: Expr) -> Axes:
@@ -15,35 +18,48 @@ def _turn(axes: Axes, about: int, angle: Expr) -> Axes:
     return turned[0], turned[1], turned[2]
 
 
-def _rotated(layer: Settings, birth: Birth, life: Life, axes: Axes) -> Axes:
+def _rotated(p: Motion, axes: Axes) -> Axes:
     """Applies the start rotation, a ZYX Euler, and within it the spin, an XYZ Euler."""
-    if not layer.use_rotation:
+    if not p.layer.use_rotation:
         return axes
-    start = birth.between("rotation", layer.rotation_min, layer.rotation_max)
-    spin = birth.between("spin", layer.spin_min, layer.spin_max) * life.clock
+    start = p.birth.between("rotation", p.layer.rotation_min, p.layer.rotation_max)
+    spin = p.birth.between("spin", p.layer.spin_min, p.layer.spin_max) * p.flight.active
     for about, angle in ((0, start.x), (1, start.y), (2, start.z + spin.z), (1, spin.y), (0, spin.x)):
         axes = _turn(axes, about, angle)
     return axes
 
 
-def _stretched(layer: Settings, birth: Birth, flight: Flight, toward: Expr, right: Expr) -> tuple[Expr, Expr]:
-    """The axes across and along a streak. One that has come to rest keeps the heading it was launched with."""
-    speed = length(flight.pace)
-    across = cross(normalize(select(speed > 1e-12, flight.pace, flight.launch)), toward)
-    across = select(dot(across, across) > 1e-10, normalize(across), right)
-    return across, cross(toward, across) * (1 + speed / maximum(birth.scale, 1e-20) * layer.stretch)
+def across(along: Expr, position: Expr) -> Expr:
+    """The unit vector at right angles both to a direction and to the line of sight."""
+    toward = VIEW.toward(position)
+    side = cross(normalize(along), toward)
+    return normalize(select(dot(side, side) > 1e-10, side, cross(VIEW.up, toward)))
 
 
-def orient(layer: Settings, birth: Birth, life: Life, flight: Flight) -> Axes:
-    """The axes of a particle of unit size."""
-    if layer.orientation == "MESH":
-        x, y, z = birth.axes
-        return _rotated(layer, birth, life, (normalize(x), normalize(y), normalize(z)))
-    toward = normalize(VIEW.eye - flight.position * VIEW.perspective)
+def _plane(p: Motion) -> tuple[Expr, Expr]:
+    """A sprite's right and up, before its own rotation."""
+    position, toward = p.flight.position, VIEW.toward(p.flight.position)
+    match p.layer.orientation:
+        case "GROUND":
+            return _WORLD[:2]
+        case "UPRIGHT":
+            return across(UP, position), UP
+        case "STRETCHED":
+            right = across(p.flight.heading, position)
+            return right, cross(toward, right) * (1 + length(p.flight.pace) / p.birth.scale * p.layer.stretch)
     right = normalize(cross(VIEW.up, toward))
-    up = cross(toward, right)
-    if layer.orientation == "STRETCHED":
-        right, up = _stretched(layer, birth, flight, toward, right)
-    flat = lift(0, right.kind)
-    x, y, _ = _rotated(layer, birth, life, (vector(1, 0, 0), vector(0, 1, 0), vector(0, 0, 1)))
-    return transform((right, up, flat), x), transform((right, up, flat), y), flat
+    return right, cross(toward, right)
+
+
+def orient(p: Motion) -> Axes:
+    """The axes of a particle of unit size."""
+    if p.layer.orientation == "MESH":
+        x, y, z = p.birth.axes
+        return _rotated(p, (normalize(x), normalize(y), normalize(z)))
+    if p.layer.orientation == "VELOCITY":
+        forward = select(length(p.flight.heading) > 1e-9, normalize(p.flight.heading), UP)
+        right = square_to(forward)
+        return _rotated(p, (right, forward, cross(right, forward)))
+    plane = (*_plane(p), lift(0, Kind.VECTOR))
+    x, y, _ = _rotated(p, _WORLD)
+    return transform(plane, x), transform(plane, y), plane[2]

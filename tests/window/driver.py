@@ -17,7 +17,8 @@ bpy.context.preferences.view.show_tooltips = False
 
 
 def steps():
-    bpy.ops.extensions.package_install_files(filepath="emberline.zip", repo="user_default", enable_on_install=True)
+    archive = str(Path("emberline.zip").resolve())
+    bpy.ops.extensions.package_install_files(filepath=archive, repo="user_default", enable_on_install=True)
     import scenarios
     import ui
 

@@ -69,8 +69,8 @@ def first_steps():
     assert json.loads(Path("exported.json").read_text())["layers"][0]["rate"] == rate
 
 
-KEY_BUTTON = (85, 165)
-RATE_FIELD = (170, 440)
+KEY_BUTTON = (81, 132)
+RATE_FIELD = (176, 457)
 
 
 def views():
@@ -184,13 +184,13 @@ def path_edit():
 def panels():
     """Every panel draws, for every choice of every menu; and a curve widget's edits reach the viewport."""
     from bl_ext.user_default.emberline.core import settings as kinds
-    from bl_ext.user_default.emberline.core.effect import Layer
+    from bl_ext.user_default.emberline.core.layer import Layer
     from bl_ext.user_default.emberline.panels import layers
 
     def reopen(is_open):
-        for panel in reversed(layers.CLASSES[1:]):
+        for panel in reversed(layers.PANELS):
             bpy.utils.unregister_class(panel)
-        for panel in layers.CLASSES[1:]:
+        for panel in layers.PANELS:
             panel.bl_options = set() if is_open(getattr(panel, "section", "")) else {"DEFAULT_CLOSED"}
             bpy.utils.register_class(panel)
 

@@ -1,0 +1,84 @@
+"""Bouncing on a level plane. Heights here are above it."""
+
+import math
+from dataclasses import dataclass
+
+from ..expr import Expr, absolute, exp, floor, length, log, maximum, minimum, select, sqrt
+from .birth import Birth
+from .forces import coast, fall
+from .inputs import Settings
+
+NEVER = 1e6  # seconds
+_LAST_BOUNCE = math.log(0.01)  # bouncing ends once it has slowed to this part of the impact's speed
+
+
+def level(layer: Settings, birth: Birth) -> Expr:
+    """The plane's Z."""
+    if layer.ground_space == "WORLD":
+        return layer.ground_height
+    return birth.emitter["home"].z + layer.ground_height * birth.scale
+
+
+@dataclass(frozen=True)
+class Drop:
+    """The vertical part of a flight, until it first hits the ground."""
+
+    layer: Settings
+    start: Expr
+    speed: Expr
+    acceleration: Expr
+
+    def height(self, t: Expr) -> Expr:
+        return self.start + self.speed * coast(self.layer, t) + self.acceleration * fall(self.layer, t)
+
+    def velocity(self, t: Expr) -> Expr:
+        kept = exp(-self.layer.drag * t) if self.layer.use_drag else 1
+        return self.speed * kept + self.acceleration * coast(self.layer, t)
+
+    def impact_time(self) -> Expr:
+        """NEVER if it misses."""
+        start = maximum(self.start, 0)
+        square = self.speed * self.speed - 2 * self.acceleration * start
+        root = sqrt(maximum(square, 0))
+        # Two forms of the quadratic's root, each used where it has no cancellation.
+        lobbed = (self.speed + root) / maximum(-self.acceleration, 1e-12)
+        t = minimum(select(self.speed > 0, lobbed, 2 * start / maximum(root - self.speed, 1e-12)), NEVER)
+        hits = (self.start > -1e-4) & (minimum(self.speed, self.acceleration) < 0) & (square > -1e-12)
+        if self.layer.use_drag:
+            # Newton's method. The time without drag lies past the top of the arc, from where it cannot overshoot back.
+            for _ in range(5):
+                t = minimum(maximum(t - self.height(t) / minimum(self.velocity(t), -1e-6), 0), NEVER)
+            hits &= absolute(self.height(t)) < 1e-3 * (1 + start)
+        return select(hits, t, NEVER)
+
+
+@dataclass(frozen=True)
+class Rebound:
+    height: Expr
+    slid: Expr  # the time that the sideways velocity at impact would take to cover the distance since
+    moving: Expr  # how much of the time since the impact it has been in motion
+
+
+def rebound(layer: Settings, birth: Birth, drop: Drop, impact: Expr, sideways: Expr, since: Expr) -> Rebound:
+    """Each bounce is a parabola e times as long as the last, so their number and their sum are a geometric series."""
+    e = maximum(birth.between("restitution", *layer.restitution), 1e-3)
+    kept = maximum(1 - layer.friction, 1e-6)
+    g = maximum(-drop.acceleration, 1e-4)
+    up = maximum(-drop.velocity(impact), 1e-6) * e
+    first = 2 * up / g
+
+    def series(ratio: Expr, terms: Expr) -> Expr:
+        return first * (1 - exp(log(ratio) * terms)) / (1 - ratio)
+
+    bounces = floor(_LAST_BOUNCE / log(e)) + 1
+    airborne = minimum(since, series(e, bounces))
+    done = minimum(maximum(floor(log(maximum(1 - airborne * (1 - e) / first, 1e-9)) / log(e)), 0), bounces - 1)
+    t = airborne - series(e, done)
+    is_bouncing = since < series(e, bounces)
+    height = select(is_bouncing, up * exp(log(e) * done) * t - g * t * t * 0.5, 0)
+
+    pace = exp(log(kept) * (done + 1))
+    stopping = maximum(length(sideways) * pace / maximum(layer.friction * g, 1e-9), 1e-9)
+    sliding = minimum(since - airborne, stopping)
+    slid = kept * series(e * kept, done) + pace * (t + sliding * (1 - sliding / (2 * stopping)))
+    return Rebound(height, slid, airborne + sliding)

@@ -1,0 +1,102 @@
+"""What an effect draws: each layer's particles and each layer's trails, with how their surfaces look."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from . import law
+from .assets import Mesh
+from .effect import Effect
+from .layer import SOLID_ORIENTATIONS, Layer, is_ribbon
+from .lineage import Lineage, lineage
+from .schedule import When, spans
+from .spans import Spans
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    index: int  # of its layer
+    lineage: Lineage
+    is_trail: bool
+    mesh: Mesh | None
+
+    @property
+    def layer(self) -> Layer:
+        return self.lineage.layer
+
+    @cached_property
+    def is_strip(self) -> bool:
+        return self.is_trail or is_ribbon(self.layer)
+
+    @property
+    def is_solid(self) -> bool:
+        """Whether it is turned as an object is, so that light should follow its normals."""
+        return self.layer.orientation in SOLID_ORIENTATIONS and not self.is_trail
+
+    @cached_property
+    def mask(self) -> str:
+        """What `law.surface.coverage` takes, or "TEXTURE"."""
+        appearance = self.layer.appearance
+        if self.is_trail:
+            return "TAIL"
+        if appearance == "TEXTURE" and not self.layer.texture:
+            return "SQUARE"
+        return {"GLOW": "BAND", "DISC": "SQUARE"}.get(appearance, appearance) if self.is_strip else appearance
+
+    @property
+    def is_flipbook(self) -> bool:
+        return self.mask == "TEXTURE" and self.layer.use_flipbook
+
+    @property
+    def grid(self) -> tuple[int, int, int]:
+        """Columns, rows and tiles used."""
+        return (self.layer.columns, self.layer.rows, self.lineage.value("0.tiles")) if self.is_flipbook else (1, 1, 1)
+
+    @property
+    def sides(self) -> str:
+        return "BOTH" if self.is_strip else self.layer.sides
+
+    @property
+    def shading(self) -> str:
+        is_unset = self.layer.shading == "MATERIAL" and not self.layer.material
+        return "LIT" if is_unset else self.layer.shading
+
+    @property
+    def hides(self) -> bool:
+        """Whether it covers what is behind it."""
+        return self.layer.blend == "NORMAL"
+
+    @cached_property
+    def has_plain_alpha(self) -> bool:
+        """Whether each pixel is wholly covered or not at all."""
+        layer = self.layer
+        varies = (layer.use_alpha_fade, layer.use_alpha_curve, layer.use_twinkle, layer.use_soft, layer.use_camera_fade)
+        ramps = [layer.color_ramp] * layer.use_color_ramp + [layer.speed_ramp] * layer.use_color_by_speed
+        is_solid = layer.alpha == 1 and not any(varies) and all(stop[4] >= 1 for ramp in ramps for stop in ramp.stops)
+        return is_solid and self.mask in ("SQUARE", "DISC")
+
+    def sprite(self, animated: bool) -> law.Sprite:
+        return law.sprite(self.lineage.features, animated, self.is_trail)
+
+    def spans(self, when: When, stride: int = 1) -> Spans:
+        return spans(self.lineage, when, self.is_trail, stride)
+
+
+_interned = lru_cache(maxsize=1024)(Part)
+
+
+def used_objects(layer: Layer) -> list[str]:
+    """The settings that name an object whose geometry the layer needs now."""
+    is_used = {"mesh": layer.orientation in SOLID_ORIENTATIONS, "shape_object": layer.shape in ("CURVE", "MESH")}
+    return [name for name in is_used if is_used[name] and getattr(layer, name)]
+
+
+def parts(effect: Effect, meshes: Mapping[str, Mesh]) -> list[Part]:
+    """In drawing order. Equal settings give the same objects, so a part can be the key of a cache."""
+    found = []
+    for index, ancestry in effect.playing():
+        line, layer = lineage(ancestry, meshes), ancestry[0]
+        if layer.use_trail:
+            found.append(_interned(index, line, True, None))
+        found.append(_interned(index, line, False, meshes[layer.mesh] if "mesh" in used_objects(layer) else None))
+    return found

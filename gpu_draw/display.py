@@ -1,0 +1,124 @@
+"""Accumulates particles in floating point, and shows them through the scene's view transform."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import gpu
+import numpy as np
+
+from ..core import srgb
+from . import resources, sources, view_transform
+from .view import Rectangle, View
+from .view_transform import Transform
+
+_GREY = (0.05, 0.05, 0.05)  # the backdrop assumed where the world's colour is unknown or black
+
+
+@dataclass(frozen=True)
+class Display:
+    """How scene-linear light is to be written into the target. The default writes it as it is."""
+
+    transform: Transform | None = None  # None for Standard
+    exposure: float = 1
+    world: tuple[float, ...] | None = None  # its colour, if that is what lies behind the scene
+    is_overlay: bool = False  # the target is a viewport's overlay
+    is_float: bool = False  # the target is known to keep floats, so light can be added up in it
+
+    @classmethod
+    def of(cls, scene: Any, transform: Transform | None, shows_world: bool, is_overlay: bool) -> "Display":
+        exposure = 2 ** (scene.view_settings.exposure - (transform.exposure if transform else 0))
+        world = _world_color(scene.world) if shows_world and not scene.render.film_transparent else None
+        return cls(None if transform is None or transform.is_standard else transform, exposure, world, is_overlay)
+
+    @property
+    def is_neutral(self) -> bool:
+        return self.transform is None and self.exposure == 1
+
+
+def _world_color(world: Any) -> tuple[float, ...] | None:
+    output = world.node_tree.get_output_node("ALL") if world and world.node_tree else None
+    links = output.inputs[0].links if output else ()
+    if not links or links[0].from_node.type != "BACKGROUND":
+        return None
+    color, strength = links[0].from_node.inputs[:2]
+    found = tuple(channel * strength.default_value for channel in color.default_value[:3])
+    return None if color.is_linked or strength.is_linked or max(found) < 0.002 else found
+
+
+@sources.compiled_once
+def _shader(has_table: bool, is_overlay: bool) -> Any:
+    constants = {"area": "VEC4", "backdrop": "VEC4"}
+    if has_table or is_overlay:
+        constants |= {"backdrop_shown": "VEC3", "backdrop_is_world": "FLOAT"}
+    sizes = {name: getattr(view_transform, name) for name in ("LUT_SIZE", "LUT_TOP", "LUT_GAIN")}
+    info = sources.new_info(
+        constants, TABLE=has_table, OVERLAY=is_overlay, **{name: float(n) for name, n in sizes.items()}
+    )
+    info.sampler(0, "FLOAT_2D", "accumulated")
+    if has_table:
+        info.sampler(1, "FLOAT_3D", "view_transform")
+    info.vertex_in(0, "VEC2", "corner")
+    passed = sources.interface()
+    passed.smooth("VEC2", "uv")
+    info.vertex_out(passed)
+    info.fragment_out(0, "VEC4", "result")
+    info.vertex_source(sources.source("screen_vert"))
+    info.fragment_source(sources.source("display_frag"))
+    return info
+
+
+@resources.cached(1)
+def _square() -> Any:
+    vertices = resources.vertex_buffer(corner=np.array([(0, 0), (1, 0), (0, 1), (1, 1)]))
+    return gpu.types.GPUBatch(type="TRI_STRIP", buf=vertices)
+
+
+@resources.cached(4)
+def _accumulator(width: int, height: int) -> Any:
+    return gpu.types.GPUTexture((width, height), format="RGBA16F")  # pyright: ignore[reportArgumentType]
+
+
+def _read_depth(area: Rectangle) -> Any:
+    x, y, width, height = area
+    left, bottom, _, _ = gpu.state.viewport_get()
+    depth = np.zeros((height, width, 1), np.float32)
+    into = gpu.types.Buffer("FLOAT", depth.size, depth.ravel())  # pyright: ignore[reportArgumentType]
+    gpu.state.active_framebuffer_get().read_depth(left + x, bottom + y, width, height, data=into)  # pyright: ignore[reportOptionalMemberAccess, reportAttributeAccessIssue]
+    if not depth[0, 0, 0] and not depth.any():
+        depth += 1  # with overlays off, EEVEE gives no depth until it has finished sampling
+    return depth
+
+
+def _composite(accumulated: Any, view: View, area: Rectangle, display: Display) -> None:
+    shader = _shader(display.transform is not None, display.is_overlay)
+    x, y, width, height = area
+    backdrop = np.array(display.world or _GREY) * display.exposure
+    shader.bind()
+    shader.uniform_sampler("accumulated", accumulated)
+    shader.uniform_float("area", np.array((x, y, x + width, y + height)) / ((view.width, view.height) * 2) * 2 - 1)
+    shader.uniform_float("backdrop", (*backdrop, display.exposure))
+    if display.transform:
+        shader.uniform_sampler("view_transform", view_transform.table(display.transform))
+    if display.transform or display.is_overlay:
+        sent = view_transform.shown(display.transform, backdrop) if display.transform else srgb.encode(backdrop)
+        shader.uniform_float("backdrop_shown", np.maximum(sent**2.2 if display.is_overlay else srgb.decode(sent), 1e-5))
+        shader.uniform_float("backdrop_is_world", display.world is not None)
+    gpu.state.depth_test_set("NONE")
+    _square().draw(shader)
+
+
+@contextmanager
+def accumulating(view: View, area: Rectangle, display: Display, is_soft: bool) -> Iterator[Any]:
+    """What is drawn inside, with `view.cropped(area)`, reaches the bound framebuffer at the end.
+
+    Gives the scene's depth as a texture if it `is_soft`.
+    """
+    depth = _read_depth(area)
+    color, depth_buffer = _accumulator(*area[2:]), resources.upload(depth, "DEPTH_COMPONENT32F")
+    framebuffer: Any = gpu.types.GPUFrameBuffer(depth_slot=depth_buffer, color_slots=color)
+    with framebuffer.bind():
+        framebuffer.clear(color=(0, 0, 0, 0))
+        yield resources.upload(depth, "R32F") if is_soft else None
+    _composite(color, view, area, display)

@@ -1,0 +1,103 @@
+"""Decides what a frame draws: the spans that can be on screen, thinned if they are past the budget."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..core import bounds
+from ..core.parts import Part
+from ..core.schedule import stride_for
+from ..core.spans import Spans
+from ..core.track import STATE, Floats, scale_of
+from ..timeline.playback import Playing
+from .view import View
+
+# For one frame. A mesh particle counts once for every 16 triangles.
+BUDGET = 4 * 2**20
+PIXEL_BUDGET = 2e10
+
+
+@dataclass(frozen=True)
+class Item:
+    playing: Playing
+    part: Part
+    spans: Spans
+    centres: Floats
+    radii: Floats
+    distance: float  # of the effect from the view
+    scale: float  # of its newest particle's emitter
+    pixels: float  # a guess at the largest particle's width
+
+    @property
+    def image(self) -> Any:
+        return self.playing.datablock(self.part, "texture") if self.part.mask == "TEXTURE" else None
+
+    @property
+    def is_opaque_mesh(self) -> bool:
+        part = self.part
+        return (
+            bool(part.mesh)
+            and part.hides
+            and part.has_plain_alpha
+            and bool(self.spans.state[:, STATE["alpha"]].min() >= 1)
+        )
+
+    @property
+    def weight(self) -> float:
+        return self.spans.total * (max(len(self.part.mesh.triangles) / 16, 1) if self.part.mesh else 1)
+
+
+def _item(playing: Playing, part: Part, view: View, stride: int) -> Item | None:
+    if part.mesh and not part.mesh.triangle_bytes:
+        return None
+    spans = part.spans(playing.when, stride)
+    if not spans.total:
+        return None
+    centres, radii = bounds.spheres(part, spans)
+    is_seen = view.sees(centres, radii)
+    if not is_seen.all():
+        rows = np.flatnonzero(is_seen)
+        spans, centres, radii = spans.part(rows), centres[rows], radii[rows]
+        if not spans.total:
+            return None
+    distances = view.distances(spans.state[:, STATE["origin"]])
+    scale = float(scale_of(spans.state[-1:])[0])
+    width = bounds.largest_size(part) * scale * float(spans.state[-1, STATE["size"]])
+    # With the view inside the cloud, most particles are still some way off.
+    nearest = max(float(distances.min()), min(float(radii.min()), 100 * width) / 4)
+    return Item(playing, part, spans, centres, radii, float(distances.mean()), scale, view.pixels(width, nearest))
+
+
+def items(playing: Sequence[Playing], view: View, is_complete: bool) -> list[Item]:
+    """Far effects first, and each effect's parts in their order."""
+    found = [item for each in playing for part in each.parts if (item := _item(each, part, view, 1))]
+    if is_complete:
+        if (total := sum(item.spans.total for item in found)) > 2 * BUDGET:
+            raise ValueError(f"The effect has up to {total:,} particles in a frame; the limit is {2 * BUDGET:,}")
+    else:
+        found = _within_budget(found, view)
+    distance = {id(item.playing): item.distance for item in reversed(found)}
+    return sorted(found, key=lambda item: -distance[id(item.playing)])
+
+
+def _within_budget(found: list[Item], view: View) -> list[Item]:
+    """Thins the heaviest parts, and leaves the light ones whole."""
+    loads = [
+        max(item.weight / BUDGET, item.spans.total * min(item.pixels**2, view.width * view.height) / PIXEL_BUDGET)
+        for item in found
+    ]
+    if sum(loads) <= 1:
+        return found
+    share, left = 1.0, 1.0
+    for index, load in enumerate(sorted(loads)):
+        share = left / (len(loads) - index)
+        if load > share:
+            break
+        left -= load
+    strides = [stride_for(load, share) for load in loads]
+    thinned = (
+        item if by == 1 else _item(item.playing, item.part, view, by) for item, by in zip(found, strides, strict=True)
+    )
+    return [item for item in thinned if item]

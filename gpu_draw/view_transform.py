@@ -1,0 +1,109 @@
+"""The scene's view transform, as a table that Blender itself computes."""
+
+import tempfile
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+import numpy as np
+
+from . import resources
+
+LUT_SIZE = 48
+LUT_TOP = 256  # the brightest value in the table
+LUT_GAIN = 512  # the table's steps are even in log2(1 + gain * light)
+
+_COPIED = ("view_transform", "look", "gamma", "use_white_balance", "white_balance_temperature", "white_balance_tint")
+_CURVE_SETTINGS = ("black_level", "white_level", "tone", "extend", "use_clip")
+
+
+@dataclass(frozen=True)
+class Transform:
+    """The settings that the table depends on. The exposure is a plain factor, unless curves come before it."""
+
+    display: str
+    settings: tuple[Any, ...]
+    curves: tuple[Any, ...] | None
+    exposure: float
+
+    @classmethod
+    def of(cls, scene: Any) -> "Transform":
+        view, curves = scene.view_settings, None
+        if view.use_curve_mapping:
+            mapping = view.curve_mapping
+            values = (getattr(mapping, name) for name in _CURVE_SETTINGS)
+            points = (tuple((*each.location, each.handle_type) for each in curve.points) for curve in mapping.curves)
+            curves = tuple(each if isinstance(each, str | bool) else each[:] for each in values), tuple(points)
+        settings = tuple(getattr(view, name) for name in _COPIED)
+        return cls(scene.display_settings.display_device, settings, curves, view.exposure if curves else 0)
+
+    @property
+    def is_standard(self) -> bool:
+        return self.display == "sRGB" and self.settings[:4] == ("Standard", "None", 1, False) and not self.curves
+
+    def apply_to(self, scene: Any) -> None:
+        view = scene.view_settings
+        scene.display_settings.display_device, view.exposure = self.display, self.exposure
+        for name, value in zip(_COPIED, self.settings, strict=True):
+            setattr(view, name, value)
+        if self.curves:
+            view.use_curve_mapping = True
+            for name, value in zip(_CURVE_SETTINGS, self.curves[0], strict=True):
+                setattr(view.curve_mapping, name, value)
+            for curve, points in zip(view.curve_mapping.curves, self.curves[1], strict=True):
+                for _ in points[2:]:
+                    curve.points.new(0.5, 0.5)
+                for point, (x, y, handle) in zip(curve.points, points, strict=True):
+                    point.location, point.handle_type = (x, y), handle
+            view.curve_mapping.update()
+
+
+def encoded(light: Any, transform: Transform) -> Any:
+    """What the display is sent for an (height, width, 3) array of scene-linear light. Not for use while drawing."""
+    height, width, _ = light.shape
+    with tempfile.TemporaryDirectory() as folder, bpy.data.temp_data() as data:
+        scene: Any = data.scenes.new("View")
+        transform.apply_to(scene)
+        scene.render.dither_intensity = 0
+        file = scene.render.image_settings
+        file.file_format, file.color_depth, file.compression = "PNG", "16", 0
+        image: Any = data.images.new("Light", width, height, float_buffer=True)
+        image.pixels.foreach_set(np.pad(light, ((0, 0), (0, 0), (0, 1)), constant_values=1).astype(np.float32).ravel())
+        image.save_render(f"{folder}/view.png", scene=scene)
+        image = data.images.load(f"{folder}/view.png")
+        image.colorspace_settings.is_data = True
+        pixels = np.empty((height, width, 4), np.float32)
+        image.pixels.foreach_get(pixels.ravel())
+    return pixels[..., :3]
+
+
+_arrays: dict[Transform, Any] = {}
+
+
+def prepare(transform: Transform) -> None:
+    if transform.is_standard or transform in _arrays:
+        return
+    steps = (np.logspace(0, 1, LUT_SIZE, base=1 + LUT_TOP * LUT_GAIN) - 1) / LUT_GAIN
+    light = np.stack(np.meshgrid(steps, steps, steps, indexing="ij")[::-1], axis=-1)
+    if len(_arrays) >= 4:
+        del _arrays[next(iter(_arrays))]
+    _arrays[transform] = encoded(light.reshape(LUT_SIZE, -1, 3), transform).reshape(light.shape)
+
+
+def stand_in(transform: Transform) -> Transform | None:
+    """This transform if its table is ready, and otherwise the last one that is."""
+    return transform if transform.is_standard or transform in _arrays else next(reversed(_arrays), None)
+
+
+@resources.cached(4)
+def table(transform: Transform) -> Any:
+    return resources.upload(np.pad(_arrays[transform], ((0, 0), (0, 0), (0, 0), (0, 1))), "RGBA16F")
+
+
+def shown(transform: Transform, light: Any) -> Any:
+    """One colour through the table, as the GPU would look it up."""
+    value = _arrays[transform]
+    for place in (np.log2(1 + np.clip(light, 0, LUT_TOP) * LUT_GAIN) / np.log2(1 + LUT_TOP * LUT_GAIN))[::-1]:
+        index = min(int(place * (LUT_SIZE - 1)), LUT_SIZE - 2)
+        value = value[index] + (value[index + 1] - value[index]) * (place * (LUT_SIZE - 1) - index)
+    return value

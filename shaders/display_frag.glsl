@@ -1,0 +1,49 @@
+/* Lays accumulated scene-linear particles over a picture that has already been through the view transform. */
+
+vec3 from_srgb(vec3 v)
+{
+  return mix(v / 12.92, pow((v + 0.055) / 1.055, vec3(2.4)), step(0.04045, v));
+}
+
+vec3 to_srgb(vec3 v)
+{
+  return mix(v * 12.92, 1.055 * pow(v, vec3(1.0 / 2.4)) - 0.055, step(0.0031308, v));
+}
+
+/* The linear light that the target must hold to show this. The viewport's overlay is shown with a gamma of 2.2. */
+vec3 displayed(vec3 light)
+{
+#ifdef TABLE
+  light *= LUT_TOP / max(max(light.r, light.g), max(light.b, LUT_TOP));
+  vec3 place = log2(1.0 + light * LUT_GAIN) / log2(1.0 + float(LUT_TOP) * LUT_GAIN);
+  vec3 encoded = textureLod(view_transform, (place * (LUT_SIZE - 1) + 0.5) / LUT_SIZE, 0.0).rgb;
+#  ifdef OVERLAY
+  return pow(encoded, vec3(2.2));
+#  else
+  return from_srgb(encoded);
+#  endif
+#elif defined(OVERLAY)
+  return pow(to_srgb(light), vec3(2.2));
+#else
+  return light;
+#endif
+}
+
+void main()
+{
+  vec4 particles = texelFetch(accumulated, ivec2(uv * vec2(textureSize(accumulated, 0))), 0);
+  if (particles.a + particles.r + particles.g + particles.b == 0.0) {
+    discard;
+  }
+  vec3 light = clamp(particles.rgb, 0.0, 6e4) * backdrop.w;
+  result = vec4(displayed(light), particles.a);
+#if defined(TABLE) || defined(OVERLAY)
+  /* The scene's own light is out of reach. This is exact over black, and its alpha is the one that makes it as right
+   * as it can be over the backdrop too. */
+  vec3 weights = vec3(1.0 / 3.0);
+  vec3 over = displayed(light + backdrop.rgb * (1.0 - particles.a));
+  vec3 behind = over - result.rgb;
+  float shows = clamp(dot(behind, weights) / dot(backdrop_shown, weights), 0.0, 1.0);
+  result = vec4(max(result.rgb + (behind - backdrop_shown * shows) * backdrop_is_world, 0.0), 1.0 - shows);
+#endif
+}

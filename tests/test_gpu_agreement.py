@@ -1,0 +1,41 @@
+"""The GLSL back end against the numpy one."""
+
+import numpy as np
+import pictures
+import pytest
+from gpu_readback import records
+from random_effects import CASES, assert_close, case, random_emitter
+from support import FRONT, api, configure, layer_of, layers_of
+
+WIDE = pictures.perspective(179, near=1e-3, far=1e6)
+FRAME = 17.3
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_position_size_and_color(seed):
+    plain = dict.fromkeys(("use_trail", "use_proportions", "use_camera_fade"), False)
+    emitter = random_emitter(seed, orientation="MESH", **plain)
+    expected, drawn = api.particles(emitter, FRAME), records(FRAME)
+    visible = expected.color[:, 3] > 0
+    assert visible.sum() > 3
+    assert_close(drawn["position"], expected.position[visible])
+    assert_close(drawn["color"], expected.color[visible])
+    assert_close(np.linalg.norm(drawn["axes"][:, 0], axis=1), expected.size[visible])
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_every_feature(name):
+    emitter = case(name)
+    compared = 0
+    for index in range(len(layers_of(emitter))):
+        for other, layer in enumerate(layers_of(emitter)):
+            layer.solo = other == index
+        # Sorted, a layer's trails and its particles are in the buffer together.
+        configure(layer_of(emitter, index), blend="NORMAL", sort=True)
+        expected, drawn = api.quads(emitter, FRAME, FRONT, WIDE), records(FRAME, FRONT, WIDE)
+        assert_close(drawn["position"], expected.corners.mean(axis=1))
+        assert_close(drawn["axes"][:, 0], (expected.corners[:, 1:3] - expected.corners[:, [0, 3]]).mean(axis=1))
+        assert_close(drawn["axes"][:, 1], (expected.corners[:, [3, 2]] - expected.corners[:, :2]).mean(axis=1))
+        assert_close(drawn["color"], expected.color)
+        compared += len(expected.color)
+    assert compared > 3
