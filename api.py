@@ -18,6 +18,7 @@ from .gpu_draw import offscreen
 from .gpu_draw.view import View
 from .properties import effects, presets
 from .properties.groups import is_effect, is_emitter
+from .render.convert import convert as _convert
 from .timeline import copies, placements, tracks, triggers
 from .timeline.clock import Clock
 from .timeline.playback import Moment, Playing
@@ -28,6 +29,7 @@ __all__ = [
     "Quads",
     "add_emitter",
     "add_layer",
+    "convert",
     "draw",
     "export_preset",
     "import_preset",
@@ -189,6 +191,12 @@ def quads(
     playing = _playing(emitter, frame, scene, within)
     parts, when = (playing[0].parts, playing[0].when) if playing else ([], None)
     return _particles.quads(parts, when, View(view_matrix, projection_matrix).inputs)
+
+
+def convert(emitter: Any) -> Any:
+    """Makes an ordinary object of the emitter's particles over the scene's frame range, and hides the emitter."""
+    _check_emitter(emitter)
+    return _convert(emitter, _scene_of(emitter))
 
 
 def draw(scene: Any, view_matrix: Any, projection_matrix: Any, *, linear: bool = False) -> None:

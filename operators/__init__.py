@@ -2,8 +2,8 @@
 
 import bpy
 
-from . import emitters, files, layers, triggers
+from . import emitters, files, layers, playblast, triggers
 
 register, unregister = bpy.utils.register_classes_factory(
-    (*emitters.CLASSES, *layers.CLASSES, *triggers.CLASSES, *files.CLASSES)
+    (*emitters.CLASSES, *layers.CLASSES, *triggers.CLASSES, *files.CLASSES, playblast.EMBERLINE_OT_playblast)
 )

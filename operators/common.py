@@ -1,5 +1,6 @@
 """What the operators share."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import bpy
@@ -18,7 +19,7 @@ class Undoable(bpy.types.Operator):
     def execute(self, context: Any) -> Any:
         try:
             self.run(context)
-        except ValueError as error:
+        except (ValueError, OSError) as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
         return {"FINISHED"}
@@ -35,6 +36,57 @@ class OnEmitter(Undoable):
     @classmethod
     def poll(cls, context: Any) -> bool:
         return cls.unless(not is_emitter(context.object), "The active object is not an emitter")
+
+
+class Stepped(Undoable):
+    """Runs `steps`. From the interface it shows its progress, and Esc cancels it."""
+
+    bl_options = {"REGISTER"}  # noqa: RUF012
+
+    def steps(self, context: Any) -> Iterator[float]:
+        """Yields the part done. It is closed if the user cancels, so it tidies up in `finally`."""
+        raise NotImplementedError
+
+    def run(self, context: Any) -> None:
+        for _ in self.steps(context):
+            pass
+
+    def execute(self, context: Any) -> Any:
+        if not self.options.is_invoke or bpy.app.background:
+            return super().execute(context)
+        manager = context.window_manager
+        self._steps: Any = self.steps(context)
+        self._timer = manager.event_timer_add(0.001, window=context.window)
+        manager.modal_handler_add(self)
+        manager.progress_begin(0, 100)
+        return {"RUNNING_MODAL"}
+
+    def invoke(self, context: Any, event: Any) -> Any:
+        return self.execute(context)
+
+    def modal(self, context: Any, event: Any) -> Any:
+        outcome = "CANCELLED"
+        try:
+            if event.type == "TIMER":
+                done = next(self._steps)
+                context.window_manager.progress_update(100 * done)
+                context.workspace.status_text_set(
+                    lambda bar, _: bar.layout.progress(factor=done, text=f"{self.bl_label}: {done:.0%}   (Esc cancels)")
+                )
+            if event.type != "ESC":
+                return {"RUNNING_MODAL"}
+        except StopIteration:
+            outcome = "FINISHED"
+        except (ValueError, OSError, RuntimeError) as error:
+            self.report({"ERROR"}, str(error))
+        self.cancel(context)
+        return {outcome}
+
+    def cancel(self, context: Any) -> None:
+        self._steps.close()
+        context.window_manager.event_timer_remove(self._timer)
+        context.window_manager.progress_end()
+        context.workspace.status_text_set(None)
 
 
 def select_only(context: Any, obj: Any) -> None:

@@ -8,7 +8,7 @@ from mathutils import Matrix
 
 from .. import api
 from ..properties import effects
-from .common import Undoable, select_only
+from .common import OnEmitter, Undoable, select_only
 
 BLANK = "BLANK"
 
@@ -86,4 +86,16 @@ class EMBERLINE_OT_new_effect(OnEmpty):
         own.effect = own.effect.copy() if own.effect else effects.blank()
 
 
-CLASSES = (EMBERLINE_OT_add_emitter, EMBERLINE_OT_use_preset, EMBERLINE_OT_new_effect)
+class EMBERLINE_OT_convert(OnEmitter):
+    """Make an ordinary object of this emitter's particles, for Alembic or USD, and hide the emitter"""
+
+    bl_idname = "emberline.convert"
+    bl_label = "Convert to Object"
+
+    def run(self, context: Any) -> None:
+        obj = api.convert(context.object)
+        context.view_layer.update()
+        select_only(context, obj)
+
+
+CLASSES = (EMBERLINE_OT_convert, EMBERLINE_OT_add_emitter, EMBERLINE_OT_use_preset, EMBERLINE_OT_new_effect)

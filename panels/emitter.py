@@ -5,6 +5,8 @@ from typing import Any
 from ..core.particles import live_count
 from ..gpu_draw import renderer
 from ..properties.groups import is_emitter
+from ..properties.versions import can_render
+from ..render import hooks, staging
 from ..timeline import placements, tracks, triggers, watch
 from ..timeline.clock import current_frame
 from ..timeline.playback import Moment
@@ -74,4 +76,26 @@ class EMBERLINE_PT_emitter(ForEmitter):
         layout.prop(own, "seed")
 
 
-CLASSES = (EMBERLINE_PT_effect, EMBERLINE_PT_triggers, EMBERLINE_PT_emitter)
+class EMBERLINE_PT_output(Sidebar):
+    bl_label = "Output"
+    bl_order = 1
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return bool(placements.in_scene(context.scene))
+
+    def draw(self, context: Any) -> None:
+        layout, scene = self.split_layout(), context.scene
+        if not can_render():
+            paragraph(layout, "Particles show in renders from Blender 4.5 on. This version only previews them.", "INFO")
+        elif failure := hooks.failures.get(scene.session_uid):
+            paragraph(layout, failure, "ERROR")
+        if notice := staging.bounces_notice(scene):
+            paragraph(layout, notice, "INFO")
+        layout.prop(scene.emberline, "preview")
+        layout.operator_context = "INVOKE_DEFAULT"
+        layout.operator_menu_enum("emberline.playblast", "format", text="Playblast", icon="RENDER_ANIMATION")
+        layout.operator("emberline.convert", icon="OUTLINER_OB_MESH")
+
+
+CLASSES = (EMBERLINE_PT_effect, EMBERLINE_PT_triggers, EMBERLINE_PT_emitter, EMBERLINE_PT_output)

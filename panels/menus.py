@@ -42,10 +42,16 @@ def _export(menu: Any, _context: Any) -> None:
     menu.layout.operator("emberline.export_preset", text="Emberline Effect (.json)")
 
 
+def _playblast(menu: Any, _context: Any) -> None:
+    menu.layout.operator_context = "INVOKE_DEFAULT"
+    menu.layout.operator("emberline.playblast", icon=ICON)
+
+
 CLASSES = (EMBERLINE_MT_add, EMBERLINE_MT_triggers)
 ENTRIES: tuple[tuple[Any, Any], ...] = (
     (bpy.types.VIEW3D_MT_add, _add),
     (bpy.types.VIEW3D_MT_pose, _add),
+    (bpy.types.VIEW3D_MT_view, _playblast),
     (bpy.types.TOPBAR_MT_file_import, _import),
     (bpy.types.TOPBAR_MT_file_export, _export),
 )

@@ -1,5 +1,7 @@
 """What differs between the supported versions of Blender."""
 
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import bpy
@@ -35,3 +37,24 @@ def new_material(name: str) -> Any:
 
 def compositor(scene: Any) -> Any:
     return scene.compositing_node_group if bpy.app.version >= (5, 0) else scene.node_tree
+
+
+def make_movie(pictures: Sequence[Path], size: Sequence[int], fps: int, fps_base: float) -> Path:
+    """Encodes pictures that lie in one folder, and returns the file, which is in it too."""
+    scene: Any = bpy.data.scenes.new(".Emberline Movie")
+    try:
+        editor = scene.sequence_editor_create()
+        strip = (editor.sequences if bpy.app.version < (4, 4) else editor.strips).new_image("", str(pictures[0]), 1, 1)
+        for picture in pictures[1:]:
+            strip.elements.append(picture.name)
+        render = scene.render
+        scene.frame_end, scene.view_settings.view_transform = len(pictures), "Standard"
+        render.resolution_x, render.resolution_y, render.fps, render.fps_base = *size, fps, fps_base
+        if bpy.app.version >= (5, 0):
+            render.image_settings.media_type = "VIDEO"
+        render.image_settings.file_format, render.filepath = "FFMPEG", str(pictures[0].with_name("movie.mp4"))
+        render.ffmpeg.format, render.ffmpeg.codec, render.ffmpeg.constant_rate_factor = "MPEG4", "H264", "HIGH"
+        bpy.ops.render.render(animation=True, scene=scene.name)
+        return Path(render.filepath)
+    finally:
+        bpy.data.scenes.remove(scene)

@@ -1,6 +1,5 @@
 """The handlers that keep placements and tracks in step with the user's edits. None of them runs while idle."""
 
-import atexit
 import threading
 from collections.abc import Sequence
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
-from . import placements, playback, tracks
+from . import handlers, placements, playback, tracks
 from .clock import current_frame
 from .copies import reseed_copies
 from .placements import Key, Placement
@@ -136,26 +135,17 @@ def _start_again(*_: Any) -> None:
     playback.forget()
 
 
-_HANDLERS = {
+register, _unregister = handlers.factory({
     "depsgraph_update_post": _after_edit,
     "frame_change_pre": _before_frame,
     "frame_change_post": _after_frame,
     "save_pre": _before_save,
     **dict.fromkeys(("load_pre", "load_post", "undo_pre", "undo_post", "redo_pre", "redo_post"), _start_again),
-}
-
-
-def register() -> None:
-    for name, handler in _HANDLERS.items():
-        getattr(bpy.app.handlers, name).append(handler)
-    atexit.register(unregister)  # Blender 4.5 as a Python module hangs at exit while it has a handler
+})
 
 
 def unregister() -> None:
-    atexit.unregister(unregister)
-    for name, handler in _HANDLERS.items():
-        if handler in getattr(bpy.app.handlers, name):
-            getattr(bpy.app.handlers, name).remove(handler)
+    _unregister()
     if bpy.app.timers.is_registered(_catch_up):
         bpy.app.timers.unregister(_catch_up)
     _start_again()

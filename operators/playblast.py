@@ -1,0 +1,86 @@
+"""A viewport render with the particles in it. Blender's own leaves out what draw handlers draw."""
+
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import bpy
+import gpu
+from bpy import props
+
+from ..core import srgb
+from ..formats import images
+from ..gpu_draw import offscreen
+from ..properties.versions import make_movie
+from .common import Stepped
+
+
+def _camera_matrices(context: Any, width: int, height: int) -> tuple[Any, Any]:
+    """The scene's camera if the view is through it, as for Viewport Render, and otherwise the view itself."""
+    view, camera = context.space_data.region_3d, context.scene.camera
+    if view.view_perspective == "CAMERA" and camera:
+        depsgraph, render = context.evaluated_depsgraph_get(), context.scene.render
+        camera = camera.evaluated_get(depsgraph)
+        shape = {"x": width, "y": height, "scale_x": render.pixel_aspect_x, "scale_y": render.pixel_aspect_y}
+        return camera.matrix_world.normalized().inverted(), camera.calc_matrix_camera(depsgraph, **shape)
+    projection = view.window_matrix.copy()
+    projection[1][1] = projection[0][0] * width / height
+    return view.view_matrix, projection
+
+
+def _picture(context: Any, target: Any) -> Any:
+    """Eight-bit RGB, top row first."""
+    scene, space, size = context.scene, context.space_data, (target.width, target.height)
+    region = next(each for each in context.area.regions if each.type == "WINDOW")
+    view, projection = _camera_matrices(context, *size)
+    target.draw_view3d(scene, context.view_layer, space, region, view, projection, do_color_management=True)
+    with target.bind():
+        backdrop = srgb.decode(offscreen.read_pixels(*size)[..., :3])
+        gpu.state.active_framebuffer_get().clear(color=(0, 0, 0, 0))  # pyright: ignore[reportOptionalMemberAccess, reportAttributeAccessIssue]
+        offscreen.draw(scene, context.view_layer, space, view, projection, is_linear=False)
+        particles = offscreen.read_pixels(*size)
+    return images.to_bytes(srgb.encode(particles[..., :3] + backdrop * (1 - particles[..., 3:])))[::-1]
+
+
+class EMBERLINE_OT_playblast(Stepped):
+    """Save the playback range as this viewport shows it, with the particles, to the scene's output path"""
+
+    bl_idname = "emberline.playblast"
+    bl_label = "Playblast with Particles"
+
+    format: props.EnumProperty(
+        name="Format", items=(("MOVIE", "Movie", "One H.264 file"), ("PNG", "PNG Sequence", "A file for each frame"))
+    )
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return cls.unless(context.area is None or context.area.type != "VIEW_3D", "A playblast is made from a 3D viewport")
+
+    def steps(self, context: Any) -> Iterator[float]:
+        scene, render = context.scene, context.scene.render
+        first, last = (scene.frame_preview_start, scene.frame_preview_end) if scene.use_preview_range else (scene.frame_start, scene.frame_end)
+        frames, kept = range(first, last + 1, scene.frame_step), (scene.frame_current, scene.frame_subframe)
+        # H.264 takes only even sizes.
+        size: Any = [max(side * render.resolution_percentage // 200, 1) * 2 for side in (render.resolution_x, render.resolution_y)]
+        stem = bpy.path.abspath(render.filepath).replace("#", "") + "playblast"
+        target: Any = gpu.types.GPUOffScreen(*size, format="RGBA16F")
+        Path(stem).parent.mkdir(parents=True, exist_ok=True)
+        try:
+            # Files take their places only at the end, so that cancelling leaves an earlier playblast whole.
+            with tempfile.TemporaryDirectory(dir=Path(stem).parent) as folder:
+                drafts = [Path(folder, f"{index:06}.png") for index in range(len(frames))]
+                for index, frame in enumerate(frames):
+                    scene.frame_set(frame)
+                    drafts[index].write_bytes(images.png(_picture(bpy.context, target), level=1))
+                    yield (index + 1) / len(frames)
+                names = [f"{stem}{frame:04}.png" for frame in frames]
+                if self.format == "MOVIE":
+                    fps_base = render.fps_base * scene.frame_step
+                    drafts, names = [make_movie(drafts, size, render.fps, fps_base)], [f"{stem}.mp4"]
+                for draft, name in zip(drafts, names, strict=True):
+                    draft.replace(name)
+        finally:
+            target.free()
+            scene.frame_set(kept[0], subframe=kept[1])
+        self.report({"INFO"}, f"Saved {names[0]}")

@@ -1,0 +1,146 @@
+"""Generated materials. One can hold several looks, since EEVEE keeps the order of faces only within a material."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import bpy
+
+from ..core.expr import Expr, Kind, absolute, dot, maximum, mix, saturate, select, variable, vector
+from ..core.law import surface
+from ..core.parts import Part
+from ..properties.versions import new_material
+from . import generated
+from .builder import Builder
+from .part_nodes import OWN
+
+PLANE, PLANE_OFFSET = "ember_plane", "ember_plane_offset"
+MAX_PICTURES = 8  # each is sampled twice, and a material has room for about twenty
+
+
+class Look(NamedTuple):
+    """All that a part's surface is built from. It holds none of the numbers that an artist drags."""
+
+    mask: str
+    image: Any
+    use_texture_color: bool
+    is_flipbook: bool
+    is_mesh: bool
+    sides: str
+    is_soft: bool
+    light: str  # NONE, FLAT or SOLID
+    hides: bool
+    is_opaque: bool
+
+    @classmethod
+    def of(cls, part: Part, image: Any, is_opaque: bool) -> "Look":
+        layer, is_textured = part.layer, part.mask == "TEXTURE"
+        light = "NONE" if part.shading == "EMISSIVE" else "SOLID" if part.is_solid else "FLAT"
+        picture = (image if is_textured else None, is_textured and layer.use_texture_color, part.is_flipbook)
+        return cls(part.mask, *picture, bool(part.mesh), part.sides, layer.use_soft, light, part.hides, is_opaque)
+
+    def describe(self) -> tuple[Any, ...]:
+        return self._replace(image=self.image and (self.image.name_full, self.image.size[:]))
+
+
+def _given(name: str, kind: Kind = Kind.VECTOR) -> Expr:
+    return variable("shader", name, kind)
+
+
+class _Surface:
+    def __init__(self, material: Any) -> None:
+        self.b = Builder(material.node_tree)
+        self._inputs: dict[str, Any] = {}
+
+    def _supply(self, name: str) -> Any:
+        if name not in self._inputs:
+            if name in ("Position", "Incoming", "Backfacing"):
+                self._inputs[name] = self.b.node("ShaderNodeNewGeometry").outputs[name]
+            else:
+                attribute = self.b.node("ShaderNodeAttribute", attribute_name="color" if name == "alpha" else name)
+                self._inputs[name] = attribute.outputs["Alpha" if name == "alpha" else "Vector"]
+        return self._inputs[name]
+
+    def evaluate(self, *exprs: Expr) -> list[Any]:
+        return self.b.evaluate(exprs, self._supply)
+
+    def _texel(self, look: Look, place: Expr) -> tuple[Expr, Expr]:
+        """Premultiplied colour, and alpha."""
+        extension = "REPEAT" if look.is_mesh and not look.is_flipbook else "EXTEND"
+        outputs = self.b.node("ShaderNodeTexImage", *self.evaluate(place), image=look.image, extension=extension).outputs
+        name = f"texel{len(self._inputs)}"
+        self._inputs |= {name: outputs["Color"], f"{name}.alpha": outputs["Alpha"]}
+        alpha = saturate(_given(f"{name}.alpha", Kind.FLOAT))
+        return (_given(name) if look.use_texture_color else vector(1, 1, 1)) * alpha, alpha
+
+    def _shade(self, look: Look) -> tuple[Expr, Expr]:
+        uv = _given("uv")
+        alpha = _given("alpha", Kind.FLOAT) * surface.coverage(look.mask, uv)
+        if look.sides != "BOTH":
+            backfacing = _given("Backfacing", Kind.FLOAT)
+            alpha *= backfacing if look.sides == "BACK" else 1 - backfacing
+        if look.is_soft:
+            normal, distance = _given(PLANE), _given(OWN["look"]).y
+            height = absolute(dot(_given("Position"), normal) - _given(PLANE_OFFSET).x)
+            gap = height / maximum(absolute(dot(_given("Incoming"), normal)), 0.05)
+            alpha *= select(dot(normal, normal) > 0.5, surface.softness(gap, distance), 1)
+        rgb = _given("color") * alpha
+        if look.image is None:
+            return rgb, alpha
+        if look.is_flipbook:
+            grid = _given(OWN["grid"])
+            inside = surface.inset(uv, grid * vector(*(0.5 / max(side, 1) for side in look.image.size), 0))
+            first, second, share = surface.flipbook(inside, _given(OWN["surface"]).x, grid)
+            texel = [mix(*pair, share) for pair in zip(self._texel(look, first), self._texel(look, second), strict=True)]
+        else:
+            texel = self._texel(look, uv)
+        return rgb * texel[0], alpha * texel[1]
+
+    def closure(self, look: Look) -> Any:
+        b = self.b
+        rgb, alpha = self._shade(look)
+        rgb, through = self.evaluate(rgb * (0.5 if look.light == "FLAT" else 1), vector(1, 1, 1) * (1 - alpha * look.hides))
+        own = b.out("ShaderNodeEmission" if look.light == "NONE" else "ShaderNodeBsdfDiffuse", rgb)
+        if look.light == "FLAT":  # a thin thing, such as smoke or a leaf, is lit from behind as well
+            own = b.out("ShaderNodeAddShader", own, b.out("ShaderNodeBsdfTranslucent", rgb))
+        if look.is_opaque and look.mask == "SQUARE" and look.sides == "BOTH":
+            return own
+        return b.out("ShaderNodeAddShader", own, b.out("ShaderNodeBsdfTransparent", through if look.hides else None))
+
+
+def _build(looks: Sequence[Look]) -> Any:
+    material = new_material(".Emberline")
+    shader = _Surface(material)
+    result = shader.closure(looks[0])
+    for number, look in enumerate(looks[1:], 1):
+        (is_reached,) = shader.evaluate(_given(OWN["look"]).x > number - 0.5)
+        result = shader.b.out("ShaderNodeMixShader", is_reached, result, shader.closure(look))
+    shader.b.node("ShaderNodeOutputMaterial", result)
+    material.surface_render_method = "DITHERED" if looks[0].is_opaque else "BLENDED"
+    material.use_transparency_overlap = True
+    if hasattr(material, "cycles") and all(look.hides for look in looks):
+        material.cycles.emission_sampling = "NONE"  # or each puff of smoke would be a lamp
+    return material
+
+
+def material(looks: Sequence[Look]) -> Any:
+    """A face shows the look whose place in the list is its `look` attribute."""
+    key = generated.digest([look.describe() for look in looks])
+    found = generated.kept(bpy.data.materials, key, lambda: _build(looks))
+    pictures = [node for node in found.node_tree.nodes if node.type == "TEX_IMAGE"]
+    images = [look.image for look in looks if look.image for _ in range(1 + look.is_flipbook)]
+    for node, image in zip(pictures, images, strict=True):
+        if node.image != image:  # another image has taken the name
+            node.image = image
+    return found
+
+
+def shared_out(looks: Sequence[Look], together: bool) -> dict[Look, list[Look]]:
+    """For each look, those that are in one material with it."""
+    groups: list[list[Look]] = []
+    for look in dict.fromkeys(looks):
+        has_room = (each for each in groups if not each[0].is_opaque and sum(bool(it.image) for it in each) < MAX_PICTURES)
+        group = next(has_room, None) if together and not look.is_opaque else None
+        if group is None:
+            groups.append(group := [])
+        group.append(look)
+    return {look: group for group in groups for look in group}

@@ -1,0 +1,86 @@
+"""Renders, and reads what geometry nodes make."""
+
+import math
+import tempfile
+from contextlib import contextmanager
+
+import bpy
+import numpy as np
+from bl_ext.user_default.emberline.render import generated, staging
+from bl_ext.user_default.emberline.timeline.tracks import Tracks
+
+EEVEE = "BLENDER_EEVEE" if bpy.app.version >= (5, 0) else "BLENDER_EEVEE_NEXT"
+ENGINES = {"eevee": EEVEE, "cycles": "CYCLES"}
+
+
+def camera(location=(0, -10, 0), rotation=(math.pi / 2, 0, 0), width=None):
+    """With a width, it is orthographic."""
+    scene = bpy.context.scene
+    scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
+    scene.collection.objects.link(scene.camera)
+    scene.camera.location, scene.camera.rotation_euler = location, rotation
+    if width:
+        scene.camera.data.type, scene.camera.data.ortho_scale = "ORTHO", width
+    return scene.camera
+
+
+def matrices(scene):
+    depsgraph = bpy.context.evaluated_depsgraph_get()
+    shape = {"x": scene.render.resolution_x, "y": scene.render.resolution_y}
+    return scene.camera.matrix_world.inverted(), scene.camera.calc_matrix_camera(depsgraph, **shape)
+
+
+def set_up(engine, size=64, samples=8):
+    scene = bpy.context.scene
+    scene.render.engine = ENGINES[engine]
+    scene.render.resolution_x = scene.render.resolution_y = size
+    scene.render.filter_size = scene.cycles.filter_width = 0.01
+    scene.render.dither_intensity = 0
+    scene.cycles.samples = scene.eevee.taa_render_samples = samples
+    scene.cycles.use_denoising = False
+    scene.render.image_settings.file_format = "OPEN_EXR"
+    return scene
+
+
+def load(path):
+    """Top row first."""
+    image = bpy.data.images.load(str(path))
+    pixels = np.array(image.pixels[:], np.float32).reshape(image.size[1], image.size[0], 4)[::-1]
+    bpy.data.images.remove(image)
+    return pixels
+
+
+def render(frame=None, **options):
+    scene = bpy.context.scene
+    if frame is not None:
+        scene.frame_set(int(frame), subframe=frame % 1)
+    with tempfile.TemporaryDirectory() as folder:
+        scene.render.filepath = f"{folder}/picture"
+        bpy.ops.render.render(write_still=True, **options)
+        return load(scene.render.filepath + scene.render.file_extension)
+
+
+@contextmanager
+def staged(first, last):
+    """Gives a function from a frame to the corners and attributes of the faces that the nodes make."""
+    scene = bpy.context.scene
+    (carrier,) = staging.stage(scene, (first, last), Tracks())
+    carrier.hide_viewport = False
+
+    def faces(frame):
+        scene.frame_set(int(frame), subframe=frame % 1)
+        mesh = carrier.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
+        order = np.empty(len(mesh.loops), np.int32)
+        mesh.loops.foreach_get("vertex_index", order)
+        found = {}
+        for name, field, width in (("position", "vector", 3), ("velocity", "vector", 3), ("color", "color", 4), ("age", "value", 1)):
+            values = np.empty((len(mesh.vertices), width), np.float32)
+            if len(values):
+                mesh.attributes[name].data.foreach_get(field, values.ravel())
+            found[name] = values[order].reshape(-1, 4, width)
+        return found
+
+    try:
+        yield faces
+    finally:
+        generated.remove_passing()
