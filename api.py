@@ -1,22 +1,29 @@
 """Emberline's Python interface. The operators call these same functions."""
 
+import json
 import math
 import os
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import bpy
+import numpy as np
 
 from .core import particles as _particles
+from .core.assets import Preset
 from .core.layer import EVENTS
 from .core.particles import Particles, Quads
-from .formats import presets as _files
+from .formats import files, images, wawa_export
+from .formats import presets as _formats
 from .formats.errors import PresetError, blaming
-from .gpu_draw import offscreen
+from .formats.sheets import SheetOptions
+from .gpu_draw import offscreen, studio
 from .gpu_draw.view import View
 from .properties import effects, presets
+from .properties import library as _library
 from .properties.groups import is_effect, is_emitter
 from .render.convert import convert as _convert
 from .timeline import copies, placements, tracks, triggers
@@ -32,18 +39,24 @@ __all__ = [
     "convert",
     "draw",
     "export_preset",
+    "export_sheet",
+    "from_text",
     "import_preset",
     "library",
     "load_effect",
+    "mark_asset",
     "particles",
     "quads",
+    "save_preset",
     "set_parent",
+    "sheet_steps",
+    "to_text",
     "trigger",
+    "user_library",
 ]
 
 FilePath = str | os.PathLike[str]
 
-_LIBRARY = Path(__file__).parent / "presets"
 _LAST_FRAME = 1_048_574  # Blender's own limit
 
 
@@ -70,24 +83,19 @@ def _scene_of(obj: Any) -> Any:
 
 def library() -> list[str]:
     """The names of the bundled presets."""
-    return sorted(path.stem.replace("_", " ").title() for path in _LIBRARY.glob("*.json"))
+    return list(_library.bundled())
 
 
-def _load(path: Path, report: Callable[[str], None]) -> tuple[Any, int]:
-    notes: list[str] = []
-    preset = _files.load(path, notes.append)
-    for note in notes:
-        report(note)
-    with blaming(path.name):
-        return presets.create(preset), preset.seed
+def user_library() -> list[str]:
+    """The names of the presets that the user has saved."""
+    return list(_library.users())
 
 
 def load_effect(preset: str) -> Any:
-    """A new effect made from a bundled preset, for any emitter's `effect`."""
-    stem = preset.lower().replace(" ", "_")
-    if stem.replace("_", " ").title() not in library():
-        raise PresetError(f"No preset is named {preset!r}; the library has {', '.join(library())}")
-    return _load(_LIBRARY / f"{stem}.json", warnings.warn)[0]
+    """A new effect made from a preset of either library, for any emitter's `effect`."""
+    path = _library.find(preset)
+    with blaming(path.name):
+        return presets.create(_formats.load(path, warnings.warn))
 
 
 def _place(effect: Any, location: Sequence[float]) -> Any:
@@ -131,22 +139,106 @@ def set_parent(layer: Any, parent: Any) -> None:
         layer.emission = "DEATH"
 
 
-def import_preset(path: FilePath, report: Callable[[str], None] = warnings.warn) -> Any:
-    """Adds an emitter at the origin from an Emberline or wawa-vfx file. `report` is told what is ignored."""
-    effect, seed = _load(_path(path), report)
-    emitter = _place(effect, (0, 0, 0))
-    emitter.emberline.seed = seed
+def _from_preset(name: str, read: Callable[[Callable[[str], None]], Preset], report: Callable[[str], None]) -> Any:
+    notes: list[str] = []
+    with blaming(name):
+        preset = read(notes.append)
+        for note in notes + presets.missing_materials(preset):
+            report(note)
+        emitter = _place(presets.create(preset), (0, 0, 0))
+    emitter.emberline.seed = preset.seed
     return emitter
 
 
-def export_preset(emitter: Any, path: FilePath, format: str = "EMBERLINE") -> list[str]:
-    """Saves an emitter's effect, and returns what the format could not express."""
+def import_preset(path: FilePath, report: Callable[[str], None] = warnings.warn) -> Any:
+    """Adds an emitter at the origin from an Emberline or wawa-vfx file. `report` is told what is ignored."""
+    return _from_preset(_path(path).name, lambda note: _formats.load(_path(path), note), report)
+
+
+def from_text(text: str, report: Callable[[str], None] = warnings.warn) -> Any:
+    """As `import_preset`, from the text of a file."""
+    return _from_preset(
+        "Pasted text", lambda note: _formats.parse(text.encode(errors="replace"), "Pasted", note), report
+    )
+
+
+def _encoded(emitter: Any, path: Path, format: str, only: int | None = None) -> tuple[dict[Path, bytes], list[str]]:
     _check_emitter(emitter)
-    target = _path(path)
-    depsgraph = bpy.context.evaluated_depsgraph_get()
-    with blaming(target.name):
-        preset = presets.gather(emitter.emberline.effect, emitter.emberline.seed, depsgraph)
-    return _files.save(preset, target, format)
+    tree, is_own = emitter.emberline.effect, format == "EMBERLINE"
+    preset = presets.gather(tree, emitter.emberline.seed, bpy.context.evaluated_depsgraph_get())
+    if only is not None:
+        layers = tuple(replace(layer, parent=-1, solo=True) for layer in preset.effect.layers[only : only + 1])
+        preset = replace(preset, effect=replace(preset.effect, layers=layers))
+    contents, lost = _formats.encode(preset, {} if is_own else presets.web_pictures(tree), path, format)
+    if not is_own and not placements.is_plain(emitter):
+        lost.append(f"{emitter.name}: the emitter's own triggers, keys and factors are left out")
+    return contents, lost
+
+
+def export_preset(emitter: Any, path: FilePath, format: str = "EMBERLINE") -> list[str]:
+    """Saves an emitter's effect as "EMBERLINE", "WAWA" or "QUARKS", and returns what the format could not express."""
+    with blaming(_path(path).name):
+        contents, lost = _encoded(emitter, _path(path), format)
+        files.write(contents)
+    return lost
+
+
+def to_text(emitter: Any, format: str = "EMBERLINE") -> tuple[str, list[str]]:
+    """As `export_preset`, giving the text. "WAWA_FLAT" is the active layer's emitter settings alone."""
+    _check_emitter(emitter)
+    only = emitter.emberline.effect.emberline.active_index if format == "WAWA_FLAT" else None
+    with blaming(emitter.name):
+        contents, lost = _encoded(emitter, Path("effect.json"), format.removesuffix("_FLAT"), only)
+    data = contents[Path("effect.json")]
+    if only is not None:
+        data = files.dump(wawa_export.flat(json.loads(data)))
+        lost.append("The pool's settings, such as gravity, fades and render mode, are not among an emitter's")
+    elif any(path.suffix == ".png" for path in contents):
+        lost.append("Textures are not part of the text; export a file to get them")
+    return data.decode(), lost
+
+
+def save_preset(emitter: Any, name: str, overwrite: bool = False) -> list[str]:
+    """Saves an emitter's effect in the user's library, with a thumbnail. Returns what a preset cannot hold."""
+    _check_emitter(emitter)
+    with blaming(name):
+        path = _library.place_for(name, overwrite)
+        contents, lost = _encoded(emitter, path, "EMBERLINE")
+        document = json.loads(contents[path]) | {"name": name}
+        files.write(
+            {
+                path.with_suffix(".png"): images.png(studio.thumbnail(emitter, _scene_of(emitter))),
+                path: files.dump(document),
+            }
+        )
+    return lost
+
+
+def mark_asset(emitter: Any) -> None:
+    """Marks the emitter's effect as an asset, with a thumbnail."""
+    _check_emitter(emitter)
+    tree = emitter.emberline.effect
+    if tree.library:
+        raise ValueError(f'"{tree.name}" is linked from another file')
+    pixels = studio.thumbnail(emitter, _scene_of(emitter))[::-1]
+    tree.asset_mark()
+    preview = tree.preview_ensure()
+    preview.image_size = pixels.shape[:2]
+    preview.image_pixels_float = np.pad(pixels / 255, ((0, 0), (0, 0), (0, 1)), constant_values=1).ravel()
+
+
+def sheet_steps(emitter: Any, path: FilePath, *, start: float | None = None, **options: Any) -> Iterator[float]:
+    """As `export_sheet`, yielding the part done. Nothing is written if it is closed early."""
+    _check_emitter(emitter)
+    _check_frame(start or 0)
+    with blaming(_path(path).name):
+        yield from studio.sheet(emitter, _scene_of(emitter), _path(path), SheetOptions(**options), start)
+
+
+def export_sheet(emitter: Any, path: FilePath, *, start: float | None = None, **options: Any) -> None:
+    """Draws a sprite sheet to a .png or .exr path, from the frame `start` or else from the first play."""
+    for _ in sheet_steps(emitter, path, start=start, **options):
+        pass
 
 
 def trigger(emitter: Any, frame: float) -> None:

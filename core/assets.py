@@ -8,9 +8,6 @@ from numpy.typing import NDArray
 
 from .effect import Effect
 
-MAX_IMAGE_SIDE = 8192
-MAX_TRIANGLES = 200_000
-
 
 @dataclass(frozen=True)
 class Texture:

@@ -371,7 +371,7 @@ class Layer:
         ("MATERIAL", "Material", "Render with your own material. The viewport shows them as lit"),
     ), section="display")("EMISSIVE")
     material: str = MaterialSetting(
-        "Material", "It can read the attributes age, progress, color, random and uv",
+        "Material", "It can read the attributes Age, Progress, Color, Random and UVMap",
         section="display", when=_if("shading", "MATERIAL"))("")
     sort: bool = Toggle(
         "Sort by Depth", "Draw far particles first, in one order with other layers. Otherwise older ones come first",

@@ -7,3 +7,6 @@ MAX_SEED = 2**31 - 1
 MAX_GENERATIONS = 3  # a layer, its sub-emitter, and that one's
 FAR = 1e6
 MAX_BURSTS = 32
+MAX_IMAGE_SIDE = 8192
+MAX_PIXELS = 2 * MAX_IMAGE_SIDE**2  # of all of a preset's images
+MAX_TRIANGLES = 200_000

@@ -1,5 +1,6 @@
 """The law's results as numpy arrays."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -8,12 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import law
-from .assets import Mesh
-from .expr import TRUE, Expr, Kind, lift, scramble, vector
-from .law import shapes
-from .law.birth import Birth, transform
-from .law.inputs import Settings
-from .layer import Layer
+from .expr import Expr, vector
+from .law.birth import transform
 from .lineage import Lineage
 from .numpy_backend import Array, evaluate
 from .parts import Part
@@ -90,8 +87,12 @@ def _carried(position: Array, when: When) -> Array:
     return state[STATE["velocity"]] + (position - state[STATE["origin"]]) @ turning
 
 
-def _scheduled(parts: Sequence[Part], when: When) -> list[tuple[Part, Spans]]:
+def _scheduled(parts: Sequence[Part], when: When, most: float = math.inf) -> list[tuple[Part, Spans]]:
     scheduled = [(part, part.spans(when)) for part in parts]
+    scheduled = [
+        (part, part.spans(when, stride_for(found.total, most)) if found.total > most else found)
+        for part, found in scheduled
+    ]
     total = sum(found.total for _, found in scheduled)
     if total > MAX_PARTICLES:
         raise ValueError(f"The effect has up to {total:,} particles at this frame; the limit is {MAX_PARTICLES:,}")
@@ -118,10 +119,10 @@ def particles(parts: Sequence[Part], when: When) -> Particles:
     return Particles(**{name: array[:end] for name, array in vars(out).items()})
 
 
-def quads(parts: Sequence[Part], when: When | None, view: Any) -> Quads:
-    """`view` has the values behind `law.inputs.VIEW`."""
+def quads(parts: Sequence[Part], when: When | None, view: Any, most: float = math.inf) -> Quads:
+    """`view` has the values behind `law.inputs.VIEW`. A part with more than `most` gives an even subset."""
     rows = [(np.empty((0, 4, 3), np.float32), np.empty((0, 4), np.float32), *(np.empty(0, kind) for kind in "fi?"))]
-    for part, found in _scheduled(parts, when) if when else ():
+    for part, found in _scheduled(parts, when, most) if when else ():
         sprite = part.sprite(found.animated)
         square = ((-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5))
         corners = [sprite.centre + transform(sprite.axes, vector(x, y, x * y * part.is_strip)) for x, y in square]
@@ -145,18 +146,3 @@ def live_count(part: Part, when: When) -> Count:
     alive = law.particle(part.lineage.features, subset.animated).alive
     counted = sum(count for count, _ in _where(alive, (), part.lineage, subset))
     return Count(round(counted * complete.total / max(subset.total, 1)), stride == 1)
-
-
-def launches(layer: Layer, shape: Mesh | None, count: int) -> tuple[Array, Array]:
-    """Where some of a layer's particles start within its shape, and their directions."""
-    lineage = Lineage((layer,), (shape,))
-    settings = Settings(lineage.features[0], 0)
-    zero = lift(0, Kind.VECTOR)
-    emitter = {"x_axis": vector(1, 0, 0), "y_axis": vector(0, 1, 0), "z_axis": vector(0, 0, 1), "origin": zero}
-    birth = Birth(TRUE, scramble(law.INDEX), zero.x, zero.x, emitter)
-    outputs = shapes.start_position(settings, birth) - settings.offset, shapes.direction(settings, birth)
-    values = evaluate(
-        outputs, lambda scope, name: lineage.value(name) if scope == "layer" else np.arange(count), lineage.table
-    )
-    start, direction = (np.broadcast_to(value, (3, count)).T for value in values)
-    return start, direction

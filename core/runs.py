@@ -66,7 +66,7 @@ def emission_length(layer: Layer) -> float:
 
 @dataclass(frozen=True)
 class Runs:
-    """At a meter's reading r, a run has counted `per_unit * (counted + gain * (r - the reading at its origin))` ticks."""
+    """At a reading r, a run has counted `per_unit * (counted + gain * (r - the reading at its origin))` ticks."""
 
     owner: Indices
     play_seed: NDArray[np.uint32]

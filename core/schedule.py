@@ -3,6 +3,7 @@
 A span is the ticks of one run within one segment of its emitter's track, where they are evenly timed.
 """
 
+import itertools
 import math
 from dataclasses import dataclass, replace
 
@@ -33,7 +34,7 @@ class When:
 def longest(layers: tuple[Layer, ...]) -> tuple[float, float]:
     """How long after a particle's birth its descendants can live: the lives to scale by the factor, and the delays."""
     lives = max(layers[0].life) + sum(
-        max(parent.life) for child, parent in zip(layers, layers[1:], strict=False) if child.emission != "BIRTH"
+        max(parent.life) for child, parent in itertools.pairwise(layers) if child.emission != "BIRTH"
     )
     return lives, sum(child.delay for child in layers[:-1])
 

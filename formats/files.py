@@ -1,50 +1,81 @@
-"""Reads and writes the JSON files that presets are."""
+"""Reads and writes the files that presets are."""
 
 import json
 import re
 import uuid
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from .errors import FieldError
 
 MAX_BYTES = 128 * 2**20
+MAX_SCRIPT = 50_000  # characters of JavaScript-style text, whose parser is hundreds of times slower
 
 _TOO_LARGE = f"larger than the limit of {MAX_BYTES // 2**20} MB"
 # In indented JSON, a list with no list or object in it. A raw line break is never part of a string.
 _FLAT_LIST = re.compile(r"\[\n((?: +[^\n\[\]{}]+\n)+) *\]")
+# What surrounds settings that are copied from code or from a console: `const x = {...};`, `settings={{...}}`, a label.
+_WRAPPED = re.compile(r"(?:[^\n{}\"'/]*=\s*\{(?=\s*\{)(.*)\}|[^\n{}\"'/]*[=:]\s*(\{.*\}))\s*[;,]?", re.DOTALL)
 
 
-def load(path: Path) -> Any:
-    with path.open("rb") as file:
-        data = file.read(MAX_BYTES + 1)
-    if len(data) > MAX_BYTES:
+def read(path: Path) -> bytes:
+    if path.exists() and not path.is_file():
+        raise FieldError("", "not a file")
+    if path.stat().st_size > MAX_BYTES:
         raise FieldError("", _TOO_LARGE)
+    return path.read_bytes()
+
+
+def beside(path: Path, name: str) -> bytes | None:
+    """A file in a preset's folder, or below it. None for any other place, wherever links lead."""
+    folder = path.resolve().parent
     try:
-        return json.loads(data)
+        target = (folder / name).resolve()
+        return read(target) if target.is_relative_to(folder) and target.is_file() else None
+    except (OSError, ValueError):
+        return None
+
+
+def parse(data: bytes) -> Any:
+    """JSON, or JSON5: the way that JavaScript writes the same."""
+    try:
+        text = data.decode(json.detect_encoding(data))
+        try:
+            return json.loads(text)
+        except json.JSONDecodeError:
+            if len(text) > MAX_SCRIPT:
+                raise
+        import json5  # slow to load, and seldom needed
+
+        wrapped = _WRAPPED.fullmatch(text.strip())
+        return json5.loads((wrapped[1] or wrapped[2]) if wrapped else text)
     except RecursionError:
         raise FieldError("", "nested too deeply") from None
     except ValueError as error:
-        raise FieldError("", f"not valid JSON: {error}") from None
+        raise FieldError("", f"not valid JSON: {str(error).replace('<string>:', 'line ')}") from None
 
 
 def dump(document: Any) -> bytes:
     """Indented JSON, with each vector on one line."""
     text = json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False)
-    data = (
-        _FLAT_LIST.sub(lambda match: f"[{' '.join(map(str.strip, match[1].split(chr(10)))).strip()}]", text) + "\n"
-    ).encode()
-    if len(data) > MAX_BYTES:
+    text = _FLAT_LIST.sub(lambda match: "[" + re.sub(r"\n *", " ", match[1]).strip() + "]", text)
+    if len(data := f"{text}\n".encode()) > MAX_BYTES:
         raise FieldError("", _TOO_LARGE)
     return data
 
 
-def write(path: Path, data: bytes) -> None:
-    """Replaces the file in one step, so that a failure leaves the old one whole."""
-    path = path.resolve()
-    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+def write(contents: Mapping[Path, bytes]) -> None:
+    """No file is replaced until all are written, and then each in one step, so a failure leaves the old ones whole."""
+    targets = [path.resolve() for path in contents]
+    drafts = [target.with_name(f".{uuid.uuid4().hex}.tmp") for target in targets]
     try:
-        draft.write_bytes(data)
-        draft.replace(path)
+        for target, draft, data in zip(targets, drafts, contents.values(), strict=True):
+            if target.is_dir():
+                raise FieldError("", f"{target.name} is a folder")
+            draft.write_bytes(data)
+        for draft, target in zip(drafts, targets, strict=True):
+            draft.replace(target)
     finally:
-        draft.unlink(missing_ok=True)
+        for draft in drafts:
+            draft.unlink(missing_ok=True)

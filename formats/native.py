@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from ..core import settings as kinds
-from ..core.assets import MAX_TRIANGLES, Mesh, Preset, Texture
+from ..core.assets import Mesh, Preset, Texture
 from ..core.effect import Effect, family_fault
 from ..core.layer import Burst, Layer
-from ..core.limits import FAR, MAX_LAYERS, MAX_SEED
-from . import checks
+from ..core.limits import FAR, MAX_LAYERS, MAX_SEED, MAX_TRIANGLES
+from . import checks, images
 from .checks import inside
 from .errors import FieldError
 
@@ -40,7 +40,7 @@ def encode(preset: Preset) -> dict[str, Any]:
         "seed": preset.seed,
         **_encode_settings(preset.effect),
         "layers": [_encode_settings(layer) for layer in preset.effect.layers],
-        "meshes": {name: _encode_mesh(mesh) for name, mesh in preset.meshes.items()},
+        "meshes": {name: encode_mesh(mesh) for name, mesh in preset.meshes.items()},
         "textures": {
             name: vars(texture) | {"data": base64.b64encode(texture.data).decode()}
             for name, texture in preset.textures.items()
@@ -49,16 +49,16 @@ def encode(preset: Preset) -> dict[str, Any]:
 
 
 def _encode_settings(owner: Effect | Layer) -> dict[str, Any]:
-    return {name: _plain(getattr(owner, name)) for name in kinds.declared(type(owner))}
+    return {name: plain(getattr(owner, name)) for name in kinds.declared(type(owner))}
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     if isinstance(value, kinds.Curve | kinds.Ramp | Burst):
-        return {name: _plain(part) for name, part in vars(value).items() if name != "samples"}
-    return [_plain(item) for item in value] if isinstance(value, tuple) else value
+        return {name: plain(part) for name, part in vars(value).items() if name != "samples"}
+    return [plain(item) for item in value] if isinstance(value, tuple) else value
 
 
-def _encode_mesh(mesh: Mesh) -> dict[str, Any]:
+def encode_mesh(mesh: Mesh) -> dict[str, Any]:
     return {
         "vertices": mesh.vertices.astype(str).astype(float).tolist(),  # by way of text, for the shortest decimals
         "triangles": mesh.triangles.tolist(),
@@ -75,7 +75,7 @@ def decode(document: dict[str, Any], default_name: str) -> Preset:
         raise FieldError(
             "version", f"the file is format {version}, and this Emberline reads up to {VERSION}; update it"
         )
-    own = ("format", "version", "name", "seed", "layers", "meshes", "textures")
+    own = ("$schema", "format", "version", "name", "seed", "layers", "meshes", "textures")
     settings = _settings(Effect, document, "", own)
     checks.table(document, "", required=("layers",))
     layers = tuple(
@@ -85,10 +85,12 @@ def decode(document: dict[str, Any], default_name: str) -> Preset:
         checks.whole(layer.parent, f"layers[{index}].parent", -1, len(layers) - 1)
     if fault := family_fault([layer.name for layer in layers], [layer.parent for layer in layers]):
         raise FieldError(f"layers[{fault[0]}].parent", fault[1])
+    textures = {name: _texture(*item) for name, item in _used(document, "textures", layers, "texture").items()}
+    images.check_sizes({inside("textures", name): texture.data for name, texture in textures.items()})
     return Preset(
         Effect(checks.text(document.get("name", default_name), "name"), layers, **settings),
-        {name: _texture(*item) for name, item in _used(document, "textures", layers, "texture").items()},
-        {name: _mesh(*item) for name, item in _used(document, "meshes", layers, "mesh", "shape_object").items()},
+        textures,
+        {name: decode_mesh(*item) for name, item in _used(document, "meshes", layers, "mesh", "shape_object").items()},
         checks.whole(document.get("seed", 0), "seed", 0, MAX_SEED),
     )
 
@@ -193,7 +195,7 @@ def _rows(given: dict[str, Any], key: str, path: str, width: int, low: float, hi
     return np.array(value, float).reshape(-1, width)
 
 
-def _mesh(value: Any, path: str) -> Mesh:
+def decode_mesh(value: Any, path: str) -> Mesh:
     given = checks.table(value, path, ("vertices", "triangles", "uvs", "edges"), ("vertices",))
     vertices = _rows(given, "vertices", path, 3, -FAR, FAR)
     triangles = _rows(given, "triangles", path, 3, 0, len(vertices) - 1)

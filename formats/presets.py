@@ -1,29 +1,53 @@
-"""Opens and saves preset files of any format."""
+"""Opens and saves presets of any format."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import Any
 
 from ..core.assets import Preset
-from . import checks, files, native, wawa
+from . import checks, files, native, quarks, snippets, wawa, wawa_export
 from .errors import FieldError, blaming, one_line
 
+FORMATS = {"EMBERLINE": "Emberline", "WAWA": "wawa-vfx", "QUARKS": "three.quarks"}
 
-def load(path: Path, note: Callable[[str], None]) -> Preset:
-    """`note` is told what the file has that the preset lacks."""
+Note = Callable[[str], None]
+
+
+def parse(data: bytes, name: str, note: Note, beside: Callable[[str], bytes | None] = lambda _: None) -> Preset:
+    """`note` is told what the text has that the preset lacks."""
+    document = checks.table(files.parse(data), "")
+    name = name.encode(errors="replace").decode()[: checks.MAX_NAME]
+    if "format" in document or "layers" in document:
+        return native.decode(document, name)
+    if document.keys() & {"emitters", "particles", *wawa.EMITTER_DEFAULTS}:
+        return wawa.decode(document, name, lambda text: note(one_line(text)), beside)
+    raise FieldError("", "not a preset: it has neither Emberline's \"format\" nor wawa-vfx's settings")
+
+
+def load(path: Path, note: Note) -> Preset:
     with blaming(path.name):
-        document = checks.table(files.load(path), "")
-        if "format" in document or "layers" in document:
-            return native.decode(document, path.stem)
-        if "emitters" in document or "particles" in document:
-            return wawa.decode(document, path.stem, lambda text: note(one_line(text)))
-        raise FieldError("", 'not a preset: it has neither Emberline\'s "format" nor wawa-vfx\'s "emitters"')
+        return parse(files.read(path), path.stem, note, lambda name: files.beside(path, name))
 
 
-def save(preset: Preset, path: Path, format: str) -> list[str]:
-    """Returns what the format cannot express."""
-    with blaming(path.name):
-        checks.choice(format, "format", ("EMBERLINE",))
-        document = native.encode(preset)
-        native.decode(document, "")  # a file past the limits would never open again
-        files.write(path, files.dump(document))
-        return []
+def encode(preset: Preset, pictures: Mapping[str, Any], path: Path, format: str) -> tuple[dict[Path, bytes], list[str]]:
+    """The files to write, the preset itself last, and what the format cannot express.
+
+    `pictures` has each texture as straight-alpha sRGB pixels, which the formats for the web need.
+    """
+    checks.choice(format, "format", FORMATS)
+    if format == "QUARKS":
+        document, lost = quarks.encode(preset, pictures)
+        return {path: quarks.dump(document)}, lost
+    if format == "WAWA":
+        document, images, lost = wawa_export.encode(preset, pictures, path.stem)
+        beside = images | {
+            f"{path.stem}.three.js": snippets.plain(document),
+            f"{path.stem}.r3f.jsx": snippets.react(document),
+        }
+        return {path.with_name(name): data for name, data in beside.items()} | {path: files.dump(document)}, lost
+    document = native.encode(preset)
+    native.decode(document, "")  # a file past the limits would never open again
+    own = [layer for layer in preset.effect.layers if layer.shading == "MATERIAL" and layer.material]
+    return {path: files.dump(document)}, [
+        f'{layer.name}: only the name of the material "{layer.material}" is kept' for layer in own
+    ]

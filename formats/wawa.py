@@ -5,13 +5,13 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from ..core.assets import Preset
+from ..core.assets import Mesh, Preset, Texture
 from ..core.easing import EASINGS
 from ..core.effect import Effect
 from ..core.layer import Layer
 from ..core.limits import FAR, MAX_COUNT, MAX_LAYERS, MAX_SECONDS
 from ..core.settings import MAX_COLORS, Range, Vector, as_typed
-from . import checks
+from . import checks, images, native
 from .css_colors import to_linear
 from .errors import FieldError
 
@@ -34,7 +34,7 @@ EMITTER_DEFAULTS: dict[str, Any] = {
     "directionMin": [0, 0, 0], "directionMax": [0, 0, 0], "startRotationMin": [0, 0, 0], "startRotationMax": [0, 0, 0],
     "rotationSpeedMin": [0, 0, 0], "rotationSpeedMax": [0, 0, 0], "colorStart": ["white", "skyblue"], "colorEnd": [],
 }  # fmt: skip
-_POOL_FIELDS: dict[str, Any] = {"name": "", "settings": {}}
+_POOL_FIELDS: dict[str, Any] = {"name": "", "settings": {}, "alphaMap": "", "geometry": {}}
 _EMITTER_FIELDS: dict[str, Any] = {"emitter": "", "position": [0, 0, 0], "localDirection": False, "settings": {}}
 
 _WHITE: Vector = (1.0, 1.0, 1.0)
@@ -119,6 +119,7 @@ def _look(pool: _Fields) -> dict[str, Any]:
         "blend": pool.option("blendingMode", BLENDING_MODES),
         "sides": pool.option("side", SIDES),
     }
+    look["sort"] = look["blend"] == "ADDITIVE"  # the library never sorts, which shows only in normal blending
     for key, name in (("fadeSize", "size_fade"), ("fadeAlpha", "alpha_fade")):
         look[name] = tuple(float(pool.clamped(key, edge, 0, 1)) for edge in pool.pair(key))
         look[f"use_{name}"] = look[name] != (0, 1)
@@ -185,16 +186,47 @@ def _layer(emitter: _Fields, name: str, seed: int, look: dict[str, Any]) -> Laye
         direction_min=directions[0],
         direction_max=directions[1],
         local_direction=checks.flag(*emitter["localDirection"]),
-        size=as_typed(tuple(size * QUAD_WIDTH for size in settings.pair("size", 0))),
+        size=as_typed(tuple(min(size * look.get("width", QUAD_WIDTH), FAR) for size in settings.pair("size", 0))),
         **_emission(settings),
         **_rotation(settings, look["orientation"]),
         **_colors(settings),
-        **look,
+        **{key: value for key, value in look.items() if key != "width"},
     )
 
 
-def decode(document: dict[str, Any], name: str, note: Callable[[str], None]) -> Preset:
-    """`note` is told of everything that is ignored or changed."""
+def _assets(
+    pool: _Fields, beside: Callable[[str], bytes | None], textures: dict[str, Texture], meshes: dict[str, Mesh]
+) -> dict[str, Any]:
+    """The settings for a pool's alpha map and geometry, which are added to the tables."""
+    found: dict[str, Any] = {}
+    (file, path), (geometry, _) = pool["alphaMap"], pool["geometry"]
+    if file and (data := beside(file) if isinstance(file, str) else None):
+        textures[checks.text(file, path)] = Texture(data)
+        images.check_sizes({path if name == file else name: each.data for name, each in textures.items()})
+        found |= {"appearance": "TEXTURE", "texture": file, "use_texture_color": False}
+    elif file:
+        pool.note("alphaMap", f"ignored {checks.show(file)}, which is not a file in the preset's folder")
+    if isinstance(geometry, dict) and "vertices" in geometry:
+        name = f"Geometry {len(meshes) + 1}"
+        meshes[name] = native.decode_mesh(*pool["geometry"])
+        found |= {"mesh": name, "width": meshes[name].longest_side}
+    elif geometry:
+        pool.note("geometry", "ignored: expected vertices, triangles and uvs")
+    return found
+
+
+def decode(
+    document: dict[str, Any], name: str, note: Callable[[str], None], beside: Callable[[str], bytes | None]
+) -> Preset:
+    """`note` is told of everything that is ignored or changed. `beside` reads a file from the document's folder."""
+    if "emitters" not in document and "particles" not in document:
+        # The flat object of emitter settings that the library's debug panel copies, perhaps with a pool's among them.
+        look = {key: value for key, value in document.items() if key in POOL_DEFAULTS and key not in EMITTER_DEFAULTS}
+        emission = {key: value for key, value in document.items() if key not in look}
+        pool = {"name": name, "settings": {"renderMode": "billboard"} | look}
+        document = {"particles": [pool], "emitters": [{"emitter": name, "settings": emission}]}
+    textures: dict[str, Texture] = {}
+    meshes: dict[str, Mesh] = {}
     top = _Fields(document, "", {"particles": [], "emitters": []}, note)
     looks: dict[str, dict[str, Any]] = {}
     for item in checks.items(*top["particles"], 1, MAX_LAYERS):
@@ -203,7 +235,7 @@ def decode(document: dict[str, Any], name: str, note: Callable[[str], None]) -> 
         if pool_name in looks:
             pool.note("name", f"ignored a second pool named {checks.show(pool_name)}")
         else:
-            looks[pool_name] = _look(pool.child("settings", POOL_DEFAULTS))
+            looks[pool_name] = _look(pool.child("settings", POOL_DEFAULTS)) | _assets(pool, beside, textures, meshes)
 
     layers: list[Layer] = []
     used: list[str] = []
@@ -218,4 +250,4 @@ def decode(document: dict[str, Any], name: str, note: Callable[[str], None]) -> 
     for pool_name in looks:
         if pool_name not in used:
             note(f"particles: ignored the pool {checks.show(pool_name)}, which no emitter uses")
-    return Preset(Effect(name, tuple(layers)))
+    return Preset(Effect(name, tuple(layers)), textures, meshes)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import bpy
 import gpu
 import numpy as np
 
@@ -35,3 +36,11 @@ def read_pixels(width: int, height: int) -> Any:
     into = gpu.types.Buffer("FLOAT", pixels.size, pixels.ravel())  # pyright: ignore[reportArgumentType]
     gpu.state.active_framebuffer_get().read_color(0, 0, width, height, 4, 0, "FLOAT", data=into)  # pyright: ignore[reportOptionalMemberAccess, reportAttributeAccessIssue]
     return pixels
+
+
+def through_camera(scene: Any, width: int, height: int) -> tuple[Any, Any]:
+    """The view and projection matrices."""
+    depsgraph, render = bpy.context.evaluated_depsgraph_get(), scene.render
+    camera = scene.camera.evaluated_get(depsgraph)
+    shape = {"x": width, "y": height, "scale_x": render.pixel_aspect_x, "scale_y": render.pixel_aspect_y}
+    return camera.matrix_world.normalized().inverted(), camera.calc_matrix_camera(depsgraph, **shape)

@@ -11,7 +11,7 @@ from mathutils import Matrix
 from ..core import outlines
 from ..core.assets import Mesh
 from ..core.layer import EVENTS, Layer
-from ..core.particles import launches
+from ..core.probes import launches
 from ..properties import effects
 from ..properties.assets import read_mesh
 from ..properties.groups import is_emitter

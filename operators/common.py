@@ -1,6 +1,6 @@
 """What the operators share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import bpy
@@ -23,6 +23,20 @@ class Undoable(bpy.types.Operator):
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
         return {"FINISHED"}
+
+    def report_lines(self, lines: Sequence[str], done: str) -> None:
+        """Tells what an import ignored or an export lost. The status bar shows one report, so a list pops up."""
+        for line in lines:
+            self.report({"WARNING"}, line)
+        if not lines:
+            self.report({"INFO"}, done)
+        elif not bpy.app.background and bpy.context.window:
+
+            def draw(menu: Any, _context: Any) -> None:
+                for line in [*lines[:24], *["...and more, in the Info editor"] * (len(lines) > 24)]:
+                    menu.layout.label(text=line, translate=False)
+
+            bpy.context.window_manager.popup_menu(draw, title=f"{done}, with these differences", icon="INFO")  # pyright: ignore[reportOptionalMemberAccess]
 
     @classmethod
     def unless(cls, fault: object, message: str) -> bool:

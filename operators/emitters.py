@@ -3,24 +3,13 @@
 from typing import Any
 
 import bpy
-from bpy import props
 from mathutils import Matrix
 
 from .. import api
 from ..properties import effects
+from ..properties.library import BLANK
 from .common import OnEmitter, Undoable, select_only
-
-BLANK = "BLANK"
-
-# Blender keeps no copy of the strings that an items callback returns.
-_items: list[tuple[str, str, str]] = []
-
-
-def _presets(_self: Any, _context: Any) -> list[tuple[str, str, str]]:
-    if not _items:
-        _items.extend((name, name, f"The {name} preset") for name in api.library())
-        _items.append((BLANK, "Blank", "A new effect with one plain layer"))
-    return _items
+from .picker import preset_property
 
 
 def _attach(emitter: Any, armature: Any, bone: Any) -> None:
@@ -38,7 +27,7 @@ class EMBERLINE_OT_add_emitter(Undoable):
     bl_idname = "emberline.add_emitter"
     bl_label = "Add Emitter"
 
-    preset: props.EnumProperty(name="Preset", description="The effect to start from", items=_presets)
+    preset: preset_property()
 
     @classmethod
     def poll(cls, context: Any) -> bool:
@@ -69,7 +58,7 @@ class EMBERLINE_OT_use_preset(OnEmpty):
     bl_idname = "emberline.use_preset"
     bl_label = "Use Preset"
 
-    preset: props.EnumProperty(name="Preset", description="The effect to start from", items=_presets)
+    preset: preset_property()
 
     def run(self, context: Any) -> None:
         context.object.emberline.effect = effects.blank() if self.preset == BLANK else api.load_effect(self.preset)

@@ -1,55 +1,150 @@
-"""Importing and exporting presets."""
+"""Importing and exporting: files, the clipboard and sprite sheets."""
 
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import bpy
 from bpy import props
-from bpy_extras.io_utils import ExportHelper, ImportHelper
+from bpy_extras.io_utils import ExportHelper
 
 from .. import api
-from .common import OnEmitter, Undoable, select_only
+from ..core.settings import declared
+from ..formats.presets import FORMATS
+from ..formats.sheets import SheetOptions
+from ..properties.generate import properties_of
+from .common import OnEmitter, Stepped, Undoable, select_only
+
+_JSON = props.StringProperty(default="*.json", options={"HIDDEN"})
 
 
-class EMBERLINE_OT_import_preset(Undoable, ImportHelper):
+class EMBERLINE_OT_import_preset(Undoable):
     """Add an emitter from an Emberline preset or from wawa-vfx settings"""
 
     bl_idname = "emberline.import_preset"
     bl_label = "Import Effect"
 
-    filter_glob: props.StringProperty(default="*.json", options={"HIDDEN"})
+    filepath: props.StringProperty(name="File", subtype="FILE_PATH", options={"SKIP_SAVE"})
+    filter_glob: _JSON
 
     def invoke(self, context: Any, event: Any) -> Any:
-        return ImportHelper.invoke(self, context, event)
+        if self.filepath:  # a file was dropped
+            return self.execute(context)
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
 
     def run(self, context: Any) -> None:
         notes: list[str] = []
-        select_only(context, api.import_preset(self.properties.filepath, notes.append))
-        for note in notes:
-            self.report({"WARNING"}, note)
-        if len(notes) > 1:
-            self.report({"WARNING"}, f"Imported with {len(notes)} notes on what was ignored; see the Info editor")
+        select_only(context, api.import_preset(self.filepath, notes.append))
+        self.report_lines(notes, "Imported")
 
 
-class EMBERLINE_OT_export_preset(OnEmitter, ExportHelper):
-    """Save the active emitter's effect, with its textures and meshes, as one file"""
+class EMBERLINE_FH_preset(bpy.types.FileHandler):
+    bl_label = "Emberline or wawa-vfx Effect"
+    bl_import_operator = "emberline.import_preset"
+    bl_file_extensions = ".json"
 
-    bl_idname = "emberline.export_preset"
-    bl_label = "Export Effect"
+    @classmethod
+    def poll_drop(cls, context: Any) -> bool:
+        return context.area is not None and context.area.type == "VIEW_3D"
+
+
+class Exporter(OnEmitter, ExportHelper):
+    filename_ext = ".json"
     bl_options = {"REGISTER"}  # noqa: RUF012
 
-    filename_ext = ".json"
-    filter_glob: props.StringProperty(default="*.json", options={"HIDDEN"})
-
     def invoke(self, context: Any, event: Any) -> Any:
-        self.filepath = bpy.path.display_name_to_filepath(context.object.emberline.effect.name) + self.filename_ext
+        self.filepath = bpy.path.clean_name(context.object.emberline.effect.name) + self.filename_ext
         return ExportHelper.invoke(self, context, event)
 
     def check(self, context: Any) -> bool:
         return ExportHelper.check(self, context)
 
+
+class EMBERLINE_OT_export_preset(Exporter):
+    """Save the active emitter's effect, for Emberline or for three.js"""
+
+    bl_idname = "emberline.export_preset"
+    bl_label = "Export Effect"
+
+    filter_glob: _JSON
+    format: props.EnumProperty(name="Format", items=[(key, label, "") for key, label in FORMATS.items()])
+
     def run(self, context: Any) -> None:
-        api.export_preset(context.object, self.filepath)
-        self.report({"INFO"}, f"Saved {bpy.path.basename(self.filepath)}")
+        self.report_lines(api.export_preset(context.object, self.filepath, self.format), "Exported")
 
 
-CLASSES = (EMBERLINE_OT_import_preset, EMBERLINE_OT_export_preset)
+class EMBERLINE_OT_export_sheet(Exporter, Stepped):
+    """Draw the active emitter's effect into a sprite sheet, for any engine"""
+
+    bl_idname = "emberline.export_sheet"
+    bl_label = "Export Sprite Sheet"
+
+    __annotations__ = properties_of(SheetOptions) | {
+        "filter_glob": props.StringProperty(default="*.png;*.exr", options={"HIDDEN"}),
+        "suffix": props.EnumProperty(
+            name="Format", items=((".png", "PNG", "Eight-bit sRGB"), (".exr", "OpenEXR", "Linear floats"))
+        ),
+    }
+
+    @property
+    def filename_ext(self) -> str:  # pyright: ignore[reportIncompatibleVariableOverride]
+        return self.properties.suffix
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.use_property_split, layout.use_property_decorate = True, False
+        layout.prop(self.properties, "suffix")
+        for name, (setting, _) in declared(SheetOptions).items():
+            if setting.when(self.properties):
+                layout.prop(self.properties, name)
+
+    def steps(self, context: Any) -> Iterator[float]:
+        options = {name: getattr(self.properties, name) for name in declared(SheetOptions)}
+        yield from api.sheet_steps(context.object, self.filepath, **options)
+        self.report({"INFO"}, f"Saved {Path(self.filepath).name}")
+
+
+class EMBERLINE_OT_copy(OnEmitter):
+    """Copy the effect to the clipboard as text"""
+
+    bl_idname = "emberline.copy"
+    bl_label = "Copy Effect"
+    bl_options = {"REGISTER"}  # noqa: RUF012
+
+    format: props.EnumProperty(
+        name="Format",
+        items=(
+            ("EMBERLINE", "Emberline", "Everything, for another Blender"),
+            ("WAWA", "wawa-vfx", "Pools and emitters"),
+            ("WAWA_FLAT", "wawa-vfx Emitter Settings", "The active layer, as the library's debug panel copies it"),
+        ),
+    )
+
+    def run(self, context: Any) -> None:
+        context.window_manager.clipboard, lost = api.to_text(context.object, self.format)
+        self.report_lines(lost, "Copied")
+
+
+class EMBERLINE_OT_paste(Undoable):
+    """Add an emitter from an Emberline preset or from wawa-vfx settings on the clipboard"""
+
+    bl_idname = "emberline.paste"
+    bl_label = "Paste Effect"
+
+    def run(self, context: Any) -> None:
+        notes: list[str] = []
+        emitter = api.from_text(context.window_manager.clipboard, notes.append)
+        emitter.location = context.scene.cursor.location
+        select_only(context, emitter)
+        self.report_lines(notes, "Pasted")
+
+
+CLASSES = (
+    EMBERLINE_OT_import_preset,
+    EMBERLINE_FH_preset,
+    EMBERLINE_OT_export_preset,
+    EMBERLINE_OT_export_sheet,
+    EMBERLINE_OT_copy,
+    EMBERLINE_OT_paste,
+)

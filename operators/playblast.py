@@ -18,12 +18,9 @@ from .common import Stepped
 
 def _camera_matrices(context: Any, width: int, height: int) -> tuple[Any, Any]:
     """The scene's camera if the view is through it, as for Viewport Render, and otherwise the view itself."""
-    view, camera = context.space_data.region_3d, context.scene.camera
-    if view.view_perspective == "CAMERA" and camera:
-        depsgraph, render = context.evaluated_depsgraph_get(), context.scene.render
-        camera = camera.evaluated_get(depsgraph)
-        shape = {"x": width, "y": height, "scale_x": render.pixel_aspect_x, "scale_y": render.pixel_aspect_y}
-        return camera.matrix_world.normalized().inverted(), camera.calc_matrix_camera(depsgraph, **shape)
+    view = context.space_data.region_3d
+    if view.view_perspective == "CAMERA" and context.scene.camera:
+        return offscreen.through_camera(context.scene, width, height)
     projection = view.window_matrix.copy()
     projection[1][1] = projection[0][0] * width / height
     return view.view_matrix, projection
@@ -55,14 +52,23 @@ class EMBERLINE_OT_playblast(Stepped):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return cls.unless(context.area is None or context.area.type != "VIEW_3D", "A playblast is made from a 3D viewport")
+        return cls.unless(
+            context.area is None or context.area.type != "VIEW_3D", "A playblast is made from a 3D viewport"
+        )
 
     def steps(self, context: Any) -> Iterator[float]:
         scene, render = context.scene, context.scene.render
-        first, last = (scene.frame_preview_start, scene.frame_preview_end) if scene.use_preview_range else (scene.frame_start, scene.frame_end)
+        first, last = (
+            (scene.frame_preview_start, scene.frame_preview_end)
+            if scene.use_preview_range
+            else (scene.frame_start, scene.frame_end)
+        )
         frames, kept = range(first, last + 1, scene.frame_step), (scene.frame_current, scene.frame_subframe)
         # H.264 takes only even sizes.
-        size: Any = [max(side * render.resolution_percentage // 200, 1) * 2 for side in (render.resolution_x, render.resolution_y)]
+        size: Any = [
+            max(side * render.resolution_percentage // 200, 1) * 2
+            for side in (render.resolution_x, render.resolution_y)
+        ]
         stem = bpy.path.abspath(render.filepath).replace("#", "") + "playblast"
         target: Any = gpu.types.GPUOffScreen(*size, format="RGBA16F")
         Path(stem).parent.mkdir(parents=True, exist_ok=True)

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import bpy
+
 from ..core.particles import live_count
 from ..gpu_draw import renderer
 from ..properties.groups import is_emitter
@@ -27,20 +29,44 @@ def _draw_count(layout: Any, scene: Any, emitter: Any, depsgraph: Any) -> None:
             paragraph(layout, failure, "ERROR")
 
 
+def _draw_picker(layout: Any, context: Any) -> None:
+    manager = context.window_manager
+    layout.template_icon_view(manager, "emberline_preset", show_labels=True, scale=7, scale_popup=5)
+    row = layout.row(align=True)
+    if manager.emberline_preset:
+        row.operator(
+            "emberline.add_emitter", text=f"Add {manager.emberline_preset}", icon="ADD"
+        ).preset = manager.emberline_preset
+        row.operator("emberline.use_preset", text="", icon="UV_SYNC_SELECT").preset = manager.emberline_preset
+    row.operator("emberline.remove_preset", text="", icon="TRASH")
+
+
 class EMBERLINE_PT_effect(Sidebar):
     bl_label = "Effect"
 
     def draw(self, context: Any) -> None:
         layout, obj = self.split_layout(), context.object
         if not is_emitter(obj):
-            layout.menu("EMBERLINE_MT_add", text="Add Emitter", icon="ADD")
+            _draw_picker(layout, context)
         if obj is None or not (obj.type == "EMPTY" or is_emitter(obj)):
             return
         row = layout.row(align=True)
         row.template_ID(obj.emberline, "effect", new="emberline.new_effect")
-        row.operator_menu_enum("emberline.use_preset", "preset", text="", icon="PRESET")
         if is_emitter(obj):
+            row.popover("EMBERLINE_PT_library", text="", icon="PRESET")
+            row.menu("EMBERLINE_MT_effect", text="", icon="DOWNARROW_HLT")
             _draw_count(layout, context.scene, obj, context.view_layer.depsgraph)
+
+
+class EMBERLINE_PT_library(bpy.types.Panel):
+    """Pick a preset, to add or to give to this emitter"""
+
+    bl_label = "Library"
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "HEADER"
+
+    def draw(self, context: Any) -> None:
+        _draw_picker(self.layout, context)
 
 
 class EMBERLINE_PT_triggers(ForEmitter):
@@ -98,4 +124,4 @@ class EMBERLINE_PT_output(Sidebar):
         layout.operator("emberline.convert", icon="OUTLINER_OB_MESH")
 
 
-CLASSES = (EMBERLINE_PT_effect, EMBERLINE_PT_triggers, EMBERLINE_PT_emitter, EMBERLINE_PT_output)
+CLASSES = (EMBERLINE_PT_library, EMBERLINE_PT_effect, EMBERLINE_PT_triggers, EMBERLINE_PT_emitter, EMBERLINE_PT_output)

@@ -73,4 +73,4 @@ class EMBERLINE_GGT_shape(bpy.types.GizmoGroup):
             gizmo.hide = layer.shape not in shapes
             rim = Vector((0, 0, layer.length if (layer.shape, name) == ("CONE", "radius") else 0))
             turn = (frame.to_3x3() @ Vector(axis)).to_track_quat("Z", "Y")
-            gizmo.matrix_basis = Matrix.LocRotScale(frame @ rim, turn, None)
+            gizmo.matrix_basis = Matrix.LocRotScale((frame @ rim)[:], turn, None)

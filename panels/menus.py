@@ -4,6 +4,8 @@ from typing import Any
 
 import bpy
 
+from ..formats.presets import FORMATS
+
 ICON = "PARTICLES"
 
 
@@ -15,6 +17,23 @@ class EMBERLINE_MT_add(bpy.types.Menu):
         layout: Any = self.layout
         layout.operator_context = "EXEC_REGION_WIN"
         layout.operator_enum("emberline.add_emitter", "preset")
+        layout.separator()
+        layout.operator("emberline.paste", icon="PASTEDOWN")
+
+
+class EMBERLINE_MT_effect(bpy.types.Menu):
+    bl_label = "Effect Tools"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.operator_context = "INVOKE_DEFAULT"
+        layout.operator("emberline.save_preset", text="Save to Library...", icon="PRESET_NEW")
+        layout.operator("emberline.mark_asset", icon="ASSET_MANAGER")
+        layout.separator()
+        layout.operator_menu_enum("emberline.copy", "format", icon="COPYDOWN")
+        layout.operator("emberline.paste", icon="PASTEDOWN")
+        layout.separator()
+        _export(self, context)
 
 
 class EMBERLINE_MT_triggers(bpy.types.Menu):
@@ -39,7 +58,9 @@ def _import(menu: Any, _context: Any) -> None:
 
 
 def _export(menu: Any, _context: Any) -> None:
-    menu.layout.operator("emberline.export_preset", text="Emberline Effect (.json)")
+    for key, label in FORMATS.items():
+        menu.layout.operator("emberline.export_preset", text=f"{label} Effect (.json)").format = key
+    menu.layout.operator("emberline.export_sheet", text="Emberline Sprite Sheet (.png, .exr)")
 
 
 def _playblast(menu: Any, _context: Any) -> None:
@@ -47,7 +68,7 @@ def _playblast(menu: Any, _context: Any) -> None:
     menu.layout.operator("emberline.playblast", icon=ICON)
 
 
-CLASSES = (EMBERLINE_MT_add, EMBERLINE_MT_triggers)
+CLASSES = (EMBERLINE_MT_add, EMBERLINE_MT_effect, EMBERLINE_MT_triggers)
 ENTRIES: tuple[tuple[Any, Any], ...] = (
     (bpy.types.VIEW3D_MT_add, _add),
     (bpy.types.VIEW3D_MT_pose, _add),

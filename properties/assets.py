@@ -7,9 +7,11 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..core.assets import MAX_IMAGE_SIDE, Mesh, Texture
+from ..core import srgb
+from ..core.assets import Mesh, Texture
 from ..core.effect import Effect
 from ..core.parts import used_objects
+from ..formats import images
 
 
 def _array(collection: Any, name: str, width: int, dtype: Any) -> Any:
@@ -60,8 +62,24 @@ def new_mesh_object(name: str, mesh: Mesh) -> Any:
     return bpy.data.objects.new(name, data)
 
 
+def _pixels(image: Any) -> Any:
+    pixels = np.empty((image.size[1], image.size[0], 4), np.float32)
+    image.pixels.foreach_get(pixels.ravel())
+    return pixels
+
+
+def web_pixels(image: Any) -> Any:
+    """Straight-alpha sRGB, top row first."""
+    pixels = _pixels(image)[::-1]
+    if is_premultiplied(image):
+        pixels[..., :3] /= np.maximum(pixels[..., 3:], 1e-6)
+    if image.is_float or image.colorspace_settings.name != "sRGB":
+        pixels[..., :3] = srgb.encode(pixels[..., :3])
+    return pixels
+
+
 def read_texture(image: Any) -> Texture:
-    """The image's own file where it has an up-to-date one, and otherwise its pixels in a lossless format."""
+    """The image's own file if it is up to date and a kind that presets hold; otherwise its pixels, losslessly."""
     if image.source not in ("FILE", "GENERATED"):
         raise ValueError(f'the image "{image.name}" is not a single picture')
     if not all(image.size):
@@ -69,19 +87,16 @@ def read_texture(image: Any) -> Texture:
     path = Path(bpy.path.abspath(image.filepath, library=image.library))
     color_space, alpha_mode = image.colorspace_settings.name, image.alpha_mode
     is_saved = image.source == "FILE" and not image.is_dirty
-    if is_saved and image.packed_file:
-        return Texture(image.packed_file.data, color_space, alpha_mode)
-    if is_saved and path.is_file():
-        return Texture(path.read_bytes(), color_space, alpha_mode)
+    data = image.packed_file.data if image.packed_file else path.read_bytes() if is_saved and path.is_file() else b""
+    if is_saved and images.size_of(data):
+        return Texture(data, color_space, alpha_mode)
     # Saving the artist's own image would mark their unsaved painting as saved, so a copy of its pixels is saved.
-    pixels = np.empty(len(image.pixels), np.float32)
-    image.pixels.foreach_get(pixels)
     copy: Any = bpy.data.images.new("Copy", *image.size, alpha=True, float_buffer=image.is_float)
     try:
         if image.is_float and not image.colorspace_settings.is_data:
             color_space, alpha_mode = copy.colorspace_settings.name, "PREMUL"  # as float pixels always are
         copy.colorspace_settings.is_data = True  # or saving converts them
-        copy.pixels.foreach_set(pixels)
+        copy.pixels.foreach_set(_pixels(image).ravel())
         copy.file_format = "OPEN_EXR" if image.is_float else "PNG"
         with tempfile.TemporaryDirectory() as folder:
             copy.save(filepath=f"{folder}/image")
@@ -112,8 +127,6 @@ def fill_image(image: Any, texture: Texture) -> None:
     image.alpha_mode = texture.alpha_mode
     if not all(image.size):
         raise ValueError("not an image that Blender can read")
-    if max(image.size) > MAX_IMAGE_SIDE:
-        raise ValueError(f"larger than {MAX_IMAGE_SIDE} pixels on a side")
 
 
 def is_premultiplied(image: Any) -> bool:

@@ -43,7 +43,8 @@ _get_singles, _get_arrays = attrgetter(*_SINGLES), attrgetter(*_ARRAYS)
 @lru_cache(maxsize=1024)
 def _layer(values: tuple[Any, ...]) -> Layer:
     settings = dict(zip(_ORDER, kinds.as_typed(values), strict=True))
-    return Layer(**settings | {"bursts": tuple(Burst(*each) for each in settings["bursts"])})
+    settings["bursts"] = tuple(Burst(*each) for each in settings["bursts"])
+    return Layer(**settings)
 
 
 def parent_index(group: Any) -> int:

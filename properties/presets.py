@@ -6,7 +6,7 @@ import bpy
 
 from ..core.assets import Preset
 from ..core.layer import Layer
-from ..formats.errors import FieldError
+from ..formats.errors import FieldError, one_line
 from . import assets, effects
 
 
@@ -33,6 +33,12 @@ def create(preset: Preset) -> Any:
     return effects.new_effect(preset.effect, datablocks)
 
 
+def web_pictures(tree: Any) -> dict[str, Any]:
+    return {
+        group.texture.name_full: assets.web_pixels(group.texture) for group in tree.emberline.layers if group.texture
+    }
+
+
 def gather(tree: Any, seed: int, depsgraph: Any) -> Preset:
     """An effect with copies of all that it uses. Raises FieldError if an image cannot be embedded."""
     effect = effects.read_effect(tree)
@@ -44,3 +50,12 @@ def gather(tree: Any, seed: int, depsgraph: Any) -> Preset:
             except (ValueError, OSError) as error:
                 raise FieldError(f"layers[{index}].texture", str(error)) from None
     return preset
+
+
+def missing_materials(preset: Preset) -> list[str]:
+    own = [layer for layer in preset.effect.layers if layer.shading == "MATERIAL" and layer.material]
+    return [
+        one_line(f'{layer.name}: this file has no material "{layer.material}"')
+        for layer in own
+        if layer.material not in bpy.data.materials
+    ]

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+import gpu
 
 
 def fcurves(action: Any, slot_user: Any) -> Any:
@@ -58,3 +59,20 @@ def make_movie(pictures: Sequence[Path], size: Sequence[int], fps: int, fps_base
         return Path(render.filepath)
     finally:
         bpy.data.scenes.remove(scene)
+
+
+def start_gpu() -> None:
+    """Gives a Blender that has no window a GPU context."""
+    try:
+        gpu.platform.backend_type_get()
+        gpu.types.GPUOffScreen(1, 1).free()
+    except (SystemError, RuntimeError):
+        if hasattr(gpu, "init"):
+            gpu.init()  # pyright: ignore[reportAttributeAccessIssue]
+            return
+        data: Any = bpy.data
+        scene = data.scenes.new(".Emberline GPU")
+        scene.render.engine, scene.render.resolution_x, scene.render.resolution_y = "BLENDER_WORKBENCH", 4, 4
+        scene.camera = data.objects.new(scene.name, data.cameras.new(scene.name))
+        bpy.ops.render.render(scene=scene.name)
+        data.batch_remove([scene.camera.data, scene.camera, scene])

@@ -77,7 +77,9 @@ class Builder:
             is_spread = socket.type == "VECTOR" and isinstance(value, int | float)
             socket.default_value = (value,) * 3 if is_spread else int(value) if socket.type == "INT" else value
 
-    def capture(self, geometry: Any, fields: Sequence[tuple[Any, Kind]], domain: str = "POINT") -> tuple[Any, list[Any]]:
+    def capture(
+        self, geometry: Any, fields: Sequence[tuple[Any, Kind]], domain: str = "POINT"
+    ) -> tuple[Any, list[Any]]:
         """Evaluates fields together, so that what they share is computed once."""
         made = self.node("GeometryNodeCaptureAttribute", geometry, domain=domain)
         for number, (field, kind) in enumerate(fields):
@@ -86,7 +88,9 @@ class Builder:
         return made.outputs[0], [made.outputs[f"v{number}"] for number in range(len(fields))]
 
     def store(self, geometry: Any, name: str, value: Any, kind: str, domain: str = "POINT") -> Any:
-        return self.out("GeometryNodeStoreNamedAttribute", geometry, Name=name, Value=value, data_type=kind, domain=domain)
+        return self.out(
+            "GeometryNodeStoreNamedAttribute", geometry, Name=name, Value=value, data_type=kind, domain=domain
+        )
 
     def components(self, vector: Any) -> Any:
         if vector not in self._split:
@@ -106,7 +110,13 @@ class Builder:
                 return tuple(args) if is_constant else self.out("ShaderNodeCombineXYZ", *args)
             case "component":
                 is_socket = isinstance(args[0], bpy.types.NodeSocket)
-                return self.components(args[0])[expr.detail] if is_socket else args[0] if isinstance(args[0], float) else args[0][expr.detail]
+                return (
+                    self.components(args[0])[expr.detail]
+                    if is_socket
+                    else args[0]
+                    if isinstance(args[0], float)
+                    else args[0][expr.detail]
+                )
             case "log":
                 return self.out("ShaderNodeMath", *args, 2.718281828459045, operation="LOGARITHM")
             case "select" if self.tree.type == "SHADER":
@@ -138,10 +148,14 @@ class Builder:
             self._emit(steps, values, memory)
             return [values[each] for each in outputs]
 
-        last_use = {arg: place for place, each in enumerate(steps) for arg in each.args} | dict.fromkeys(outputs, len(steps))
+        last_use = {arg: place for place, each in enumerate(steps) for arg in each.args} | dict.fromkeys(
+            outputs, len(steps)
+        )
         for start in range(0, len(steps), _CHUNK):
             chunk = steps[start : start + _CHUNK]
-            taken = list(dict.fromkeys(arg for each in chunk for arg in each.args if arg.op != "constant" and arg not in chunk))
+            taken = list(
+                dict.fromkeys(arg for each in chunk for arg in each.args if arg.op != "constant" and arg not in chunk)
+            )
             given = [each for each in chunk if last_use[each] >= start + len(chunk)]
             group = generated.kept(
                 bpy.data.node_groups,
@@ -155,7 +169,9 @@ class Builder:
 def describe(steps: Sequence[Expr], taken: Sequence[Expr] = ()) -> list[Any]:
     """Plain data that is equal for equal formulas, in any process."""
     number = {each: place for place, each in enumerate((*taken, *steps))}
-    described = [(each.op, each.kind.name, each.detail, [number.get(arg, (arg.detail,)) for arg in each.args]) for each in steps]
+    described = [
+        (each.op, each.kind.name, each.detail, [number.get(arg, (arg.detail,)) for arg in each.args]) for each in steps
+    ]
     return [[each.kind.name for each in taken], *described]
 
 

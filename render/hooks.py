@@ -1,4 +1,4 @@
-"""Stages particles just before each render and each save, and clears them away after. Nothing else has to follow edits."""
+"""Stages particles just before each render and each save, and clears them away after, so they are never stale."""
 
 import threading
 from collections.abc import Callable
@@ -79,7 +79,9 @@ def _before_frame(scene: Any, _depsgraph: Any = None) -> None:
     _rendering[:] = [frames]
 
     def work() -> None:
-        others = {other: (min(_shot(other)[0], frames[0]), max(_shot(other)[1], frames[1])) for other in _also_rendered(scene)}
+        others = {
+            other: (min(_shot(other)[0], frames[0]), max(_shot(other)[1], frames[1])) for other in _also_rendered(scene)
+        }
         _stage_all(others | {scene: frames}, tracks.Tracks())
         if failure := failures.get(scene.session_uid):
             _pop_up(failure)
@@ -114,10 +116,12 @@ def _before_save(*_: Any) -> None:
         _stage_all({scene: _shot(scene) for scene in bpy.data.scenes}, kept, staging.BEYOND)
 
 
-register, unregister = handlers.factory({
-    "render_pre": _before_frame,
-    "render_complete": _after_render,
-    "render_cancel": _after_render,
-    "save_pre": _before_save,
-    **dict.fromkeys(("save_post", "save_post_fail", "load_post", "undo_post", "redo_post"), _tidy),
-})
+register, unregister = handlers.factory(
+    {
+        "render_pre": _before_frame,
+        "render_complete": _after_render,
+        "render_cancel": _after_render,
+        "save_pre": _before_save,
+        **dict.fromkeys(("save_post", "save_post_fail", "load_post", "undo_post", "redo_post"), _tidy),
+    }
+)

@@ -11,7 +11,7 @@ from ..core.parts import Part
 from ..properties.versions import new_material
 from . import generated
 from .builder import Builder
-from .part_nodes import OWN
+from .part_nodes import COLOR, OWN, UV
 
 PLANE, PLANE_OFFSET = "ember_plane", "ember_plane_offset"
 MAX_PICTURES = 8  # each is sampled twice, and a material has room for about twenty
@@ -56,7 +56,7 @@ class _Surface:
             if name in ("Position", "Incoming", "Backfacing"):
                 self._inputs[name] = self.b.node("ShaderNodeNewGeometry").outputs[name]
             else:
-                attribute = self.b.node("ShaderNodeAttribute", attribute_name="color" if name == "alpha" else name)
+                attribute = self.b.node("ShaderNodeAttribute", attribute_name=COLOR if name == "alpha" else name)
                 self._inputs[name] = attribute.outputs["Alpha" if name == "alpha" else "Vector"]
         return self._inputs[name]
 
@@ -66,14 +66,16 @@ class _Surface:
     def _texel(self, look: Look, place: Expr) -> tuple[Expr, Expr]:
         """Premultiplied colour, and alpha."""
         extension = "REPEAT" if look.is_mesh and not look.is_flipbook else "EXTEND"
-        outputs = self.b.node("ShaderNodeTexImage", *self.evaluate(place), image=look.image, extension=extension).outputs
+        outputs = self.b.node(
+            "ShaderNodeTexImage", *self.evaluate(place), image=look.image, extension=extension
+        ).outputs
         name = f"texel{len(self._inputs)}"
         self._inputs |= {name: outputs["Color"], f"{name}.alpha": outputs["Alpha"]}
         alpha = saturate(_given(f"{name}.alpha", Kind.FLOAT))
         return (_given(name) if look.use_texture_color else vector(1, 1, 1)) * alpha, alpha
 
     def _shade(self, look: Look) -> tuple[Expr, Expr]:
-        uv = _given("uv")
+        uv = _given(UV)
         alpha = _given("alpha", Kind.FLOAT) * surface.coverage(look.mask, uv)
         if look.sides != "BOTH":
             backfacing = _given("Backfacing", Kind.FLOAT)
@@ -83,14 +85,17 @@ class _Surface:
             height = absolute(dot(_given("Position"), normal) - _given(PLANE_OFFSET).x)
             gap = height / maximum(absolute(dot(_given("Incoming"), normal)), 0.05)
             alpha *= select(dot(normal, normal) > 0.5, surface.softness(gap, distance), 1)
-        rgb = _given("color") * alpha
+        rgb = _given(COLOR) * alpha
         if look.image is None:
             return rgb, alpha
         if look.is_flipbook:
             grid = _given(OWN["grid"])
-            inside = surface.inset(uv, grid * vector(*(0.5 / max(side, 1) for side in look.image.size), 0))
+            width, height = (max(side, 1) for side in look.image.size)
+            inside = surface.inset(uv, grid * vector(0.5 / width, 0.5 / height, 0))
             first, second, share = surface.flipbook(inside, _given(OWN["surface"]).x, grid)
-            texel = [mix(*pair, share) for pair in zip(self._texel(look, first), self._texel(look, second), strict=True)]
+            texel = [
+                mix(*pair, share) for pair in zip(self._texel(look, first), self._texel(look, second), strict=True)
+            ]
         else:
             texel = self._texel(look, uv)
         return rgb * texel[0], alpha * texel[1]
@@ -98,7 +103,9 @@ class _Surface:
     def closure(self, look: Look) -> Any:
         b = self.b
         rgb, alpha = self._shade(look)
-        rgb, through = self.evaluate(rgb * (0.5 if look.light == "FLAT" else 1), vector(1, 1, 1) * (1 - alpha * look.hides))
+        rgb, through = self.evaluate(
+            rgb * (0.5 if look.light == "FLAT" else 1), vector(1, 1, 1) * (1 - alpha * look.hides)
+        )
         own = b.out("ShaderNodeEmission" if look.light == "NONE" else "ShaderNodeBsdfDiffuse", rgb)
         if look.light == "FLAT":  # a thin thing, such as smoke or a leaf, is lit from behind as well
             own = b.out("ShaderNodeAddShader", own, b.out("ShaderNodeBsdfTranslucent", rgb))
@@ -138,7 +145,9 @@ def shared_out(looks: Sequence[Look], together: bool) -> dict[Look, list[Look]]:
     """For each look, those that are in one material with it."""
     groups: list[list[Look]] = []
     for look in dict.fromkeys(looks):
-        has_room = (each for each in groups if not each[0].is_opaque and sum(bool(it.image) for it in each) < MAX_PICTURES)
+        has_room = (
+            each for each in groups if not each[0].is_opaque and sum(bool(it.image) for it in each) < MAX_PICTURES
+        )
         group = next(has_room, None) if together and not look.is_opaque else None
         if group is None:
             groups.append(group := [])

@@ -56,7 +56,10 @@ def _poses(program: Program, when: When, fps: float) -> tuple[int, Any]:
     cast = when.cast
     opening, closing = (np.isin(np.arange(len(cast.start)), ends) for ends in (cast.first, cast.last))
     columns = _in_frames(cast.start, fps, "start") | _in_frames(np.roll(cast.start, -1), fps, "end")
-    columns |= {"from": np.where(opening, -_NEVER, -_SLACK), "until": np.where(closing, _NEVER, np.nextafter(np.float32(-_SLACK), 1))}
+    columns |= {
+        "from": np.where(opening, -_NEVER, -_SLACK),
+        "until": np.where(closing, _NEVER, np.nextafter(np.float32(-_SLACK), 1)),
+    }
 
     def column(name: str) -> Any:
         quantity, _, slope = name.partition(".")
@@ -70,14 +73,22 @@ def rows(program: Program, part: Part, when: When, clock: Clock, extras: Extras)
     lives, delays = longest(part.lineage.layers)
     reach = lives * when.cast.longest_life
     if (peak := _peak(spans, float(reach.max()))) > MAX_RENDERED:
-        raise ValueError(f'"{part.layer.name}" has up to {peak:,.0f} particles in a frame; renders take {MAX_RENDERED:,}')
+        raise ValueError(
+            f'"{part.layer.name}" has up to {peak:,.0f} particles in a frame; renders take {MAX_RENDERED:,}'
+        )
     spans = spans.no_longer_than(_LONGEST_SPAN, _MOST_IN_SPAN)
     root = part.lineage.root
     slack = _SLACK + SLACK_RATIO * np.abs(spans.since_play) * (root.emission == "BURST" or root.use_bursts)
     columns = _in_frames(when.now - spans.age, clock.fps, "birth")
     columns |= {"oldest": reach[spans.owner] + delays - slack, "newest": delays - slack}
-    blocks = {"at.spans": program.span.filled(len(spans.ticks), lambda name: columns[name] if name in columns else spans.column(name))}
-    pose_count, blocks["at.poses"] = _poses(program, when, clock.fps) if root.space == "LOCAL" and spans.animated else (0, np.empty((0, 3)))
+    blocks = {
+        "at.spans": program.span.filled(
+            len(spans.ticks), lambda name: columns[name] if name in columns else spans.column(name)
+        )
+    }
+    pose_count, blocks["at.poses"] = (
+        _poses(program, when, clock.fps) if root.space == "LOCAL" and spans.animated else (0, np.empty((0, 3)))
+    )
     sprite = part.sprite(spans.animated)
     for expr in in_order([sprite.shown, sprite.centre, sprite.color, sprite.alpha, *sprite.axes]):
         if expr.op == "lookup":
@@ -85,10 +96,16 @@ def rows(program: Program, part: Part, when: When, clock: Clock, extras: Extras)
 
     starts = np.cumsum([program.values.rows, *map(len, blocks.values())])
     own = {
-        "span_count": len(spans.ticks), "span_rows": program.span.rows, "pose_count": pose_count, "pose_rows": program.pose.rows,
-        "frame_seconds": 1 / clock.fps, "stretch": clock.stretch, "grid": part.grid,
-        "soft": part.layer.soft_distance * part.layer.use_soft, **vars(extras),
-    }  # fmt: skip
+        "span_count": len(spans.ticks),
+        "span_rows": program.span.rows,
+        "pose_count": pose_count,
+        "pose_rows": program.pose.rows,
+        "frame_seconds": 1 / clock.fps,
+        "stretch": clock.stretch,
+        "grid": part.grid,
+        "soft": part.layer.soft_distance * part.layer.use_soft,
+        **vars(extras),
+    }
     values = dict(zip(blocks, starts, strict=False)) | {f"at.{name}": value for name, value in own.items()}
     header = program.values.filled(1, lambda name: values[name] if name in values else part.lineage.value(name))
     return np.concatenate([header, *blocks.values()], dtype=np.float32)

@@ -14,9 +14,10 @@ INPUTS = {
     "Perspective": "Float", "Shape": "Geometry", "Base": "Float",
 }  # fmt: skip
 
-# Attributes whose names start with a dot would be dropped from a render.
 OWN = {"surface": "ember_surface", "look": "ember_look", "grid": "ember_grid"}
-_PUBLIC = ("age", "progress", "random", "velocity")
+# Cycles reserves the lower-case "color" and "uv", and wants "velocity" for motion blur.
+COLOR, UV = "Color", "UVMap"
+_PUBLIC = {"age": "Age", "progress": "Progress", "random": "Random", "velocity": "velocity"}
 
 
 def _build(program: Program) -> Any:
@@ -24,7 +25,9 @@ def _build(program: Program) -> Any:
     inputs = b.inputs()
 
     def evaluate(exprs: dict[str, Expr], **fields: Any) -> dict[str, Any]:
-        values = b.evaluate(list(exprs.values()), lambda name: fields[name] if name in fields else inputs[name], inputs["Memory"])
+        values = b.evaluate(
+            list(exprs.values()), lambda name: fields[name] if name in fields else inputs[name], inputs["Memory"]
+        )
         return dict(zip(exprs, values, strict=True))
 
     def without(geometry: Any, is_kept: Any) -> Any:
@@ -41,19 +44,21 @@ def _build(program: Program) -> Any:
 
     points, copy = b.node("GeometryNodeDuplicateElements", spans, Amount=amount).outputs
     number = b.out("FunctionNodeIntegerMath", copy, skip)
-    sprite = evaluate(program.sprite, span=span, index=number, pose=pose[0] if pose else None)
+    sprite = evaluate(program.sprite, span=span, point=index, index=number, pose=pose[0] if pose else None)
     points, captured = b.capture(points, [(sprite[name], expr.kind) for name, expr in program.sprite.items()])
     sprite = dict(zip(program.sprite, captured, strict=True))
     points = without(points, sprite["shown"])
 
     color = b.out("FunctionNodeCombineColor", *b.components(sprite["color"]), sprite["alpha"])
-    points = b.store(points, "color", color, "FLOAT_COLOR")
-    for name in (*_PUBLIC, *OWN):
+    points = b.store(points, COLOR, color, "FLOAT_COLOR")
+    for name, attribute in (_PUBLIC | OWN).items():
         kind = "FLOAT_VECTOR" if program.sprite[name].kind is Kind.VECTOR else "FLOAT"
-        points = b.store(points, OWN.get(name, name), sprite[name], kind)
+        points = b.store(points, attribute, sprite[name], kind)
     columns = [each for name in ("x", "y", "z", "centre") for each in (*b.components(sprite[name]), None)]
     instances = b.out("GeometryNodeInstanceOnPoints", points, Instance=inputs["Shape"])
-    return b.finish(b.out("GeometryNodeSetInstanceTransform", instances, Transform=b.out("FunctionNodeCombineMatrix", *columns)))
+    return b.finish(
+        b.out("GeometryNodeSetInstanceTransform", instances, Transform=b.out("FunctionNodeCombineMatrix", *columns))
+    )
 
 
 def group(program: Program) -> Any:

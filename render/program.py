@@ -14,13 +14,30 @@ import numpy as np
 from ..core import law
 from ..core.derivative import derivative
 from ..core.expr import (
-    Expr, Kind, alias, component, cross, floor, fraction, in_order, length, lift, lookup, maximum, minimum, normalize, scramble,
-    substitute, to_int, variable, vector,
+    Expr,
+    Kind,
+    alias,
+    component,
+    cross,
+    floor,
+    in_order,
+    length,
+    lift,
+    lookup,
+    maximum,
+    minimum,
+    normalize,
+    substitute,
+    to_int,
+    variable,
+    vector,
 )
 from ..core.law import sprites
 from ..core.law.inputs import VIEW
 from . import generated
 from .builder import describe
+
+_RANKS, _HAIR = 64, 1.5e-5  # that many neighbours are spread over this part of their distance from the camera
 
 
 class Record:
@@ -118,17 +135,22 @@ def program(sprite: law.Sprite, is_trail: bool, is_strip: bool, is_solid: bool, 
     if not (is_solid or is_strip):
         z = normalize(cross(x, y)) * 1e-20  # a quad has no depth, but its matrix should not be singular
     # Cycles sees only one of two faces that coincide, so each is moved a hair along the line of sight.
-    hair = (fraction(scramble(p.birth.identity + law.INDEX)) - 0.5) * 8e-6 * length(sprite.centre - VIEW.eye)
+    rank = given("point") / _RANKS
+    hair = (rank - floor(rank) - 0.5) * _HAIR * length(sprite.centre - VIEW.eye)
     outputs = {
         "shown": sprite.shown, "centre": sprite.centre + VIEW.toward(sprite.centre) * hair, "x": x, "y": y, "z": z,
         "color": sprite.color, "alpha": sprite.alpha, "surface": vector(sprite.tile, *sprite.v_range),
         "age": p.birth.age, "progress": p.life.progress, "random": p.birth.random("material"), "scale": p.birth.scale,
     }  # fmt: skip
     travel = velocity * values.read("at.sweep")
-    rewritten = substitute(read(*outputs.values()), lambda each: travel if each is given("travel", Kind.VECTOR) else each)
+    rewritten = substitute(
+        read(*outputs.values()), lambda each: travel if each is given("travel", Kind.VECTOR) else each
+    )
     outputs = dict(zip(outputs, rewritten, strict=True)) | {"velocity": velocity}
     outputs["centre"] += velocity * given("Shift")
-    outputs["look"] = vector(values.read("at.look"), values.read("at.soft") * outputs.pop("scale"), values.read("at.order"))
+    outputs["look"] = vector(
+        values.read("at.look"), values.read("at.soft") * outputs.pop("scale"), values.read("at.order")
+    )
     outputs["grid"] = values.read("at.grid", Kind.VECTOR)
 
     def ticks_born(before: str) -> Expr:

@@ -21,13 +21,17 @@ CONVERTED = "emberline_converted"
 Frames = tuple[float, float]
 
 
-def playing(scene: Any, group: Sequence[Placement], frames: Frames, kept: tracks.Tracks, beyond: int = 0) -> list[Playing]:
+def playing(
+    scene: Any, group: Sequence[Placement], frames: Frames, kept: tracks.Tracks, beyond: int = 0
+) -> list[Playing]:
     """Over some frames, and the half shutter on either side of them."""
     margin = 1 + scene.render.motion_blur_shutter * scene.render.use_motion_blur
     found = []
     for is_still in (True, False):
         extra = margin + beyond * is_still
-        moment = Moment(scene, [each for each in group if each.is_still == is_still], frames[0] - extra, kept, frames[1] + extra)
+        moment = Moment(
+            scene, [each for each in group if each.is_still == is_still], frames[0] - extra, kept, frames[1] + extra
+        )
         found += moment.sample().playing(bpy.context.evaluated_depsgraph_get())[0]
     return [each for each in found if each.parts]
 
@@ -58,7 +62,7 @@ def bounces_notice(scene: Any) -> str:
     before, cycles = scene_setting(scene, "former_bounces"), getattr(scene, "cycles", None)
     if cycles is None or not 0 <= before < cycles.transparent_max_bounces == TRANSPARENT_BOUNCES:
         return ""
-    return f"Cycles' Transparent Max Bounces went from {before} to {TRANSPARENT_BOUNCES}, or dense particles would go dark."
+    return f"Cycles' Transparent Max Bounces went from {before} to {TRANSPARENT_BOUNCES}, for dense particles."
 
 
 def stage(scene: Any, frames: Frames, kept: tracks.Tracks, beyond: int = 0) -> list[Any]:

@@ -5,7 +5,14 @@ from typing import Any, NamedTuple
 
 from ..timeline.channels import animated_paths
 
-_RAYS = ("visible_camera", "visible_diffuse", "visible_glossy", "visible_transmission", "visible_volume_scatter", "visible_shadow")
+_RAYS = (
+    "visible_camera",
+    "visible_diffuse",
+    "visible_glossy",
+    "visible_transmission",
+    "visible_volume_scatter",
+    "visible_shadow",
+)
 
 
 class Role(NamedTuple):
@@ -19,7 +26,10 @@ def _roles(layer: Any, holdout: bool, indirect_only: bool) -> Iterator[tuple[Any
     if layer.collection.hide_render:
         return
     if not layer.exclude:
-        yield from ((obj, Role(layer.holdout or holdout, layer.indirect_only or indirect_only)) for obj in layer.collection.objects)
+        yield from (
+            (obj, Role(layer.holdout or holdout, layer.indirect_only or indirect_only))
+            for obj in layer.collection.objects
+        )
     for child in layer.children:
         yield from _roles(child, layer.holdout or holdout, layer.indirect_only or indirect_only)
 

@@ -73,10 +73,15 @@ def staged(first, last):
         order = np.empty(len(mesh.loops), np.int32)
         mesh.loops.foreach_get("vertex_index", order)
         found = {}
-        for name, field, width in (("position", "vector", 3), ("velocity", "vector", 3), ("color", "color", 4), ("age", "value", 1)):
+        for name, field, width in (
+            ("position", "vector", 3),
+            ("velocity", "vector", 3),
+            ("color", "color", 4),
+            ("age", "value", 1),
+        ):
             values = np.empty((len(mesh.vertices), width), np.float32)
             if len(values):
-                mesh.attributes[name].data.foreach_get(field, values.ravel())
+                mesh.attributes.get(name.title(), mesh.attributes.get(name)).data.foreach_get(field, values.ravel())
             found[name] = values[order].reshape(-1, 4, width)
         return found
 

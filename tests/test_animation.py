@@ -114,7 +114,7 @@ def test_scenario_8_on_a_bone(scene):
     key(rig, 'pose.bones["Bone"].location', {1: (0, 0, 0), 41: (20, 0, 0)})
     bpy.ops.object.mode_set(mode="POSE")
     rig.data.bones.active = rig.data.bones[0]
-    bpy.ops.emberline.add_emitter(preset="BLANK")
+    bpy.ops.emberline.add_emitter(preset="Blank")
     emitter = bpy.context.object
     assert (emitter.parent, emitter.parent_bone) == (rig, "Bone")
     emitter.emberline.effect = make(space="LOCAL").emberline.effect

@@ -37,7 +37,9 @@ def test_random_effects_equal_api_particles(seed):
         found, expected = faces(23.5), api.particles(emitter, 23.5)
     assert_particles(found, expected)
     np.testing.assert_allclose(found["velocity"][:, 0], expected.velocity, atol=2e-3)
-    np.testing.assert_allclose(np.linalg.norm(np.diff(found["position"][:, :2], axis=1), axis=2)[:, 0].max(), expected.size.max(), rtol=0.2)
+    np.testing.assert_allclose(
+        np.linalg.norm(np.diff(found["position"][:, :2], axis=1), axis=2)[:, 0].max(), expected.size.max(), rtol=0.2
+    )
 
 
 @pytest.mark.parametrize("rig", [rigs.bone, rigs.follow_path, rigs.rigid_body], ids=lambda rig: rig.__name__)
@@ -71,7 +73,10 @@ def test_a_value_edit_builds_no_nodes(scene):
 
     def built():
         with staged(1, 30):
-            return {(each.session_uid, len(getattr(each, "node_tree", each).nodes)) for each in (*bpy.data.node_groups, *bpy.data.materials)}
+            return {
+                (each.session_uid, len(getattr(each, "node_tree", each).nodes))
+                for each in (*bpy.data.node_groups, *bpy.data.materials)
+            }
 
     before = built()
     for layer in layers_of(emitter):

@@ -129,7 +129,7 @@ def test_a_failed_export_leaves_the_old_file(tmp_path):
     with pytest.raises(api.PresetError, match=r'a.json: layers\[0\].texture: the image "Lost" cannot be read'):
         api.export_preset(make(texture=lost), target)
     (tmp_path / "folder.json").mkdir()
-    with pytest.raises(api.PresetError, match=r"folder.json: Is a directory"):
+    with pytest.raises(api.PresetError, match=r"folder.json is a folder"):
         api.export_preset(make(), tmp_path / "folder.json")
     assert target.read_text() == "old"
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a.json", "folder.json"]

@@ -29,6 +29,11 @@ def factors(emitter: Any) -> tuple[float, ...]:
     return (*own.tint, own.size, own.speed, own.life, own.rate * own.emitting)
 
 
+def is_plain(emitter: Any) -> bool:
+    """Whether it plays its effect once, just as the effect is."""
+    return set(factors(emitter)) == {1} and not any(path.startswith(_PREFIX) for path in animated_paths(emitter))
+
+
 def instancer_seed(obj: Any) -> int:
     if obj.is_property_set("emberline") and obj.emberline.identity:
         return obj.emberline.seed

@@ -1,10 +1,11 @@
 """Gathers what plays in a scene at one frame: each effect with the cast of its emitters."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from ..core.cast import Cast, Source
+from ..core.effect import Effect
 from ..core.parts import Part, parts
 from ..core.schedule import When
 from ..core.window import Reach
@@ -47,7 +48,13 @@ class Moment:
     """Some emitters of a scene at one scene frame, or over the frames from there to `last_frame`."""
 
     def __init__(
-        self, scene: Any, placements: Sequence[Placement], frame: float, tracks: Tracks, last_frame: float | None = None
+        self,
+        scene: Any,
+        placements: Sequence[Placement],
+        frame: float,
+        tracks: Tracks,
+        last_frame: float | None = None,
+        adapt: Callable[[Effect], Effect] = lambda effect: effect,
     ) -> None:
         self._scene, self._tracks, self._clock = scene, tracks, Clock.of(scene)
         self._times = self._clock.seconds(frame), self._clock.seconds(frame if last_frame is None else last_frame)
@@ -56,7 +63,7 @@ class Moment:
             by_tree.setdefault(placement.tree, []).append(placement)
         self._effects = []
         for tree, members in by_tree.items():
-            effect = read_effect(tree, is_whole=False)
+            effect = adapt(read_effect(tree, is_whole=False))
             self._effects.append((tree, effect, Reach.of(effect, self._clock.period(effect)), members))
 
     def sample(self) -> "Moment":

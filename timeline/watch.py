@@ -135,13 +135,15 @@ def _start_again(*_: Any) -> None:
     playback.forget()
 
 
-register, _unregister = handlers.factory({
-    "depsgraph_update_post": _after_edit,
-    "frame_change_pre": _before_frame,
-    "frame_change_post": _after_frame,
-    "save_pre": _before_save,
-    **dict.fromkeys(("load_pre", "load_post", "undo_pre", "undo_post", "redo_pre", "redo_post"), _start_again),
-})
+register, _unregister = handlers.factory(
+    {
+        "depsgraph_update_post": _after_edit,
+        "frame_change_pre": _before_frame,
+        "frame_change_post": _after_frame,
+        "save_pre": _before_save,
+        **dict.fromkeys(("load_pre", "load_post", "undo_pre", "undo_post", "redo_pre", "redo_post"), _start_again),
+    }
+)
 
 
 def unregister() -> None:

@@ -9,15 +9,19 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import venv
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "emberline"
 
 WHEELS = {"4.5": ("3.11", "bpy==4.5.18"), "5.2": ("3.13", "bpy==5.2.6"), "5.3": ("3.13", "bpy==5.3.1")}
-TEST_PACKAGES = ("pytest>=9,<10", "hypothesis>=6,<7", "pillow")
-LINT_PACKAGES = ("ruff", "pyright[nodejs]", "fake-bpy-module==20261026", "numpy<2")
+BUNDLED = "json5==0.12.1"  # goes into the zip as a wheel
+TEST_PACKAGES = ("pytest>=9,<10", "hypothesis>=6,<7", "pillow", "jsonschema")
+LINT_PACKAGES = ("ruff", "pyright[nodejs]", "fake-bpy-module==20261026", "numpy<2", BUNDLED)
 GPU_LIBRARIES = (
     "libegl1 libgl1 libgl1-mesa-dri libegl-mesa0 mesa-vulkan-drivers libvulkan1 "
     "libxkbcommon0 libxi6 libxrender1 libxfixes3 libxxf86vm1 libsm6"
@@ -43,6 +47,28 @@ def debian_packages(names: str) -> None:
         run(*apt, "install", "-y", *names.split())
 
 
+def pip(*arguments: object) -> None:
+    if not program(CACHE / "uv", "pip").exists():
+        venv.create(CACHE / "uv", with_pip=True, clear=True)
+    run(program(CACHE / "uv", "python"), "-m", "pip", "-q", *arguments)
+
+
+@contextmanager
+def staged_source() -> Iterator[Path]:
+    """A copy of the checkout to build from, with the bundled library's wheel in it and in its manifest."""
+    wheels = CACHE / BUNDLED.replace("==", "-")
+    if not any(wheels.glob("*.whl")):
+        pip("download", "--no-deps", "--only-binary=:all:", "--dest", wheels, BUNDLED)
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(
+            shutil.copytree(ROOT, Path(folder, "source"), ignore=shutil.ignore_patterns(".*", "build", "__pycache__"))
+        )
+        wheel = next(Path(shutil.copytree(wheels, source / "wheels")).glob("*.whl"))
+        manifest = source / "blender_manifest.toml"
+        manifest.write_text(f'wheels = ["./wheels/{wheel.name}"]\n{manifest.read_text()}')
+        yield source
+
+
 def environment(name: str, python: str, packages: tuple[str, ...]) -> Path:
     """Makes the environment if it lacks anything, and returns its folder. uv fetches a Python that is missing."""
     folder = CACHE / name
@@ -51,8 +77,7 @@ def environment(name: str, python: str, packages: tuple[str, ...]) -> Path:
         return folder
     uv = program(CACHE / "uv", "uv")
     if not uv.exists():
-        venv.create(CACHE / "uv", with_pip=True, clear=True)
-        run(program(CACHE / "uv", "python"), "-m", "pip", "install", "-q", "uv")
+        pip("install", "uv")
     pyenv = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv")).glob(f"versions/{python}.*/bin/python")
     run(uv, "venv", "-q", "--clear", "--no-project", "--python", next(pyenv, python), folder)
     run(uv, "pip", "install", "-q", "--python", folder, *packages)

@@ -13,7 +13,9 @@ import tempfile
 from pathlib import Path
 from types import ModuleType
 
-ROOT = Path(__file__).resolve().parent.parent
+import environments
+from environments import ROOT
+
 MODULE = "bl_ext.user_default.emberline"
 
 SCRATCH = Path(tempfile.mkdtemp(prefix="emberline-"))
@@ -21,7 +23,6 @@ os.environ["BLENDER_USER_RESOURCES"] = str(SCRATCH)
 atexit.register(shutil.rmtree, SCRATCH, ignore_errors=True)
 
 import bpy  # noqa: E402
-import gpu  # noqa: E402
 
 
 def extension_command(*arguments: object) -> None:
@@ -33,7 +34,8 @@ def extension_command(*arguments: object) -> None:
 
 def build(target: Path) -> Path:
     target.parent.mkdir(exist_ok=True)
-    extension_command("build", "--source-dir", ROOT, "--output-filepath", target)
+    with environments.staged_source() as source:
+        extension_command("build", "--source-dir", source, "--output-filepath", target)
     return target
 
 
@@ -46,14 +48,7 @@ def install() -> ModuleType:
 
 def start_gpu() -> None:
     """Gives this process a GPU context, with or without a display."""
-    if hasattr(gpu, "init"):
-        gpu.init()
-        return
-    scene = bpy.data.scenes.new("GPU")
-    scene.render.engine, scene.render.resolution_x, scene.render.resolution_y = "BLENDER_WORKBENCH", 4, 4
-    scene.camera = bpy.data.objects.new("GPU", bpy.data.cameras.new("GPU"))
-    bpy.ops.render.render(scene=scene.name)
-    bpy.data.batch_remove([scene.camera.data, scene.camera, scene])
+    importlib.import_module(f"{MODULE}.properties.versions").start_gpu()
 
 
 if __name__ == "__main__":

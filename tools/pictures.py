@@ -55,3 +55,8 @@ def to_srgb(linear: np.ndarray) -> np.ndarray:
     """Eight-bit sRGB."""
     x = np.clip(linear[..., :3], 0, 1)
     return np.rint(255 * np.where(x <= 0.0031308, 12.92 * x, 1.055 * x ** (1 / 2.4) - 0.055)).astype(np.uint8)
+
+
+def from_srgb(encoded: np.ndarray) -> np.ndarray:
+    """Linear, from sRGB in 0 to 1."""
+    return np.where(encoded <= 0.04045, encoded / 12.92, ((encoded + 0.055) / 1.055) ** 2.4)

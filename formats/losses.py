@@ -1,0 +1,56 @@
+"""Lists what an export leaves out. An exporter names what it handles, so a new setting is reported until it does."""
+
+from collections.abc import Collection
+
+from ..core.effect import Effect
+from ..core.layer import Layer
+from ..core.sections import SECTIONS
+from ..core.settings import Choice, declared
+from .errors import one_line
+
+
+class Losses:
+    def __init__(self) -> None:
+        self._lines: dict[str, None] = {}
+
+    def add(self, where: Layer | Effect, what: str) -> None:
+        self._lines[one_line(f"{where.name}: {what}")] = None
+
+    def lines(self) -> list[str]:
+        return list(self._lines)
+
+    def add_unhandled(self, layer: Layer, handled: Collection[str]) -> None:
+        """Each section that is on, and each other setting that has an effect, unless it is handled."""
+        for section in SECTIONS.values():
+            if section.toggle and section.toggle not in handled and getattr(layer, section.toggle):
+                self.add(layer, f"{declared(Layer)[section.toggle][0].label} is left out")
+        for name, (setting, default) in declared(Layer).items():
+            is_plain = setting.section and not SECTIONS[setting.section].toggle
+            if is_plain and name not in handled and setting.when(layer) and (value := getattr(layer, name)) != default:
+                choice = (
+                    next((f' "{label}"' for key, label, _ in setting.options if key == value), "")
+                    if isinstance(setting, Choice)
+                    else ""
+                )
+                self.add(layer, f"{setting.label}{choice} is left out")
+
+    def playing(self, effect: Effect) -> list[tuple[int, Layer]]:
+        """The layers to export. The others, and an exact loop, are noted."""
+        shown = [index for index, _ in effect.playing()]
+        for index, layer in enumerate(effect.layers):
+            if index not in shown:
+                self.add(layer, "the layer is not playing, and is left out")
+        if effect.use_loop:
+            self.add(effect, "Exact Loop is left out")
+        return [(index, effect.layers[index]) for index in shown]
+
+
+# Settings that both formats for the web handle, or that mean nothing with another random pattern.
+COMMON = (
+    "emission", "rate", "count", "loop", "duration", "delay", "life", "seed", "shape", "shape_object", "volume", "radius",
+    "ring_width", "arc", "length", "use_surface", "offset", "local_volume", "speed", "direction_mode", "direction_min",
+    "direction_max", "spread", "local_direction", "gravity", "easing", "use_drag", "use_rotation", "size", "use_size_fade",
+    "use_size_curve", "colors", "intensity", "use_end_colors", "use_color_ramp", "alpha", "use_alpha_fade",
+    "use_alpha_curve", "orientation", "stretch", "mesh", "appearance", "texture", "use_texture_color", "sides", "blend",
+    "sort", "material", "use_bursts", "use_flipbook",
+)  # fmt: skip

@@ -1,0 +1,243 @@
+"""Exports, played by the real npm packages."""
+
+import json
+import shutil
+import subprocess
+import uuid
+
+import bpy
+import browser
+import installed
+import numpy as np
+import pictures
+import pytest
+from PIL import Image, ImageFilter
+from random_effects import case
+from references import penner, wawa_fade
+from support import SAMPLES, STREAM, add_layer, api, assert_same, at_seconds, image, layer_of, make, needs_samples
+from test_looks import sheet
+
+TO_THREE = np.array([(1, 0, 0), (0, 0, 1), (0, -1, 0)])
+
+
+def as_drawn(stored):
+    """wawa-vfx's shader, on what the library stored for one particle."""
+    pool, a = stored["pool"], stored["age"] if stored["speed"] >= 0 else stored["life"] - stored["age"]
+    e = penner(pool["easeFunction"], min(max(a / stored["life"], 1e-9), 1 - 1e-9))
+    direction = np.array(stored["direction"]) / (np.linalg.norm(stored["direction"]) or 1)
+    position = (
+        stored["start"] + direction * stored["speed"] * stored["life"] * e + np.array(pool["gravity"]) * a * a / 2
+    )
+    start, end = np.array(stored["colors"])
+    color = [*(start + (end - start) * e) * pool["intensity"], wawa_fade(e, *pool["fadeAlpha"])]
+    return {"position": position, "color": color, "size": 0.5 * stored["scale"] * wawa_fade(e, *pool["fadeSize"])}
+
+
+def play(format, path, *times):
+    if format == "WAWA":  # through the snippet, which must lie where it finds the packages
+        path = shutil.copy(path.with_suffix(".three.js"), browser.packages() / f"{uuid.uuid4().hex}.js")
+    command = ["node", "play.js", format.lower(), path, *map(str, times)]
+    result = subprocess.run(command, cwd=browser.packages(), capture_output=True, text=True)
+    if format == "WAWA":
+        path.unlink()
+    assert result.returncode == 0, result.stderr
+    return [
+        [as_drawn(each) if format == "WAWA" else each for each in moment]
+        for moment in json.loads(result.stdout.strip().split("\n")[-1])
+    ]
+
+
+def assert_plays_alike(emitter, format, folder, times, lost=()):
+    assert api.export_preset(emitter, folder / "a.json", format) == list(lost)
+    for time, theirs in zip(times, play(format, folder / "a.json", *times), strict=True):
+        ours = api.particles(emitter, at_seconds(time))
+        position, color, size = (np.array([each[name] for each in theirs]) for name in ("position", "color", "size"))
+        expected = ours.position @ TO_THREE.T
+        spread = np.linalg.norm(expected.std(axis=0))
+        assert len(theirs) == pytest.approx(len(ours), rel=0.05)
+        assert np.linalg.norm(position.mean(axis=0) - expected.mean(axis=0)) < 0.05 * (
+            spread + np.linalg.norm(expected.mean(axis=0))
+        )
+        assert position.std(axis=0) == pytest.approx(expected.std(axis=0), abs=0.05 * spread)
+        light = [(each[:, :3] * each[:, 3:]).mean(axis=0) for each in (color, ours.color)]
+        assert light[0] == pytest.approx(light[1], abs=0.05 * float(light[1].max()))
+        assert size.mean() == pytest.approx(ours.size.mean(), rel=0.05)
+
+
+CLOUD = {
+    "life": (1.5, 3),
+    "speed": (1, 4),
+    "size": (0.1, 0.3),
+    "direction_min": (0, -1, 0.2),
+    "direction_max": (1, 0.3, 1),
+    "offset": (1, 2, 3),
+    "colors": [(1, 0.1, 0), (0.2, 0.4, 3)],
+    "intensity": 2,
+}
+FADES = {"use_size_fade": True, "use_alpha_fade": True, "use_end_colors": True, "end_colors": [(0, 1, 0)], "alpha": 0.5}
+SHARED_CASES = {
+    "burst": CLOUD | {"count": 5000, "delay": 0.2, "gravity": (1, 0, -5), "appearance": "GLOW"},
+    "stream": CLOUD | FADES | STREAM | {"rate": 4000.5, "delay": 0.1},
+    "timed": CLOUD | {"emission": "COUNT", "count": 6000, "duration": 1.5, "orientation": "STRETCHED"},
+    "eased": CLOUD | FADES | {"count": 5000, "easing": "OUT_CUBIC", "orientation": "MESH"},
+    "bursts": CLOUD | {"count": 3000, "use_bursts": True, "bursts": [(0.3, 1000, 3, 0.5)]},
+}
+QUARKS_CASES = {
+    "drag and wind": CLOUD | {"count": 5000, "use_drag": True, "drag": 4, "wind": (2, 0, 0), "gravity": (0, 0, -9)},
+    "shape": CLOUD
+    | {"count": 5000, "shape": "CONE", "radius": 2, "length": 4, "direction_mode": "NORMAL", "spread": 0.4},
+    "curves": CLOUD
+    | STREAM
+    | {"rate": 3000, "use_color_ramp": True, "use_size_curve": True, "use_alpha_curve": True, "prewarm": True},
+    "rate curve": CLOUD | {"emission": "RATE", "rate": 9000, "duration": 1.5, "use_rate_curve": True, "delay": 0.1},
+    "repeats": CLOUD | {"count": 2000, "loop": True, "duration": 0.85, "delay": 0.1},
+}
+
+
+@pytest.mark.parametrize("format", ["WAWA", "QUARKS"])
+@pytest.mark.parametrize("name", SHARED_CASES)
+def test_both_libraries_play_what_both_express(format, name, tmp_path):
+    assert_plays_alike(make(**SHARED_CASES[name]), format, tmp_path, (1, 1.6, 2.1))
+
+
+@pytest.mark.parametrize("name", QUARKS_CASES)
+def test_quarks_plays_more(name, tmp_path):
+    assert_plays_alike(make(**QUARKS_CASES[name]), "QUARKS", tmp_path, (1.2, 1.6, 2.1))
+
+
+@pytest.mark.parametrize("event", ["BIRTH", "DEATH", "PATH"])
+def test_quarks_sub_emitters(event, tmp_path):
+    emitter = make(**CLOUD | {"count": 2000, "life": 0.8})
+    add_layer(
+        emitter,
+        emission=event,
+        parent=layer_of(emitter),
+        count=3,
+        rate=5,
+        speed=1,
+        direction_mode="OUTWARD",
+        inherit_color=True,
+    )
+    assert_plays_alike(emitter, "QUARKS", tmp_path, (1.5, 2))
+
+
+def test_quarks_flipbooks_trails_and_textures(tmp_path):
+    emitter = make(life=2, appearance="TEXTURE", texture=sheet(), use_flipbook=True, columns=8, rows=6)
+    add_layer(emitter, use_trail=True, trail_length=0.5, speed=1)
+    (lost,) = api.export_preset(emitter, tmp_path / "a.json", "QUARKS")
+    assert "the Trail is drawn without its particle" in lost
+    document = json.loads((tmp_path / "a.json").read_text())
+    assert document["images"][0]["url"]["width"] == 128
+    assert document["object"]["children"][1]["ps"]["rendererEmitterSettings"]["startLength"]["value"] == 30
+    assert [moment[0]["tile"] for moment in play("QUARKS", tmp_path / "a.json", 1, 1.98)] == pytest.approx(
+        [24, 47], abs=0.5
+    )
+
+
+@pytest.mark.parametrize("format", ["WAWA", "QUARKS"])
+def test_scenario_19_axes(format, tmp_path):
+    emitter = make(speed=14**0.5, direction=(1, 2, 3))
+    api.export_preset(emitter, tmp_path / "a.json", format)
+    assert play(format, tmp_path / "a.json", 1)[0][0]["position"] == pytest.approx((1, 3, -2), abs=5e-3)
+    if format == "WAWA":
+        assert api.particles(api.import_preset(tmp_path / "a.json"), 9).velocity[0] == pytest.approx((1, 2, 3))
+
+
+@pytest.mark.parametrize("format", ["WAWA", "QUARKS"])
+@pytest.mark.parametrize("name", ["Campfire", "Fireworks", "Magic Spell", "Falling Leaves", "mixed 2", "mixed 4"])
+def test_anything_exports_to_something_that_plays(format, name, tmp_path):
+    emitter = case(name) if "mixed" in name else api.add_emitter(name)
+    if layer_of(emitter).emission == "DISTANCE":
+        layer_of(emitter).emission = "RATE"
+    assert api.export_preset(emitter, tmp_path / "a.json", format)
+    (found,) = play(format, tmp_path / "a.json", 0.6)
+    assert found and np.isfinite([each["position"] for each in found]).all()
+
+
+def test_losses_are_listed_exactly(tmp_path):
+    emitter = make(
+        name="A", use_turbulence=True, use_ground=True, shading="LIT", shape="SPHERE", local_volume=False, loop=True
+    )
+    add_layer(emitter, name="B", parent=layer_of(emitter))
+    add_layer(emitter, name="C", mute=True)
+    api.trigger(emitter, 5)
+    assert set(api.export_preset(emitter, tmp_path / "a.json", "WAWA")) == {
+        "A: Turbulence is left out",
+        "A: Ground is left out",
+        'A: Shading "Lit" is left out',
+        "A: the Shape becomes a box",
+        "A: bursts fire once, and do not Loop",
+        "B: the layer is left out: wawa-vfx has no sub-emitters",
+        "C: the layer is not playing, and is left out",
+        "Effect: the emitter's own triggers, keys and factors are left out",
+    }
+
+
+def test_textures_and_meshes_go_beside_the_file_and_come_back(tmp_path):
+    bpy.ops.mesh.primitive_cone_add()
+    alpha = np.dstack([np.ones((4, 4, 3)), np.arange(16).reshape(4, 4) / 15])
+    emitter = make(appearance="TEXTURE", texture=image(alpha), orientation="MESH", mesh=bpy.context.object, size=3)
+    assert api.export_preset(emitter, tmp_path / "火 #1.json", "WAWA") == []
+    assert np.array(Image.open(tmp_path / "火 #1.0.png"))[..., 3].ravel().tolist() == list(range(0, 256, 17))
+    layer = layer_of(api.import_preset(tmp_path / "火 #1.json"))
+    assert (layer.size[:], layer.texture.size[:], len(layer.mesh.data.vertices)) == ((3, 3), (4, 4), 33)
+
+
+def test_names_stay_text_in_the_snippets(tmp_path):
+    name = '"`${process.exit(3)}</script>\\\u2028*/ {x}'
+    api.export_preset(make(name=name), tmp_path / "a.json", "WAWA")
+    assert len(play("WAWA", tmp_path / "a.json", 1)[0]) == 1
+    assert "</script" not in (tmp_path / "a.three.js").read_text()
+    assert "VFXParticles" in browser.bundle(tmp_path / "a.r3f.jsx", "--packages=external", "--format=esm")
+
+
+@needs_samples
+@pytest.mark.parametrize("path", SAMPLES, ids=lambda path: path.stem)
+def test_samples_come_back_from_an_export(path, tmp_path):
+    emitter = api.import_preset(path, lambda note: None)
+    assert not [
+        line for line in api.export_preset(emitter, tmp_path / "a.json", "WAWA") if "negative Speed" not in line
+    ]
+    assert_same(api.particles(api.import_preset(tmp_path / "a.json"), 12), api.particles(emitter, 12), 1e-4)
+
+
+@needs_samples
+@pytest.mark.parametrize("path", SAMPLES, ids=lambda path: path.stem)
+def test_samples_look_as_they_do_in_chromium(path, scene):
+    """The patterns differ, so blurred pictures are compared. Each pair is kept in build/screens."""
+    emitter = api.import_preset(path, lambda note: None)
+    seconds = 0.4 if "robot" in path.stem else 1.5
+    points = api.particles(emitter, at_seconds(seconds)).position
+    middle = np.median(points, axis=0)
+    eye = middle + np.percentile(np.linalg.norm(points - middle, axis=1), 60) * np.array((0.6, -3.2, 0.6))
+    view = {
+        "eye": (TO_THREE @ eye).tolist(),
+        "target": (TO_THREE @ middle).tolist(),
+        "fov": 40,
+        "width": 400,
+        "height": 400,
+    }
+    theirs, _ = browser.wawa_in_chromium(json.loads(path.read_text()), seconds=seconds, **view)
+    scene.frame_set(int(at_seconds(seconds)), subframe=at_seconds(seconds) % 1)
+    light = pictures.picture(api, pictures.look_at(eye, middle), pictures.perspective(40), (400, 400), linear=True)
+    ours = Image.fromarray(
+        np.rint(light[..., :3].clip(0, 1) * 255).astype(np.uint8)
+    )  # the library writes linear values too
+    (installed.ROOT / "build" / "screens").mkdir(parents=True, exist_ok=True)
+    Image.fromarray(np.hstack([theirs, ours])).save(installed.ROOT / "build" / "screens" / f"pair_{path.stem}.png")
+    a, b = (np.array(each, float) for each in (theirs, ours))
+    # Its canvas clips a bright colour before the alpha is applied, so the light is compared only in green and blue.
+    if len(points) > 300:  # fewer vary too much from one pattern to another
+        assert a.mean(axis=(0, 1))[1:] == pytest.approx(b.mean(axis=(0, 1))[1:], abs=0.35 * b.mean())
+        assert a.any(axis=2).mean() == pytest.approx(b.any(axis=2).mean(), rel=0.5)
+    a, b = (
+        np.array(
+            each.convert("L")
+            .point(lambda x: 255 * (x > 8))
+            .filter(ImageFilter.MaxFilter(9))
+            .filter(ImageFilter.GaussianBlur(30)),
+            float,
+        )
+        for each in (theirs, ours)
+    )
+    assert np.corrcoef(a.ravel(), b.ravel())[0, 1] > (0.85 if len(points) > 300 else 0.4)

@@ -1,0 +1,1 @@
+"""The bundled presets, as code. `tools/make_library.py` writes them to `presets/`."""
