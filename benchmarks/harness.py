@@ -1,6 +1,8 @@
 """What the benchmarks share: the fountain, the peers' view and size, and timing."""
 
+import cProfile
 import json
+import re
 import sys
 import time
 from collections.abc import Callable, Iterable
@@ -14,13 +16,14 @@ import installed
 api = installed.install()
 installed.start_gpu()
 
-import bpy  # noqa: E402
-import gpu  # noqa: E402
-import numpy as np  # noqa: E402
-from rendering import matrices  # noqa: E402
+import bpy
+import gpu
+import numpy as np
+from rendering import matrices
 
 BENCH = installed.ROOT.parent / "shared" / "bench"
 SIZE = (1280, 720)
+_GPU_WORK = re.compile(r"compute\.dispatch|of 'GPU(Batch|FrameBuffer)'")
 
 
 def milliseconds(work: Callable[[], object]) -> float:
@@ -73,21 +76,13 @@ class Bench:
 
     def python_time(self, first: int = 101, count: int = 15) -> float:
         """The median frame less the time inside calls that make the GPU work, which a software GPU does at once."""
-        slow = ("dispatch", "draw_instanced", "draw", "read_color", "read_depth", "clear", "bind")
-        inside = [0.0]
-
-        def watch(_frame: Any, event: str, function: Any) -> None:
-            if event in ("c_call", "c_return") and function.__name__ in slow:
-                inside[0] += time.perf_counter() * (1000 if event == "c_return" else -1000)
-
         self.frame(first - 1)
         times = []
         for frame in range(first, first + count):
-            inside[0] = 0
-            sys.setprofile(watch)
-            whole = milliseconds(lambda frame=frame: self.frame(frame))
-            sys.setprofile(None)
-            times.append(whole - inside[0])
+            with cProfile.Profile() as profile:
+                self.frame(frame)
+            calls = profile.getstats()
+            times.append(1000 * sum(call.inlinetime for call in calls if not _GPU_WORK.search(str(call.code))))
         return float(np.median(times))
 
 

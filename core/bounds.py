@@ -6,11 +6,12 @@ from functools import lru_cache
 import numpy as np
 
 from .assets import Mesh
+from .cast import Cast
 from .law.forces import TURBULENCE_REACH
 from .layer import Layer
 from .parts import Part
 from .spans import Spans
-from .track import AXES, STATE, Floats
+from .track import STATE, Floats
 
 _OVERSHOOT = 1.4  # of the Elastic easings
 
@@ -88,20 +89,16 @@ def _rounded_up(value: float) -> float:
     return 2 ** (math.ceil(4 * math.log2(value)) / 4) if value > 0 else 0.0
 
 
-def spheres(part: Part, spans: Spans) -> tuple[Floats, Floats]:
+def spheres(part: Part, spans: Spans, cast: Cast) -> tuple[Floats, Floats]:
     """A centre and a radius for each span. The radius is infinite where the motion has no simple bound."""
-    first = spans.state
-    last = first + spans.slope * ((spans.ticks - 1) * spans.interval)[:, None] if spans.animated else first
-    most = np.maximum(np.abs(first), np.abs(last)).max(axis=0)
-    axes = first[:, AXES].reshape(-1, 3, 3)
-    # No vector grows by more than the root of the largest row sum of the axes' dot products.
-    stretch = np.sqrt(np.abs(axes @ axes.transpose(0, 2, 1)).sum(axis=2).max(axis=1)) * 1.02
-    scale = np.sqrt(np.einsum("nij,nij->ni", axes, axes)).mean(axis=1)
-    emitter_speed = math.hypot(*most[STATE["velocity"]]) / max(float(scale.min()), 1e-9)
-    factors = (float(most[STATE[name]]) for name in ("life", "speed", "size"))
-    drift, radius = _extent(part, *map(_rounded_up, (*factors, emitter_speed)))
-    begin, end = first[:, STATE["origin"]], last[:, STATE["origin"]]
-    moved = np.linalg.norm(end - begin, axis=1) / 2
+    most = cast.extremes
+    drift, radius = _extent(part, *map(_rounded_up, (most.life, most.speed, most.size, most.own_speed)))
+    middles = drift * ((most.least_scale + most.stretch) / 2)[:, None]
+    radii = radius * most.stretch + math.hypot(*drift) * (most.stretch - most.least_scale) / 2
+    origin = STATE["origin"]
+    centres, moved = spans.state[:, origin] + middles[spans.owner], 0
+    if spans.animated:
+        moved = np.abs(spans.slope[:, origin]) @ np.ones(3) * (spans.ticks - 1) * spans.interval
     if spans.behind:
-        moved += np.linalg.norm(begin - spans.behind[0].state[:, STATE["origin"]], axis=1)
-    return (begin + end) / 2 + drift * scale[:, None], radius * np.maximum(stretch, 1e-12) + moved
+        moved += np.linalg.norm(spans.state[:, origin] - spans.behind[0].state[:, origin], axis=1) + moved
+    return centres, radii[spans.owner] + moved

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from .track import STATE, Floats, Track, scale_of
+from .track import AXES, STATE, WIDTH, Floats, Track, scale_of
 
 Indices = NDArray[np.intp]
 
@@ -33,12 +33,24 @@ class Meter:
         return self.reading[segment] + self.pace[segment] * (time - self.start[segment])
 
 
+@dataclass(frozen=True)
+class Extremes:
+    """Over all of the tracks: the greatest factors, and each emitter's range of scale."""
+
+    life: float
+    speed: float
+    size: float
+    own_speed: float  # at the emitter's own scale
+    least_scale: Floats
+    stretch: Floats  # the most that its axes lengthen any vector
+
+
 class Cast:
     def __init__(self, sources: Sequence[Source]) -> None:
         tracks = [source.track for source in sources]
         counts = np.array([len(track.start) for track in tracks])
         self.size = len(sources)
-        self.animated = bool(counts.max() > 1)
+        self.animated = any(track.is_sampled for track in tracks)
         self.longest_life = np.array([track.longest_life for track in tracks])
 
         self.start = np.concatenate([track.start for track in tracks])
@@ -58,13 +70,32 @@ class Cast:
         return np.maximum(np.searchsorted(self._keys, owner + 1j * time, "right") - 1, self.first[owner])
 
     def state_in(self, segment: Indices, time: Floats | float) -> Floats:
-        return self.state[segment] + self.slope[segment] * (time - self.start[segment])[:, None]
+        state = self.slope.take(segment, axis=0)
+        state *= (time - self.start[segment])[:, None]
+        state += self.state.take(segment, axis=0)
+        return state
 
     def state_at(self, owner: Indices, time: Floats | float) -> Floats:
         return self.state_in(self.segment(owner, time), time)
 
     def read(self, meter: Meter, owner: Indices, time: Floats) -> Floats:
         return meter.at(self.segment(owner, time), time)
+
+    @cached_property
+    def extremes(self) -> Extremes:
+        # A last segment's end is not kept, so it is taken to be twice as long as the one before.
+        lengths = np.where(self.lengths > 0, self.lengths, np.roll(self.lengths, 1) * 2)
+        ends = np.stack([self.state, self.state + self.slope * lengths[:, None]])
+        most = np.abs(ends).max(axis=(0, 1))
+        axes = ends[..., AXES].reshape(2, -1, 3, 3)
+        # No vector grows by more than the root of the largest row sum of the axes' dot products.
+        stretch = np.sqrt(np.abs(np.einsum("enij,enkj->enik", axes, axes)).sum(axis=3).max(axis=(0, 2)))
+        least = np.minimum.reduceat(scale_of(ends.reshape(-1, WIDTH)).reshape(2, -1).min(axis=0), self.first)
+        own_speed = float(np.linalg.norm(most[STATE["velocity"]]) / max(least.min(), 1e-9))
+        life, speed, size = (float(most[STATE[name]]) for name in ("life", "speed", "size"))
+        return Extremes(
+            life, speed, size, own_speed, least * 0.99, np.maximum.reduceat(stretch, self.first) * 1.01 + 1e-12
+        )
 
     def _meter(self, pace: Floats) -> Meter:
         steps = pace * self.lengths

@@ -49,7 +49,8 @@ def refine(edges: Sequence[Floats], read: Callable[[Indices, Floats], Floats], f
         before, after = (probe - a)[:, None], (b - probe)[:, None]
         early = (at_probe - at_a) / np.maximum(before, 1e-30)
         late = (at_b - at_probe) / np.maximum(after, 1e-30)
-        misfit = np.abs(early - late) * (before * after / (before + after)) > _tolerance(at_probe)
+        stray, tolerance = np.abs(early - late) * (before * after / (before + after)), _tolerance(at_probe)
+        misfit = stray > tolerance
         divisible = b - a > np.maximum(SHORTEST, 5 * np.spacing(np.abs(b).astype(np.float32)))
         split = misfit.any(axis=1) & divisible
 
@@ -60,11 +61,18 @@ def refine(edges: Sequence[Floats], read: Callable[[Indices, Floats], Floats], f
         )
         # Velocity is that of the parabola through the three samples.
         bend = (late - early)[:, ORIGIN] / (before + after)
-        for start, state, slope, span in ((a, at_a, early, before), (probe, at_probe, late, after)):
-            state, slope = state.copy(), slope * fps
-            state[:, VELOCITY] = slope[:, ORIGIN] - bend * span * fps
-            slope[:, VELOCITY] = 2 * bend * fps**2
-            done.append((owner[~split], start[~split], state[~split], slope[~split]))
+        # Where the probe lies on the chord, one piece will do.
+        is_straight = (stray < tolerance / 10).all(axis=1) & ~split
+        early[is_straight] = (at_b - at_a)[is_straight] / (before + after)[is_straight]
+        pieces = (
+            (a, at_a, early, before + after * is_straight[:, None], ~split),
+            (probe, at_probe, late, after, ~split & ~is_straight),
+        )
+        for start, state, slope, span, rows in pieces:
+            state, slope = state[rows], slope[rows] * fps
+            state[:, VELOCITY] = slope[:, ORIGIN] - (bend * span)[rows] * fps
+            slope[:, VELOCITY] = 2 * bend[rows] * fps**2
+            done.append((owner[rows], start[rows], state, slope))
 
         owner = np.tile(owner[split], 2)
         a, b = np.concatenate([a[split], probe[split]]), np.concatenate([probe[split], b[split]])

@@ -43,10 +43,11 @@ class Track:
     start: Floats
     state: Floats
     slope: Floats
+    is_sampled: bool = True
 
     @classmethod
     def still(cls, state: Floats) -> "Track":
-        return cls(np.zeros(1), state.reshape(1, WIDTH), np.zeros((1, WIDTH)))
+        return cls(np.zeros(1), state.reshape(1, WIDTH), np.zeros((1, WIDTH)), is_sampled=False)
 
     @cached_property
     def lengths(self) -> Floats:
@@ -70,4 +71,7 @@ class Track:
 
     @classmethod
     def joined(cls, *parts: "Track") -> "Track":
-        return cls(*(np.concatenate([getattr(part, name) for part in parts]) for name in ("start", "state", "slope")))
+        start, state, slope = (
+            np.concatenate([getattr(part, name) for part in parts]) for name in ("start", "state", "slope")
+        )
+        return cls(start, state, slope)

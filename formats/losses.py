@@ -47,10 +47,10 @@ class Losses:
 
 # Settings that both formats for the web handle, or that mean nothing with another random pattern.
 COMMON = (
-    "emission", "rate", "count", "loop", "duration", "delay", "life", "seed", "shape", "shape_object", "volume", "radius",
-    "ring_width", "arc", "length", "use_surface", "offset", "local_volume", "speed", "direction_mode", "direction_min",
-    "direction_max", "spread", "local_direction", "gravity", "easing", "use_drag", "use_rotation", "size", "use_size_fade",
-    "use_size_curve", "colors", "intensity", "use_end_colors", "use_color_ramp", "alpha", "use_alpha_fade",
-    "use_alpha_curve", "orientation", "stretch", "mesh", "appearance", "texture", "use_texture_color", "sides", "blend",
-    "sort", "material", "use_bursts", "use_flipbook",
+    "emission", "rate", "count", "loop", "duration", "delay", "life", "seed", "shape", "shape_object", "volume",
+    "radius", "ring_width", "arc", "length", "use_surface", "offset", "local_volume", "speed", "direction_mode",
+    "direction_min", "direction_max", "spread", "local_direction", "gravity", "easing", "use_drag", "use_rotation",
+    "size", "use_size_fade", "use_size_curve", "colors", "intensity", "use_end_colors", "use_color_ramp", "alpha",
+    "use_alpha_fade", "use_alpha_curve", "orientation", "stretch", "mesh", "appearance", "texture", "use_texture_color",
+    "sides", "blend", "sort", "material", "use_bursts", "use_flipbook",
 )  # fmt: skip

@@ -50,7 +50,7 @@ def _share(count: int, part: int, parts: int) -> int:
 
 
 def _emission(layer: Layer, parent: Layer | None, part: int, parts: int, linger: float, lost: Losses) -> dict[str, Any]:
-    """For one of the systems that a layer's colours are shared among. It stays awake for `linger` after its last birth."""
+    """For one of the systems that share a layer's colours. It stays awake for `linger` after its last birth."""
     is_burst = layer.emission in ("BURST", "BIRTH", "DEATH")
     loop, duration, delay = layer.loop and not parent, layer.duration, layer.delay
     bursts = [(0.0, layer.count)] * is_burst

@@ -154,7 +154,7 @@ def _timings(layer: Layer, lost: Losses) -> list[dict[str, Any]]:
 
 
 def _pool_size(timings: list[dict[str, Any]], life: float) -> int:
-    """The library overwrites its oldest slot, and births come a frame at a time: a quarter of a second is kept spare."""
+    """The library overwrites its oldest slot, and emits a frame at a time: a quarter of a second is kept spare."""
     sizes = [each["nbParticles"] for each in timings]
     if timings[0]["spawnMode"] == "time":
         duration = timings[0]["duration"]
@@ -183,7 +183,7 @@ def _layer(
     sizes, _, alphas, _ = probes.over_life(replace(layer, alpha=1), _WHITE, _WHITE, _PROGRESS)
     (size_fade, size), (alpha_fade, alpha) = _fade(layer, "size", sizes, lost), _fade(layer, "alpha", alphas, lost)
     if min(layer.speed) < 0 and not (size_fade[0] or alpha_fade[0]):
-        lost.add(layer, "particles with a negative Speed will stay visible after their life, unless they fade in")
+        lost.add(layer, "particles with a negative Speed will stay visible after their life")
     colors, brightness = _colors(layer, lost)
     opacity, is_additive = alpha * layer.alpha, layer.blend == "ADDITIVE"
 
@@ -233,10 +233,8 @@ def encode(
     lost, pools, emitters, files = Losses(), [], [], {}
     for _, layer in lost.playing(preset.effect):
         if layer.emission in (*EVENTS, "DISTANCE"):
-            lost.add(
-                layer,
-                f"the layer is left out: wawa-vfx has no {'sub-emitters' if layer.emission in EVENTS else 'emission by distance'}",
-            )
+            lacks = "sub-emitters" if layer.emission in EVENTS else "emission by distance"
+            lost.add(layer, f"the layer is left out: wawa-vfx has no {lacks}")
             continue
         name = layer.name
         while any(pool["name"] == name for pool in pools):

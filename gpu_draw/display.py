@@ -13,7 +13,7 @@ from . import resources, sources, view_transform
 from .view import Rectangle, View
 from .view_transform import Transform
 
-_GREY = (0.05, 0.05, 0.05)  # the backdrop assumed where the world's colour is unknown or black
+_BRIGHT = 0.1  # a world past this takes a second look-up for each pixel
 
 
 @dataclass(frozen=True)
@@ -44,17 +44,21 @@ def _world_color(world: Any) -> tuple[float, ...] | None:
         return None
     color, strength = links[0].from_node.inputs[:2]
     found = tuple(channel * strength.default_value for channel in color.default_value[:3])
-    return None if color.is_linked or strength.is_linked or max(found) < 0.002 else found
+    return None if color.is_linked or strength.is_linked else found
 
 
 @sources.compiled_once
-def _shader(has_table: bool, is_overlay: bool) -> Any:
+def _shader(has_table: bool, is_overlay: bool, is_bright: bool) -> Any:
     constants = {"area": "VEC4", "backdrop": "VEC4"}
     if has_table or is_overlay:
-        constants |= {"backdrop_shown": "VEC3", "backdrop_is_world": "FLOAT"}
+        constants |= {"backdrop_shown": "VEC3"}
     sizes = {name: getattr(view_transform, name) for name in ("LUT_SIZE", "LUT_TOP", "LUT_GAIN")}
     info = sources.new_info(
-        constants, TABLE=has_table, OVERLAY=is_overlay, **{name: float(n) for name, n in sizes.items()}
+        constants,
+        TABLE=has_table,
+        OVERLAY=is_overlay,
+        BRIGHT=is_bright,
+        **{name: float(n) for name, n in sizes.items()},
     )
     info.sampler(0, "FLOAT_2D", "accumulated")
     if has_table:
@@ -92,9 +96,9 @@ def _read_depth(area: Rectangle) -> Any:
 
 
 def _composite(accumulated: Any, view: View, area: Rectangle, display: Display) -> None:
-    shader = _shader(display.transform is not None, display.is_overlay)
     x, y, width, height = area
-    backdrop = np.array(display.world or _GREY) * display.exposure
+    backdrop = np.array(display.world or (0, 0, 0)) * display.exposure
+    shader = _shader(display.transform is not None, display.is_overlay, max(display.world or (0,)) > _BRIGHT)
     shader.bind()
     shader.uniform_sampler("accumulated", accumulated)
     shader.uniform_float("area", np.array((x, y, x + width, y + height)) / ((view.width, view.height) * 2) * 2 - 1)
@@ -103,8 +107,7 @@ def _composite(accumulated: Any, view: View, area: Rectangle, display: Display) 
         shader.uniform_sampler("view_transform", view_transform.table(display.transform))
     if display.transform or display.is_overlay:
         sent = view_transform.shown(display.transform, backdrop) if display.transform else srgb.encode(backdrop)
-        shader.uniform_float("backdrop_shown", np.maximum(sent**2.2 if display.is_overlay else srgb.decode(sent), 1e-5))
-        shader.uniform_float("backdrop_is_world", display.world is not None)
+        shader.uniform_float("backdrop_shown", sent**2.2 if display.is_overlay else srgb.decode(sent))
     gpu.state.depth_test_set("NONE")
     _square().draw(shader)
 

@@ -55,7 +55,7 @@ def _item(playing: Playing, part: Part, view: View, stride: int) -> Item | None:
     spans = part.spans(playing.when, stride)
     if not spans.total:
         return None
-    centres, radii = bounds.spheres(part, spans)
+    centres, radii = bounds.spheres(part, spans, playing.when.cast)
     is_seen = view.sees(centres, radii)
     if not is_seen.all():
         rows = np.flatnonzero(is_seen)

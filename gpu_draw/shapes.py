@@ -47,5 +47,5 @@ def shape(outline: str | Mesh) -> Shape:
     corners = np.column_stack([np.tile(positions, (copies, 1)), copy.repeat(len(positions))])
     vertices = resources.vertex_buffer(corner=corners, corner_uv=np.tile(uvs, (copies, 1)))
     indices: Any = (triangles + copy[:, None, None] * len(positions)).reshape(-1, 3).astype(np.int32)
-    elements = gpu.types.GPUIndexBuf(type="TRIS", seq=indices)
-    return Shape(gpu.types.GPUBatch(type="TRIS", buf=vertices, elem=elements), copies)
+    elements: Any = None if outline == "TRIANGLE" else gpu.types.GPUIndexBuf(type="TRIS", seq=indices)
+    return Shape(gpu.types.GPUBatch(type="TRIS", buf=vertices, **{"elem": elements} if elements else {}), copies)

@@ -32,18 +32,27 @@ vec3 displayed(vec3 light)
 void main()
 {
   vec4 particles = texelFetch(accumulated, ivec2(uv * vec2(textureSize(accumulated, 0))), 0);
-  if (particles.a + particles.r + particles.g + particles.b == 0.0) {
-    discard;
-  }
-  vec3 light = clamp(particles.rgb, 0.0, 6e4) * backdrop.w;
-  result = vec4(displayed(light), particles.a);
+  result = vec4(0.0);
+  if (particles.a + particles.r + particles.g + particles.b > 0.0) {
+    vec3 light = clamp(particles.rgb, 0.0, 6e4) * backdrop.w;
 #if defined(TABLE) || defined(OVERLAY)
-  /* The scene's own light is out of reach. This is exact over black, and its alpha is the one that makes it as right
-   * as it can be over the backdrop too. */
-  vec3 weights = vec3(1.0 / 3.0);
-  vec3 over = displayed(light + backdrop.rgb * (1.0 - particles.a));
-  vec3 behind = over - result.rgb;
-  float shows = clamp(dot(behind, weights) / dot(backdrop_shown, weights), 0.0, 1.0);
-  result = vec4(max(result.rgb + (behind - backdrop_shown * shows) * backdrop_is_world, 0.0), 1.0 - shows);
+    /* The scene's own light is out of reach, so this is made exact over one backdrop: the world's colour, or black. */
+    float clear = 1.0 - particles.a;
+    vec3 over = displayed(light + backdrop.rgb * clear);
+    vec3 shown = max(backdrop_shown, 1e-6);
+#  if defined(BRIGHT)
+    /* And over black as well. */
+    float shows = dot(over - displayed(light), vec3(1.0)) / dot(shown, vec3(1.0));
+#  elif defined(TABLE)
+    /* The brighter the particles, the less that the same light behind them adds. */
+    float shows = clear * (1.0 - clear * max(max(over.r, over.g), over.b));
+#  else
+    float shows = clear;
+#  endif
+    shows = clamp(shows, 0.0, 1.0);
+    result = vec4(max(over - backdrop_shown * shows, 0.0), 1.0 - shows);
+#else
+    result = vec4(light, particles.a);
 #endif
+  }
 }

@@ -164,7 +164,7 @@ def test_bounds_hold_everything_that_is_drawn(name):
     for part in playing.parts:
         points = found.corners[(found.layer == part.index) & (found.is_trail == part.is_trail)].reshape(-1, 1, 3)
         if len(points):
-            centres, radii = bounds.spheres(part, part.spans(playing.when))
+            centres, radii = bounds.spheres(part, part.spans(playing.when), playing.when.cast)
             assert (np.linalg.norm(points[:2000] - centres, axis=2) <= radii).any(axis=1).all()
 
 

@@ -10,7 +10,16 @@ from support import SAMPLES, needs_samples
 
 pytestmark = pytest.mark.window
 
-SCENARIOS = ["first_steps", "views", "path_edit", "panels", pytest.param("samples", marks=needs_samples)]
+SCENARIOS = [
+    "first_steps",
+    "views",
+    "path_edit",
+    "panels",
+    "handles",
+    "output",
+    "first_day",
+    pytest.param("samples", marks=needs_samples),
+]
 
 
 @pytest.mark.parametrize("scenario", SCENARIOS)
@@ -18,6 +27,7 @@ def test_in_a_window(scenario, tmp_path):
     # That Blender sees only its working folder.
     shutil.copytree(installed.ROOT / "tests" / "window", tmp_path / "window")
     shutil.copy(installed.SCRATCH / "emberline.zip", tmp_path)
+    shutil.copy(installed.ROOT / "tools" / "examples.py", tmp_path / "window")
     if scenario == "samples":
         shutil.copytree(SAMPLES[0].parent, tmp_path / "samples", copy_function=shutil.copyfile)
     command = [

@@ -22,7 +22,7 @@ SCRATCH = Path(tempfile.mkdtemp(prefix="emberline-"))
 os.environ["BLENDER_USER_RESOURCES"] = str(SCRATCH)
 atexit.register(shutil.rmtree, SCRATCH, ignore_errors=True)
 
-import bpy  # noqa: E402
+import bpy
 
 
 def extension_command(*arguments: object) -> None:

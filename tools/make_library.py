@@ -12,13 +12,13 @@ import installed
 api = installed.install()
 installed.start_gpu()
 
-import bpy  # noqa: E402
-import pictures  # noqa: E402
-from bl_ext.user_default.emberline.core.assets import Preset, Texture  # noqa: E402
-from bl_ext.user_default.emberline.core.effect import Effect  # noqa: E402
-from bl_ext.user_default.emberline.formats import files, images, native  # noqa: E402
-from library import fire, magic, nature, textures  # noqa: E402
-from PIL import Image, ImageDraw  # noqa: E402
+import bpy
+import pictures
+from bl_ext.user_default.emberline.core.assets import Preset, Texture
+from bl_ext.user_default.emberline.core.effect import Effect
+from bl_ext.user_default.emberline.formats import files, images, native
+from library import fire, magic, nature, textures
+from PIL import Image, ImageDraw
 
 EFFECTS = fire.EFFECTS | nature.EFFECTS | magic.EFFECTS
 # The frame that shows each best, the height of the point to look at, and the height of the view there.

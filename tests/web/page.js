@@ -3,6 +3,8 @@ import * as THREE from "three";
 import { VFXEmitter, VFXParticles } from "wawa-vfx-vanilla";
 
 const { effect, eye, target, fov, width, height, seconds, timedFrames } = config;
+let state = 12345;
+Math.random = () => (state = (state * 48271) % 2147483647) / 2147483647;
 const renderer = new THREE.WebGLRenderer({ preserveDrawingBuffer: true });
 renderer.setSize(width, height);
 const [scene, camera] = [new THREE.Scene(), new THREE.PerspectiveCamera(fov, width / height, 0.1, 1000)];

@@ -1,6 +1,7 @@
 """What the window tests do."""
 
 import json
+import subprocess
 from pathlib import Path
 
 import bpy
@@ -16,6 +17,7 @@ def red_sprite(location=(0, 0, 0), **settings):
     for name, value in (plain | {"appearance": "SQUARE", "blend": "NORMAL"} | settings).items():
         setattr(layer, name, value)
     layer.colors[0].color = (1, 0, 0)
+    bpy.context.scene.view_settings.view_transform = "Standard"
     return emitter
 
 
@@ -91,6 +93,13 @@ def views():
         yield 3
         yield from ui.settle()
         check(shading)
+    ui.space().shading.type, ui.space().overlay.show_overlays = "MATERIAL", False
+    for bpy.context.scene.eevee.taa_samples in (0, 2):  # while EEVEE samples, and when it has finished
+        yield 2
+        assert ui.is_red(ui.color_at(right))
+    yield from ui.settle()
+    check("no_overlays")
+    ui.space().overlay.show_overlays = True
     ui.space().shading.type = "WIREFRAME"
     yield from ui.settle()
     assert ui.is_red(ui.color_at(right))
@@ -152,7 +161,7 @@ def path_edit():
         follow.keyframe_insert("offset_factor", frame=frame)
     yield from ui.look((0, -8, 0.01))
     yield from scrub(50)
-    low, high = (0, 0, 0.08), (0, 0, 1.05)
+    low, high = (0.5, 0, 0.08), (0.5, 0, 0.9)
     assert ui.is_red(ui.color_at(low)) and not ui.is_red(ui.color_at(high))
 
     for index, point in enumerate(path.data.splines[0].points):
@@ -182,7 +191,7 @@ def path_edit():
 
 
 def panels():
-    """Every panel draws, for every choice of every menu; and a curve widget's edits reach the viewport."""
+    """Every panel draws, for every choice of every menu."""
     from bl_ext.user_default.emberline.core import settings as kinds
     from bl_ext.user_default.emberline.core.layer import Layer
     from bl_ext.user_default.emberline.panels import layers
@@ -207,5 +216,136 @@ def panels():
                 setattr(layer, name, value)
                 yield
                 yield
-    yield from ui.settle()
     ui.screen("panels")
+
+    # A drag in Blender's own curve widget reaches the viewport.
+    reopen(lambda section: section in ("", "size", "size_curve"))
+    yield from ui.move(*ui.sidebar(140, 300))
+    for _ in range(30):
+        ui.event("WHEELDOWNMOUSE", "PRESS")
+    yield from ui.settle()
+    before = ui.viewport("curve_before")
+    yield from ui.drag(ui.sidebar(*CURVE_MIDDLE), ui.sidebar(CURVE_MIDDLE[0], CURVE_MIDDLE[1] - 40))
+    assert changed(ui.viewport("curve_after"), before) > 500
+
+
+CURVE_MIDDLE = (140, 200)
+
+
+def handles():
+    """Dragging a gizmo resizes the shape, as one undo step."""
+    emitter = red_sprite(shape="SPHERE", radius=1, count=300, size=(0.04, 0.04), direction_mode="OUTWARD")
+    bpy.context.view_layer.objects.active = emitter
+    emitter.select_set(True)
+    with ui.in_viewport():
+        bpy.ops.ed.undo_push()
+    yield from ui.look((0, -9, 1))
+    yield from ui.drag(ui.place((1.03, 0, 0)), ui.place((2.03, 0, 0)))
+    ui.screen("handles")
+
+    def radius():
+        return bpy.data.objects["Effect"].emberline.effect.emberline.layers[0].radius
+
+    assert abs(radius() - 2) < 0.15, radius()
+    yield from ui.press("Z", ctrl=True)
+    assert radius() == 1
+
+
+def output():
+    """Playblast and Esc, a sheet, the clipboard, a dropped file, the budget, the command line and F12's thread."""
+    from bl_ext.user_default.emberline.render import hooks
+
+    scene, emitter = bpy.context.scene, red_sprite(size=(3, 3))
+    bpy.context.view_layer.objects.active = emitter
+    scene.render.filepath, scene.render.resolution_percentage, scene.frame_end = f"{Path.cwd()}/out/", 10, 3
+    for format in ("PNG", "MOVIE"):
+        with ui.in_viewport():
+            bpy.ops.emberline.playblast("INVOKE_DEFAULT", format=format)
+        while ui.window().modal_operators:
+            yield
+    assert sorted(path.name for path in Path("out").iterdir()) == [
+        "playblast.mp4",
+        *(f"playblast000{n}.png" for n in (1, 2, 3)),
+    ]
+    picture = np.array(bpy.data.images.load(f"{Path.cwd()}/out/playblast0002.png").pixels).reshape(108, 192, 4)
+    assert ui.is_red(picture[54, 96, :3] * 255) and 0.1 < picture[5, 5, 1] < 0.5
+    assert bpy.data.movieclips.load(f"{Path.cwd()}/out/playblast.mp4").frame_duration == 3
+    scene.frame_end, scene.render.filepath = 5000, f"{Path.cwd()}/cancelled/"
+    with ui.in_viewport():
+        bpy.ops.emberline.playblast("INVOKE_DEFAULT")
+    yield 1
+    ui.screen("playblast")
+    yield from ui.press("ESC")
+    assert (list(ui.window().modal_operators), scene.frame_current, list(Path("cancelled").iterdir())) == ([], 1, [])
+
+    with ui.in_viewport():
+        bpy.ops.emberline.export_sheet("INVOKE_DEFAULT", frames=4, size=16)
+    yield 2
+    browser = bpy.context.window_manager.windows[-1]
+    browser.screen.areas[0].spaces.active.params.directory = bytes(Path.cwd())
+    yield 0.5
+    ui.screen("sheet")
+    with bpy.context.temp_override(window=browser, area=browser.screen.areas[0]):
+        bpy.ops.file.execute()
+    yield 3
+    assert len(json.loads(Path("Effect.sheet.json").read_text())["frames"]) == 4
+
+    with ui.in_viewport():
+        bpy.ops.emberline.copy()
+        bpy.ops.emberline.paste()
+        bpy.ops.emberline.export_preset(filepath="dropped.json")
+        bpy.ops.wm.drop_import_file("INVOKE_DEFAULT", directory=str(Path.cwd()), files=[{"name": "dropped.json"}])
+    yield from ui.settle()
+    assert len([obj for obj in scene.objects if obj.type == "EMPTY"]) == 3
+
+    emitter.emberline.rate, layer = 10_000, emitter.emberline.effect.emberline.layers[0]
+    layer.count, layer.size, layer.volume = 10_000_000, (0, 0), (5, 5, 5)
+    yield from ui.settle()
+    ui.screen("budget")
+    emitter.emberline.rate = 0
+
+    bpy.ops.wm.save_userpref()
+    for arguments, code in (
+        (["--help"], 0),
+        (["validate", "dropped.json"], 0),
+        (["validate", "gone.json"], 1),
+        (["convert"], 2),
+    ):
+        assert subprocess.run(["blender", "-c", "emberline", *arguments], capture_output=True).returncode == code, (
+            arguments
+        )
+
+    scene.render.engine = "BLENDER_WORKBENCH"
+    with ui.in_viewport():
+        bpy.ops.render.render("INVOKE_DEFAULT")
+    yield 4
+    assert "4.5 or later" in hooks.failures[scene.session_uid]  # the render's thread had the main one stage the scene
+
+
+def first_day():
+    """The five guides, and the demo, through the operators that they name."""
+    import examples
+
+    yield from ui.open_sidebar()
+    for build in (*examples.GUIDES, examples.demo):
+        bpy.data.batch_remove(list(bpy.data.objects))
+        yield from ui.settle()
+        if build is examples.GUIDES[0]:
+            yield from ui.click(*ui.sidebar(130, 110))
+            ui.screen("picker")
+            yield from ui.press("ESC")
+        with ui.in_viewport():
+            best = build()
+        view = ui.space().region_3d
+        view.view_perspective, view.view_camera_zoom, view.view_camera_offset = "CAMERA", 6, (0.1, 0)
+        bpy.context.scene.frame_set(-500)
+        yield from ui.settle()
+        before = ui.viewport()
+        yield from ui.move(400, 400)
+        bpy.context.scene.frame_set(best)
+        yield from ui.settle()
+        assert changed(ui.viewport(f"guide_{build.__name__}"), before) > 300, build.__name__
+    with ui.in_viewport():
+        bpy.ops.screen.animation_play()
+    yield 2
+    assert bpy.context.scene.frame_current != best

@@ -1,0 +1,283 @@
+"""One measurement of Emberline, in a process of its own. Prints a line of JSON, in milliseconds and megabytes.
+
+Usage: python cases.py CASE [NUMBER]
+"""
+
+import json
+import math
+import sys
+from typing import Any
+
+from harness import Bench, api, fountain, installed, median, milliseconds, resident_megabytes
+
+# isort: split
+import bpy
+import gpu
+import numpy as np
+import rigs
+from bl_ext.user_default.emberline.gpu_draw import resources, sources
+from bl_ext.user_default.emberline.render import generated, staging
+from bl_ext.user_default.emberline.timeline.tracks import Tracks
+from support import STREAM, add_layer, configure, curves_of, empty, key, layer_of, make
+
+
+def playback(live: int) -> dict[str, Any]:
+    bench = Bench()
+    bench.draw()
+    before, layer = resident_megabytes("VmHWM"), layer_of(fountain(live))
+    found = {"frame": bench.playback(), "python": bench.python_time(count=5)}
+    found["memory"] = resident_megabytes("VmHWM") - before
+    found["jump"] = median(bench.frame, (1000, 110, 1001, 111, 1002))
+    compiled = sources.compile_count()
+
+    def edit(step: int) -> None:
+        layer.speed[1] = 6 + step / 100
+        bench.draw()
+
+    found |= {"edit": median(edit, range(1, 6)), "compiled": sources.compile_count() - compiled}
+    bench.scene.emberline.preview = "DIRECT"
+    return found | {"fastest": bench.playback(), "python_fastest": bench.python_time(count=5)}
+
+
+def crowd() -> dict[str, Any]:
+    bench = Bench()
+    fountain(200_000)
+    found = {"one": bench.playback()}
+    for motion in ("drifting", "circling"):
+        bench = Bench()
+        emitters = [fountain(400)]
+        emitters += [api.add_emitter(emitters[0].emberline.effect) for _ in range(499)]
+        for number, emitter in enumerate(emitters):
+            if motion == "drifting":
+                key(emitter, "location", {1: (number % 5 / 5, 0, 0), 250: (0, number % 7 / 7, 0)}, "BEZIER")
+            else:  # a turn in four seconds, half a metre out
+                emitter.parent, emitter.location = empty(), (0.5, 0, 0)
+                key(emitter.parent, "rotation_euler", {1: (0, 0, number), 961: (0, 0, number + 10 * math.tau)})
+        bench.frame(100)
+        found[motion] = float(
+            np.mean([milliseconds(lambda frame=frame, bench=bench: bench.frame(frame)) for frame in range(101, 151)])
+        )
+        found[f"{motion}_median"] = bench.playback(140)
+    return found
+
+
+def unseen() -> dict[str, Any]:
+    bench = Bench()
+    nothing, emitter = bench.playback(count=31), fountain(200_000)
+    found = {"visible": bench.playback() - nothing}
+    for name, owner, setting, value in (
+        ("off screen", emitter, "location", (60, 60, 0)),
+        ("hidden", emitter, "hide_viewport", True),
+        ("finished", layer_of(emitter), "loop", False),
+    ):
+        emitter.location, emitter.hide_viewport = (0, 0, 0), False
+        setattr(owner, setting, value)
+        found[name] = bench.playback(200, 31) - nothing
+    return found
+
+
+def no_emitters() -> dict[str, Any]:
+    scene = Bench().scene
+    for number in range(1000):
+        key(empty(), "location", {1: (0, 0, 0), 250: (number, 0, 0)})
+    found: dict[str, Any] = {"compiled": sources.compile_count()}
+    times: dict[str, list[float]] = {"addon_enable": [], "addon_disable": []}
+    for name in ("addon_disable", "addon_enable") * 5:
+        getattr(bpy.ops.preferences, name)(module=installed.MODULE)
+        times[name].append(median(scene.frame_set, range(1, 100)))
+    return found | {name: float(np.median(each)) for name, each in times.items()}
+
+
+def endurance() -> dict[str, Any]:
+    """A million particles take too long for 5,000 frames on a software GPU, so those frames have a thousand."""
+    found = {}
+    for live, frames, edits in ((1000, 5000, 500), (1_000_000, 30, 10)):
+        bench = Bench()
+        bench.target, layer = gpu.types.GPUOffScreen(160, 90), layer_of(fountain(live))
+        bench.playback(count=5)
+        before = resident_megabytes()
+        for frame in range(frames):
+            if frame < edits:
+                layer.speed[1] = 6 + frame / 1000
+            bench.frame(110 + frame)
+        found[str(live)] = resident_megabytes() - before
+    return found
+
+
+def key_edit() -> dict[str, Any]:
+    bench = Bench()
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=1000, y_subdivisions=1000)
+    bpy.context.object.modifiers.new("Wave", "WAVE")
+    emitter = make(**STREAM | {"rate": 1000}, life=4, size=0.05, speed=0.3)
+    rigs.bone(emitter)
+    bench.playback(count=3)
+    stepping = milliseconds(lambda: [bench.scene.frame_set(frame) for frame in range(5, 101)])
+    bench.draw()
+
+    def edit(step: int) -> None:
+        curves_of(emitter.parent)[0].keyframe_points[1].co.y = 5 + step / 10
+        bench.draw()
+
+    return {"stepping": stepping, "edit": median(edit, range(1, 8))}
+
+
+def triggers() -> dict[str, Any]:
+    found = {}
+    for name, frames in (("one", [9990]), ("thousand", range(0, 10_000, 10))):
+        bench = Bench()
+        emitter = make(count=2000, life=0.4, speed=(1, 3), direction_mode="OUTWARD", size=0.03)
+        for frame in frames:
+            api.trigger(emitter, frame)
+        bench.frame(9991)
+        found[name] = median(bench.frame, [9992, 9995, 9997] * 15)
+    emitter = make(**STREAM, life=1, speed=10, direction=(1, 0, 0))
+    for frame in (100, 100_000):
+        places = [api.particles(emitter, frame + step / 64).position[50, 0] for step in range(1, 12)]
+        found[f"jitter {frame}"] = float(np.abs(np.diff(places, 2)).max() * 1000)
+    return found
+
+
+def _prepare(scene: Any, frame: int) -> None:
+    """Stages the particles and evaluates them, as a render does before it draws."""
+    scene.frame_set(frame)
+    for carrier in staging.stage(scene, (frame, frame), Tracks()):
+        carrier.hide_viewport = False
+    bpy.context.view_layer.update()
+
+
+def render() -> dict[str, Any]:
+    scene = Bench().scene
+    layer = layer_of(fountain(200_000))
+    found = {"first": milliseconds(lambda: _prepare(scene, 1000))}
+    trees = {tree.session_uid for tree in bpy.data.node_groups}
+
+    def again(step: int) -> None:
+        generated.remove_passing()
+        layer.speed[1] = 6 + step / 100
+        _prepare(scene, 1000)
+
+    return found | {
+        "again": median(again, range(3)),
+        "rebuilt": len({tree.session_uid for tree in bpy.data.node_groups} - trees),
+    }
+
+
+def first_render() -> dict[str, Any]:
+    found = {}
+    for name in api.library():
+        scene = Bench().scene
+        api.add_emitter(name)
+        found[name] = milliseconds(lambda scene=scene: staging.stage(scene, (30, 30), Tracks()))
+    scene = Bench().scene
+    api.add_emitter("Campfire")
+    scene.render.resolution_percentage, scene.eevee.taa_render_samples = 25, 16
+    staging.stage(scene, (1, 1), Tracks())
+    return {"setup": found, "eevee": milliseconds(bpy.ops.render.render)}
+
+
+def sheet() -> dict[str, Any]:
+    scene = Bench().scene
+    emitter = api.add_emitter("Explosion")
+    ours = milliseconds(lambda: api.export_sheet(emitter, installed.SCRATCH / "sheet.png"))
+    scene.render.resolution_x = scene.render.resolution_y = 256
+    scene.camera.location *= 2.5
+
+    def frame(number: int) -> None:
+        scene.frame_set(number)
+        bpy.ops.render.render()
+
+    frame(10)
+    return {"sheet": ours, "eevee": 64 * median(frame, (15, 45, 75))}
+
+
+def features(live: int) -> dict[str, Any]:
+    on = (
+        "drag",
+        "turbulence",
+        "orbit",
+        "attraction",
+        "ground",
+        "rotation",
+        "size_curve",
+        "color_ramp",
+        "color_by_speed",
+        "twinkle",
+        "soft",
+        "camera_fade",
+        "trail",
+        "rate_curve",
+    )
+    variants: dict[str, Any] = {"plain": {}} | {name.replace("_", " "): {f"use_{name}": True} for name in on}
+    variants["ground"] |= {"ground_height": -2}
+    variants["rate curve"] |= {"rate_curve": [(0, 0.5), (1, 1)]}
+    variants["size curve"] |= {"size_curve": [(0, 1), (1, 0.9)]}
+    variants |= {
+        "sphere": {"shape": "SPHERE", "radius": 0.1},
+        "mesh shape": {"shape": "MESH"},
+        "easing": {"easing": "OUT_SINE"},
+        "stretched": {"orientation": "STRETCHED", "stretch": 0.2},
+        "texture": {"appearance": "TEXTURE"},
+        "flipbook": {"appearance": "TEXTURE", "use_flipbook": True},
+        "lit quads": {"orientation": "MESH", "shading": "LIT"},
+        "sorted": {"blend": "NORMAL"},
+        "sub-emitter": {},
+    }
+    found = {}
+    for name, settings in variants.items():
+        bench = Bench()
+        puff = layer_of(smoke := api.add_emitter("Smoke")).texture
+        bpy.data.objects.remove(smoke)
+        bpy.ops.mesh.primitive_monkey_add(size=0.2)
+        emitter = fountain(live)
+        configure(layer_of(emitter), texture=puff, shape_object=bpy.context.object, **settings)
+        if name == "sub-emitter":  # as many again, on their parents' deaths
+            add_layer(
+                emitter, parent=configure(layer_of(emitter), life=1), life=1, size=0.02, appearance="DISC", speed=1
+            )
+        found[name] = bench.playback(count=5)
+    return found
+
+
+def sorting() -> dict[str, Any]:
+    bench = Bench()
+    emitter = api.add_emitter("Smoke")
+    layer_of(emitter, 1).mute = True
+    layer = configure(layer_of(emitter), rate=100_000 / 3.9, size=(0.04, 0.08), radius=1)
+    ordered = bench.playback(count=5)
+    layer.sort = False
+    return {"sorted": ordered, "unsorted": bench.playback(count=5)}
+
+
+def cold_presets() -> dict[str, Any]:
+    """To the frame that has the most layers in it, and the same frame once compiled."""
+    found = {}
+    for name in api.library():
+        bench = Bench()
+        resources.free_all()
+        frame = {"Muzzle Flash": 1, "Explosion": 8}.get(name, 45)
+        cold = milliseconds(lambda name=name, bench=bench, frame=frame: (api.add_emitter(name), bench.frame(frame)))
+        found[name] = (cold, median(bench.frame, [frame] * 3), bench.python_time(frame, 1))
+    return found
+
+
+def interfaces() -> dict[str, Any]:
+    Bench()
+    found = {}
+    for live in (1000, 1_000_000):
+        emitter = fountain(live)
+        found[f"`api.particles`, {live:,}"] = median(
+            lambda frame, emitter=emitter: api.particles(emitter, frame), range(100, 105)
+        )
+    emitter, path = api.add_emitter("Explosion"), installed.SCRATCH / "a.json"
+    for format in ("QUARKS", "WAWA", "EMBERLINE"):
+        found[f"Export Explosion as {format}"] = median(
+            lambda _, format=format: api.export_preset(emitter, path, format), range(3)
+        )
+    found["Import Explosion"] = median(lambda _: api.import_preset(path), range(3))
+    return found | {
+        "gpu": f"{gpu.platform.renderer_get()}, {gpu.platform.backend_type_get()}, Blender {bpy.app.version_string}"
+    }
+
+
+if __name__ == "__main__":
+    print(json.dumps(globals()[sys.argv[1]](*map(int, sys.argv[2:]))), flush=True)

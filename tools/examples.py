@@ -1,0 +1,173 @@
+"""The example scenes of docs/guides.md, built by the guides' own steps, and the demo scene.
+
+Each function fills an empty scene and returns the frame that shows it best. The extension must be enabled.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+from bl_ext.user_default.emberline import api
+from bl_ext.user_default.emberline.properties.versions import fcurves
+from mathutils import Vector
+
+ops = bpy.ops.emberline
+
+
+def _material(color: Sequence[float], roughness: float = 0.7) -> Any:
+    material = bpy.data.materials.new("Surface")
+    material.use_nodes, material.diffuse_color = True, (*color, 1)
+    inputs = material.node_tree.nodes["Principled BSDF"].inputs
+    inputs["Base Color"].default_value, inputs["Roughness"].default_value = (*color, 1), roughness
+    return material
+
+
+def _set(
+    eye: Sequence[float], target: Sequence[float], last_frame: int, sky: Sequence[float] = (0.012, 0.014, 0.022)
+) -> Any:
+    """A floor, a moon and a camera."""
+    scene = bpy.context.scene
+    bpy.ops.mesh.primitive_plane_add(size=2000, location=(0, 0, -0.001))
+    bpy.context.object.name = "Floor"
+    bpy.context.object.data.materials.append(_material((0.07, 0.07, 0.075), 0.45))
+    bpy.ops.object.light_add(type="SUN", location=(0, 0, 30), rotation=(0.8, 0.3, -0.4))
+    bpy.context.object.data.energy = 0.6
+    bpy.ops.object.camera_add(location=eye, rotation=(Vector(eye) - Vector(target)).to_track_quat("Z", "Y").to_euler())
+    scene.camera, scene.frame_end = bpy.context.object, last_frame
+    scene.camera.data.lens, scene.camera.data.clip_end = 40, 3000
+    scene.world = bpy.data.worlds.new("Sky")
+    scene.world.use_nodes = True
+    scene.world.node_tree.nodes["Background"].inputs[0].default_value = (*sky, 1)
+    return scene
+
+
+def _add(preset: str, location: Sequence[float] = (0, 0, 0)) -> Any:
+    bpy.context.scene.cursor.location = location
+    ops.add_emitter(preset=preset)
+    return bpy.context.view_layer.objects.active
+
+
+def _cylinder(radius: float, depth: float, color: Sequence[float], **placement: Any) -> Any:
+    bpy.ops.mesh.primitive_cylinder_add(radius=radius, depth=depth, **placement)
+    bpy.ops.object.shade_smooth_by_angle()
+    bpy.context.object.data.materials.append(_material(color, 0.4))
+    return bpy.context.object
+
+
+def _curves(obj: Any) -> Any:
+    return fcurves(obj.animation_data.action, obj.animation_data)
+
+
+def muzzle_flash() -> int:
+    scene = _set((0.75, -1.9, 1.25), (0.35, 0, 1.05), 48)
+    barrel = _cylinder(0.025, 0.6, (0.25, 0.25, 0.28), location=(-0.3, 0, 1), rotation=(0, math.pi / 2, 0))
+    bpy.ops.object.armature_add(radius=0.6, location=(-0.6, 0, 1), rotation=(0, math.pi / 2, 0))
+    rig = bpy.context.object
+    bpy.context.view_layer.update()
+    placed = barrel.matrix_world.copy()
+    barrel.parent, barrel.parent_type, barrel.parent_bone = rig, "BONE", "Bone"
+    barrel.matrix_world = placed
+    bone = rig.pose.bones[0]
+    bone.rotation_mode = "XYZ"
+    for frame, bone.rotation_euler.z in ((12, 0), (24, 0.2), (44, 0)):
+        bone.keyframe_insert("rotation_euler", frame=frame)
+
+    bpy.ops.object.mode_set(mode="POSE")
+    rig.data.bones.active = rig.data.bones[0]
+    flash = _add("Muzzle Flash")
+    ops.trigger_at_interval(start=10, end=19, interval=3)
+    for point in _curves(flash)[0].keyframe_points:  # G in the Dope Sheet
+        point.co_ui.x += 2
+    scene.frame_set(18)
+    ops.reseed_shot()
+    return 18
+
+
+def fireworks() -> int:
+    scene = _set((0, -52, 3), (0, 0, 11.5), 168)
+    launchers = [_add("Fireworks", (-9, 0, 0))]
+    for x in (9, 9):
+        bpy.ops.object.duplicate()
+        launchers.append(bpy.context.view_layer.objects.active)
+        launchers[-1].location.x += x
+    for frame in (4, 13, 22, 40, 49, 58, 76, 80, 84):
+        scene.timeline_markers.new("Beat", frame=frame).select = True
+    for launcher in launchers:
+        launcher.select_set(True)
+    ops.trigger_on_markers(take_turns=True)
+    return 70
+
+
+def campfire() -> int:
+    _set((0.3, -3.6, 1.3), (0.35, 0, 0.7), 96)
+    for turn in range(5):
+        angle = turn * math.tau / 5
+        place = (0.2 * math.cos(angle), 0.2 * math.sin(angle), 0.1)
+        _cylinder(0.045, 0.6, (0.06, 0.03, 0.015), location=place, rotation=(0, -1.25, angle))
+    effect = _add("Campfire", (0, 0, 0.02)).emberline.effect.emberline
+    effect.use_loop, effect.loop_frames = True, 96
+    bpy.ops.object.duplicate()
+    small = bpy.context.view_layer.objects.active
+    small.location.x, small.scale = 1.1, (0.3, 0.3, 0.3)
+    return 30
+
+
+def rocket_trail() -> int:
+    scene = _set((38, -17, 9), (25, 0, 12), 24, sky=(0.1, 0.17, 0.3))
+    scene.render.use_motion_blur, scene.render.motion_blur_shutter, scene.camera.data.lens = True, 0.2, 24
+    bpy.ops.curve.primitive_nurbs_path_add()
+    path = bpy.context.object
+    for point, place in zip(
+        path.data.splines[0].points, ((-45, 25, 1), (-15, 30, 22), (10, 6, 6), (35, -6, 15), (62, 4, 20)), strict=True
+    ):
+        point.co = (*place, 1)
+    path.data.resolution_u = 64
+    missile = _cylinder(0.14, 1.8, (0.8, 0.8, 0.8))
+    follow = missile.constraints.new("FOLLOW_PATH")
+    follow.target, follow.use_fixed_location, follow.use_curve_follow = path, True, True
+    follow.forward_axis, follow.up_axis = "TRACK_NEGATIVE_Z", "UP_Y"
+    for frame, follow.offset_factor in ((1, 0), (25, 1)):  # about 120 m in a second
+        follow.keyframe_insert("offset_factor", frame=frame)
+    for point in _curves(missile)[0].keyframe_points:
+        point.interpolation = "LINEAR"
+
+    exhaust = _add("Rocket Trail", (0, 0, 0.9))
+    exhaust.parent = missile
+    for frame, exhaust.emberline.size in ((1, 2.2), (20, 1.4)):  # the throttle
+        exhaust.keyframe_insert("emberline.size", frame=frame)
+    return 19
+
+
+def spell() -> int:
+    _set((1.1, -5.4, 2.3), (1, 0, 0.6), 110)
+    layers = _add("Magic Spell").emberline.effect.emberline.layers
+    ribbon = api.add_layer(layers[0].id_data, like=layers["Motes"])
+    ribbon.name, ribbon.orientation, ribbon.use_trail, ribbon.shape, ribbon.arc = "Ribbon", "RIBBON", False, "RING", 0
+    ribbon.ring_width, ribbon.orbit, ribbon.speed, ribbon.size, ribbon.life, ribbon.intensity = (
+        0,
+        (9, 9),
+        (2, 2),
+        (0.2, 0.2),
+        (0.9, 0.9),
+        3,
+    )
+    for layer in layers:
+        for item in layer.colors:
+            red, green, blue = item.color
+            item.color = (red * 0.5, blue, green * 0.7)  # from blue to green
+    return 28
+
+
+def demo() -> int:
+    scene = _set((0, -9.5, 2.6), (0, 0, 1.3), 96)
+    for preset, place in (("Campfire", (-0.2, -1.5, 0)), ("Fountain", (3, 3, 0)), ("Magic Spell", (-2.6, 0, 0))):
+        _add(preset, place)
+    _add("Portal", (-1.5, 5, 1.6)).rotation_euler.x = math.pi / 2
+    sparks = _add("Sparks", (2, -1.5, 0.4))
+    sparks.rotation_euler.y = -0.4
+    scene.frame_set(1)
+    return 28
+
+
+GUIDES = (muzzle_flash, fireworks, campfire, rocket_trail, spell)
