@@ -29,7 +29,7 @@ class SheetOptions:
         (0, 10),
         "SECONDS",
     )(0.0)
-    layout: str = Choice(
+    arrangement: str = Choice(
         "Layout",
         "How the pictures are saved",
         (
@@ -110,8 +110,8 @@ def stored(light: Any, options: SheetOptions, is_float: bool) -> Any:
 def encode(pictures: Sequence[Any], options: SheetOptions, path: Path, about: dict[str, Any]) -> dict[Path, bytes]:
     """The files, from pictures that `stored` made. `about` has the fps and whatever else the JSON should say."""
     height, width, _ = pictures[0].shape
-    columns = math.ceil(math.sqrt(len(pictures))) if options.layout == "GRID" else 1
-    if options.layout == "GRID":
+    columns = math.ceil(math.sqrt(len(pictures))) if options.arrangement == "GRID" else 1
+    if options.arrangement == "GRID":
         tiles = [*pictures, *[np.zeros_like(pictures[0])] * (-len(pictures) % columns)]
         sheets = {
             path: np.vstack([np.hstack(tiles[start : start + columns]) for start in range(0, len(tiles), columns)])
@@ -130,7 +130,7 @@ def encode(pictures: Sequence[Any], options: SheetOptions, path: Path, about: di
         "alpha": options.alpha.lower(),
         "color_space": "linear" if is_float else "sRGB",
         "columns": columns,
-        "rows": -(-len(pictures) // columns) if options.layout == "GRID" else 1,
+        "rows": -(-len(pictures) // columns) if options.arrangement == "GRID" else 1,
         "frames": frames,
     }
     written = {file: (images.exr if is_float else images.png)(pixels) for file, pixels in sheets.items()}

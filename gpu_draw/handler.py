@@ -61,7 +61,7 @@ def _draw_notice() -> None:
         blf.size(0, 11 * scale)
         blf.color(0, 1, 0.7, 0.2, 1)
         blf.position(0, 70 * scale, 40 * scale, 0)
-        blf.draw(0, f"Emberline shows 1 in {stride:,} of the heaviest layer's particles. Renders show them all.")
+        blf.draw(0, f"Emberline shows 1 in {stride:,} of the heaviest layer's particles. Renders are not thinned.")
 
 
 def register() -> None:

@@ -52,6 +52,14 @@ class OnEmitter(Undoable):
         return cls.unless(not is_emitter(context.object), "The active object is not an emitter")
 
 
+def _show_progress(layout: Any, label: str, done: float) -> None:
+    layout.label(text=label)
+    bar = layout.row()
+    bar.ui_units_x = 10
+    bar.progress(factor=done, text=f"{done:.0%}")
+    layout.label(text="Cancel", icon="EVENT_ESC")
+
+
 class Stepped(Undoable):
     """Runs `steps`. From the interface it shows its progress, and Esc cancels it."""
 
@@ -84,9 +92,7 @@ class Stepped(Undoable):
             if event.type == "TIMER":
                 done = next(self._steps)
                 context.window_manager.progress_update(100 * done)
-                context.workspace.status_text_set(
-                    lambda bar, _: bar.layout.progress(factor=done, text=f"{self.bl_label}: {done:.0%}   (Esc cancels)")
-                )
+                context.workspace.status_text_set(lambda bar, _: _show_progress(bar.layout, self.bl_label, done))
             if event.type != "ESC":
                 return {"RUNNING_MODAL"}
         except StopIteration:

@@ -6,6 +6,7 @@ import bpy
 from mathutils import Matrix, Vector
 
 from ..gpu_draw.outline import frame_of, shown_layer
+from ..properties.versions import make_undoable
 
 _ROUND = ("SPHERE", "HEMISPHERE", "CONE", "DISC", "RING")
 # The shapes that it is for, its setting and the index in that, its axis, and how much of the setting it lies out at.
@@ -57,13 +58,10 @@ class EMBERLINE_GGT_shape(bpy.types.GizmoGroup):
     def setup(self, context: Any) -> None:
         for _, name, index, axis, share in _HANDLES:
             gizmo: Any = self.gizmos.new("GIZMO_GT_arrow_3d")
-            gizmo.draw_style, gizmo.draw_options, gizmo.length, gizmo.use_undo = "BOX", set(), 0, True
-            gizmo.color, gizmo.alpha, gizmo.color_highlight, gizmo.alpha_highlight = (
-                (1, 0.6, 0.15),
-                0.8,
-                (1, 0.9, 0.6),
-                1,
-            )
+            gizmo.draw_style, gizmo.draw_options, gizmo.length = "BOX", set(), 0
+            gizmo.color, gizmo.alpha = (1, 0.6, 0.15), 0.8
+            gizmo.color_highlight, gizmo.alpha_highlight = (1, 0.9, 0.6), 1
+            make_undoable(gizmo)
             _bind(gizmo, name, index, axis, share)
 
     def draw_prepare(self, context: Any) -> None:

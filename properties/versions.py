@@ -76,3 +76,9 @@ def start_gpu() -> None:
         scene.camera = data.objects.new(scene.name, data.cameras.new(scene.name))
         bpy.ops.render.render(scene=scene.name)
         data.batch_remove([scene.camera.data, scene.camera, scene])
+
+
+def make_undoable(gizmo: Any) -> None:
+    """Gives each drag an undo step of its own, which Blender 4.3 cannot."""
+    if hasattr(gizmo, "use_undo"):
+        gizmo.use_undo = True

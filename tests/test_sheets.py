@@ -44,7 +44,7 @@ def test_an_exr_sequence_through_the_camera(scene, tmp_path):
     emitter = make(colors=[(5, 0.25, 0)], offset=(0, 0, 0.5))
     camera(width=4)
     api.export_sheet(
-        emitter, tmp_path / "a.exr", frames=2, size=64, layout="SEQUENCE", framing="CAMERA", alpha="PREMULTIPLIED"
+        emitter, tmp_path / "a.exr", frames=2, size=64, arrangement="SEQUENCE", framing="CAMERA", alpha="PREMULTIPLIED"
     )
     found = load(tmp_path / "a_0001.exr")
     assert found.shape == (36, 64, 4)

@@ -15,6 +15,7 @@ SCENARIOS = [
     "views",
     "path_edit",
     "panels",
+    "curve_widget",
     "handles",
     "output",
     "first_day",

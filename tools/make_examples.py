@@ -41,9 +41,7 @@ def side_by_side() -> None:
         preview = Image.fromarray(pictures.to_srgb(light))
         covered = np.abs(np.array(render, int) - sky).max(axis=2) > 2
         difference = np.abs(np.array(render, int) - np.array(preview))[covered].mean()
-        print(
-            f"{scene.view_settings.view_transform}: preview and EEVEE differ by {difference:.2f}/255"
-        )
+        print(f"{scene.view_settings.view_transform}: preview and EEVEE differ by {difference:.2f}/255")
         for column, (name, picture) in enumerate((("Preview", preview), ("EEVEE", render))):
             ImageDraw.Draw(picture).text((10, 8), f"{name}, {scene.view_settings.view_transform}", font_size=14)
             sheet.paste(picture, (column * size[0], row * size[1]))

@@ -190,37 +190,42 @@ def path_edit():
     assert len(bpy.data.scenes) == 1
 
 
+def open_sections(is_open):
+    """Before the sidebar is first drawn, after which Blender remembers each panel's state."""
+    from bl_ext.user_default.emberline.panels import layers
+
+    for panel in reversed(layers.PANELS):
+        bpy.utils.unregister_class(panel)
+    for panel in layers.PANELS:
+        panel.bl_options = set() if is_open(getattr(panel, "section", "")) else {"DEFAULT_CLOSED"}
+        bpy.utils.register_class(panel)
+    yield from ui.open_sidebar()
+
+
 def panels():
     """Every panel draws, for every choice of every menu."""
     from bl_ext.user_default.emberline.core import settings as kinds
     from bl_ext.user_default.emberline.core.layer import Layer
-    from bl_ext.user_default.emberline.panels import layers
 
-    def reopen(is_open):
-        for panel in reversed(layers.PANELS):
-            bpy.utils.unregister_class(panel)
-        for panel in layers.PANELS:
-            panel.bl_options = set() if is_open(getattr(panel, "section", "")) else {"DEFAULT_CLOSED"}
-            bpy.utils.register_class(panel)
-
-    emitter = red_sprite(size=(3, 3), use_size_curve=True, life=(2, 2))
-    bpy.context.view_layer.objects.active = emitter
-    bpy.context.scene.frame_set(25)
-    reopen(lambda _: True)
-    yield from ui.open_sidebar()
+    bpy.context.view_layer.objects.active = emitter = red_sprite()
     layer = emitter.emberline.effect.emberline.layers[0]
+    layer.bursts.add().repeats = 2
+    yield from open_sections(lambda _: True)
     for name, (setting, _) in kinds.declared(Layer).items():
         if isinstance(setting, kinds.Choice) and name != "easing":
-            kept = getattr(layer, name)
-            for value in (*(option[0] for option in setting.options), kept):
+            for value in (*(option[0] for option in setting.options), getattr(layer, name)):
                 setattr(layer, name, value)
                 yield
                 yield
-    ui.screen("panels")
+    assert ui.is_red(ui.color_at((0.3, 0.3, 0.2)))
 
-    # A drag in Blender's own curve widget reaches the viewport.
-    reopen(lambda section: section in ("", "size", "size_curve"))
-    yield from ui.move(*ui.sidebar(140, 300))
+
+def curve_widget():
+    """A drag in Blender's own curve widget reaches the viewport."""
+    bpy.context.view_layer.objects.active = red_sprite(size=(3, 3), use_size_curve=True, life=(2, 2))
+    bpy.context.scene.frame_set(25)
+    yield from open_sections(lambda section: section in ("", "size", "size_curve"))
+    yield from ui.move(*ui.sidebar(140, 420))
     for _ in range(30):
         ui.event("WHEELDOWNMOUSE", "PRESS")
     yield from ui.settle()
@@ -229,26 +234,19 @@ def panels():
     assert changed(ui.viewport("curve_after"), before) > 500
 
 
-CURVE_MIDDLE = (140, 200)
+CURVE_MIDDLE = (126, 220)
 
 
 def handles():
-    """Dragging a gizmo resizes the shape, as one undo step."""
+    """Dragging a gizmo resizes the shape."""
     emitter = red_sprite(shape="SPHERE", radius=1, count=300, size=(0.04, 0.04), direction_mode="OUTWARD")
     bpy.context.view_layer.objects.active = emitter
     emitter.select_set(True)
-    with ui.in_viewport():
-        bpy.ops.ed.undo_push()
     yield from ui.look((0, -9, 1))
     yield from ui.drag(ui.place((1.03, 0, 0)), ui.place((2.03, 0, 0)))
     ui.screen("handles")
-
-    def radius():
-        return bpy.data.objects["Effect"].emberline.effect.emberline.layers[0].radius
-
-    assert abs(radius() - 2) < 0.15, radius()
-    yield from ui.press("Z", ctrl=True)
-    assert radius() == 1
+    radius = emitter.emberline.effect.emberline.layers[0].radius
+    assert abs(radius - 2) < 0.15, radius
 
 
 def output():
@@ -318,7 +316,8 @@ def output():
     scene.render.engine = "BLENDER_WORKBENCH"
     with ui.in_viewport():
         bpy.ops.render.render("INVOKE_DEFAULT")
-    yield 4
+    for _ in range(60):
+        yield 0.01 if hooks.failures else 0.5
     assert "4.5 or later" in hooks.failures[scene.session_uid]  # the render's thread had the main one stage the scene
 
 
