@@ -17,7 +17,6 @@ import numpy as np
 import rigs
 from bl_ext.user_default.emberline.gpu_draw import resources, sources
 from bl_ext.user_default.emberline.render import generated, staging
-from bl_ext.user_default.emberline.timeline.tracks import Tracks
 from support import STREAM, add_layer, configure, curves_of, empty, key, layer_of, make
 
 
@@ -140,7 +139,7 @@ def triggers() -> dict[str, Any]:
 def _prepare(scene: Any, frame: int) -> None:
     """Stages the particles and evaluates them, as a render does before it draws."""
     scene.frame_set(frame)
-    for carrier in staging.stage(scene, (frame, frame), Tracks()):
+    for carrier in staging.stage(scene, (frame, frame)):
         carrier.hide_viewport = False
     bpy.context.view_layer.update()
 
@@ -167,11 +166,11 @@ def first_render() -> dict[str, Any]:
     for name in api.library():
         scene = Bench().scene
         api.add_emitter(name)
-        found[name] = milliseconds(lambda scene=scene: staging.stage(scene, (30, 30), Tracks()))
+        found[name] = milliseconds(lambda scene=scene: staging.stage(scene, (30, 30)))
     scene = Bench().scene
     api.add_emitter("Campfire")
     scene.render.resolution_percentage, scene.eevee.taa_render_samples = 25, 16
-    staging.stage(scene, (1, 1), Tracks())
+    staging.stage(scene, (1, 1))
     return {"setup": found, "eevee": milliseconds(bpy.ops.render.render)}
 
 

@@ -83,9 +83,7 @@ class Cast:
 
     @cached_property
     def extremes(self) -> Extremes:
-        # A last segment's end is not kept, so it is taken to be twice as long as the one before.
-        lengths = np.where(self.lengths > 0, self.lengths, np.roll(self.lengths, 1) * 2)
-        ends = np.stack([self.state, self.state + self.slope * lengths[:, None]])
+        ends = np.stack([self.state, self.state + self.slope * self.lengths[:, None]])
         most = np.abs(ends).max(axis=(0, 1))
         axes = ends[..., AXES].reshape(2, -1, 3, 3)
         # No vector grows by more than the root of the largest row sum of the axes' dot products.

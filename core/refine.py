@@ -81,7 +81,10 @@ def refine(edges: Sequence[Floats], read: Callable[[Indices, Floats], Floats], f
     owner, start, state, slope = (np.concatenate(column) for column in zip(*done, strict=True))
     order = np.lexsort((start, owner))
     groups = np.split(order, np.cumsum(np.bincount(owner))[:-1])
-    return [Track(start[rows] / fps, state[rows], slope[rows]) for rows in groups]
+    return [
+        Track(start[rows] / fps, state[rows], slope[rows], each[-1] / fps)
+        for rows, each in zip(groups, edges, strict=True)
+    ]
 
 
 def states(matrices: Floats, factors: Floats) -> Floats:

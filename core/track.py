@@ -35,24 +35,28 @@ def scale_of(state: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Track:
-    """Segment i covers `start[i] <= t < start[i + 1]`, in seconds. The first and the last go on for ever.
+    """Segment i covers `start[i] <= t < start[i + 1]`, in seconds, and the last one is sampled up to `end`.
 
-    Within it the state is `state[i] + slope[i] * (t - start[i])`. Neighbours need not meet: that is a jump.
+    Within it the state is `state[i] + slope[i] * (t - start[i])`. Neighbours need not meet: that is a jump. The first
+    and the last segment also stand for all earlier and later times.
     """
 
     start: Floats
     state: Floats
     slope: Floats
-    is_sampled: bool = True
+    end: float
 
     @classmethod
     def still(cls, state: Floats) -> "Track":
-        return cls(np.zeros(1), state.reshape(1, WIDTH), np.zeros((1, WIDTH)), is_sampled=False)
+        return cls(np.zeros(1), state.reshape(1, WIDTH), np.zeros((1, WIDTH)), 0)
+
+    @property
+    def is_sampled(self) -> bool:
+        return bool(self.end > self.start[0])
 
     @cached_property
     def lengths(self) -> Floats:
-        """Each segment's duration. The last one's is given as 0."""
-        return np.append(np.diff(self.start), 0)
+        return np.diff(self.start, append=self.end)
 
     @cached_property
     def longest_life(self) -> float:
@@ -65,13 +69,13 @@ class Track:
         return self.state[index] + self.slope[index] * (time - self.start[index])
 
     def between(self, begin: float, end: float) -> "Track":
-        """The segments that start in `begin <= t < end`."""
+        """Both times lie on edges of segments."""
         rows = slice(*np.searchsorted(self.start, (begin, end)))
-        return Track(self.start[rows], self.state[rows], self.slope[rows])
+        return Track(self.start[rows], self.state[rows], self.slope[rows], end)
 
     @classmethod
     def joined(cls, *parts: "Track") -> "Track":
         start, state, slope = (
             np.concatenate([getattr(part, name) for part in parts]) for name in ("start", "state", "slope")
         )
-        return cls(start, state, slope)
+        return cls(start, state, slope, parts[-1].end)

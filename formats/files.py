@@ -10,7 +10,7 @@ from typing import Any
 from .errors import FieldError
 
 MAX_BYTES = 128 * 2**20
-MAX_SCRIPT = 50_000  # characters of JavaScript-style text, whose parser is hundreds of times slower
+MAX_SCRIPT = 30_000  # characters of JavaScript-style text, whose parser is hundreds of times slower
 
 _TOO_LARGE = f"larger than the limit of {MAX_BYTES // 2**20} MB"
 # In indented JSON, a list with no list or object in it. A raw line break is never part of a string.

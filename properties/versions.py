@@ -36,8 +36,12 @@ def new_material(name: str) -> Any:
     return material
 
 
-def compositor(scene: Any) -> Any:
-    return scene.compositing_node_group if bpy.app.version >= (5, 0) else scene.node_tree
+def compositor_nodes(scene: Any) -> list[Any]:
+    if bpy.app.version >= (5, 3):
+        trees = [effect.node_group for effect in scene.compositor_effects]
+    else:
+        trees = [scene.compositing_node_group if bpy.app.version >= (5, 0) else scene.node_tree]
+    return [node for tree in trees if tree for node in tree.nodes]
 
 
 def make_movie(pictures: Sequence[Path], size: Sequence[int], fps: int, fps_base: float) -> Path:

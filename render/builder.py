@@ -17,7 +17,7 @@ _MATH = {
     "less": "LESS_THAN", "both": "MULTIPLY", "dot": "DOT_PRODUCT", "cross": "CROSS_PRODUCT", "quotient": "DIVIDE",
 }  # fmt: skip
 # Blender updates the whole tree at each change, which makes building quadratic. So long formulas are cut into groups.
-_CHUNK = 48
+_CHUNK = 32
 
 
 def _signed(number: int) -> int:

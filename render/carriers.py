@@ -16,6 +16,8 @@ from .carrier_nodes import Slot
 from .materials import Look
 from .program import program
 
+_HAIR = 1.5e-5
+
 
 @dataclass(frozen=True)
 class Shutter:
@@ -69,7 +71,9 @@ def build(name: str, playing: Sequence[Playing], scene: Any, scenery: Any, shutt
         own = program(sprite, part.is_trail, part.is_strip, part.is_solid, sweep > 0)
         slots.append(Slot(own, "OBJECT" if part.mesh else "STRIP" if part.is_strip else "QUAD"))
         order = 0 if part.layer.sort else (number - len(members)) * 1e7  # unsorted parts come first, in their order
-        extras = memory.Extras(together[look].index(look) if look else 0, order, sweep)
+        extras = memory.Extras(
+            together[look].index(look) if look else 0, order, sweep, _HAIR * (scene.render.engine == "CYCLES")
+        )
         blocks.append(memory.rows(own, part, each.when, clock, extras))
     rows = np.concatenate(blocks)
     if len(rows) > memory.MAX_ROWS:

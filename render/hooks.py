@@ -7,8 +7,8 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
-from ..properties.versions import compositor
-from ..timeline import handlers, placements, tracks
+from ..properties.versions import compositor_nodes
+from ..timeline import handlers, placements
 from ..timeline.clock import current_frame
 from . import generated, staging
 from .staging import Frames
@@ -24,16 +24,16 @@ def _shot(scene: Any) -> Frames:
     return min(scene.frame_start, now), max(scene.frame_end, now)
 
 
-def _stage_all(wanted: dict[Any, Frames], kept: tracks.Tracks, beyond: int = 0) -> None:
+def _stage_all(wanted: dict[Any, Frames], beyond: int = 0) -> None:
     generated.remove_passing()
     for scene, frames in wanted.items():
         failures.pop(scene.session_uid, None)
         if scene.library is None and (placements.has_effects() or scene.is_property_set("emberline")):
             try:
-                staging.stage(scene, frames, kept, beyond)
+                staging.stage(scene, frames, beyond)
             except ValueError as error:
                 if beyond:  # it may be only the frames outside the shot that are too heavy
-                    _stage_all(wanted, kept)
+                    _stage_all(wanted)
                     return
                 failures[scene.session_uid] = f"The render has no particles. {error}"
                 print(f"Emberline: {failures[scene.session_uid]}")
@@ -41,9 +41,9 @@ def _stage_all(wanted: dict[Any, Frames], kept: tracks.Tracks, beyond: int = 0) 
 
 
 def _also_rendered(scene: Any) -> list[Any]:
-    tree, editor = compositor(scene), scene.sequence_editor
+    editor = scene.sequence_editor
     strips = (getattr(editor, "strips_all", None) or ()) if editor else ()
-    others = [getattr(each, "scene", None) for each in (*(tree.nodes if tree else ()), *strips)]
+    others = [getattr(each, "scene", None) for each in (*compositor_nodes(scene), *strips)]
     while scene := scene.background_set:
         others.append(scene)
     return [other for other in others if other]
@@ -70,6 +70,11 @@ def _on_main_thread(work: Callable[[], None], then_wait: bool) -> None:
 
 
 @persistent
+def _before_render(*_: Any) -> None:
+    _rendering.clear()
+
+
+@persistent
 def _before_frame(scene: Any, _depsgraph: Any = None) -> None:
     """A still needs one frame. A second frame shows that this is an animation, and the rest are staged at once."""
     now = current_frame(scene)
@@ -82,7 +87,7 @@ def _before_frame(scene: Any, _depsgraph: Any = None) -> None:
         others = {
             other: (min(_shot(other)[0], frames[0]), max(_shot(other)[1], frames[1])) for other in _also_rendered(scene)
         }
-        _stage_all(others | {scene: frames}, tracks.Tracks())
+        _stage_all(others | {scene: frames})
         if failure := failures.get(scene.session_uid):
             _pop_up(failure)
 
@@ -110,14 +115,12 @@ def _after_render(*_: Any) -> None:
 
 @persistent
 def _before_save(*_: Any) -> None:
-    # A script can make edits that Blender reports to nobody, so only the interface trusts tracks from the last save.
-    kept = tracks.Tracks() if bpy.app.background else tracks.rendered
-    if not _rendering:
-        _stage_all({scene: _shot(scene) for scene in bpy.data.scenes}, kept, staging.BEYOND)
+    _stage_all({scene: _shot(scene) for scene in bpy.data.scenes}, staging.BEYOND)
 
 
 register, unregister = handlers.factory(
     {
+        "render_init": _before_render,
         "render_pre": _before_frame,
         "render_complete": _after_render,
         "render_cancel": _after_render,

@@ -30,7 +30,8 @@ class Extras:
 
     look: int
     order: float
-    sweep: float
+    sweep: float  # seconds that sprites are drawn out over
+    hair: float  # the part of their distance from the camera that they are spread over
 
 
 def _peak(spans: Spans, reach: float) -> float:

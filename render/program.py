@@ -37,7 +37,7 @@ from ..core.law.inputs import VIEW
 from . import generated
 from .builder import describe
 
-_RANKS, _HAIR = 64, 1.5e-5  # that many neighbours are spread over this part of their distance from the camera
+_RANKS = 64  # neighbours that each get a place of their own within the hair
 
 
 class Record:
@@ -111,7 +111,7 @@ def program(sprite: law.Sprite, is_trail: bool, is_strip: bool, is_solid: bool, 
     age, into_pose = since(span, "birth"), alias(since(pose, "start"), "pose")
 
     def from_memory(expr: Expr) -> Expr:
-        if expr.op == "lookup":
+        if expr.op == "lookup" and expr.detail != "memory":
             return lookup("memory", base + values.read(f"table.{expr.detail}") + floor(expr.args[0]))
         scope, name = expr.detail if expr.op == "input" else ("", "")
         if scope == "span" and name.startswith("now."):
@@ -136,7 +136,7 @@ def program(sprite: law.Sprite, is_trail: bool, is_strip: bool, is_solid: bool, 
         z = normalize(cross(x, y)) * 1e-20  # a quad has no depth, but its matrix should not be singular
     # Cycles sees only one of two faces that coincide, so each is moved a hair along the line of sight.
     rank = given("point") / _RANKS
-    hair = (rank - floor(rank) - 0.5) * _HAIR * length(sprite.centre - VIEW.eye)
+    hair = (rank - floor(rank) - 0.5) * values.read("at.hair") * length(sprite.centre - VIEW.eye)
     outputs = {
         "shown": sprite.shown, "centre": sprite.centre + VIEW.toward(sprite.centre) * hair, "x": x, "y": y, "z": z,
         "color": sprite.color, "alpha": sprite.alpha, "surface": vector(sprite.tile, *sprite.v_range),

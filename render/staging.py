@@ -21,16 +21,18 @@ CONVERTED = "emberline_converted"
 Frames = tuple[float, float]
 
 
-def playing(
-    scene: Any, group: Sequence[Placement], frames: Frames, kept: tracks.Tracks, beyond: int = 0
-) -> list[Playing]:
-    """Over some frames, and the half shutter on either side of them."""
+def playing(scene: Any, group: Sequence[Placement], frames: Frames, beyond: int = 0) -> list[Playing]:
+    """Over some frames, and the half shutter on either side of them. They are sampled afresh, so never stale."""
     margin = 1 + scene.render.motion_blur_shutter * scene.render.use_motion_blur
     found = []
     for is_still in (True, False):
         extra = margin + beyond * is_still
         moment = Moment(
-            scene, [each for each in group if each.is_still == is_still], frames[0] - extra, kept, frames[1] + extra
+            scene,
+            [each for each in group if each.is_still == is_still],
+            frames[0] - extra,
+            tracks.Tracks(),
+            frames[1] + extra,
         )
         found += moment.sample().playing(bpy.context.evaluated_depsgraph_get())[0]
     return [each for each in found if each.parts]
@@ -65,7 +67,7 @@ def bounces_notice(scene: Any) -> str:
     return f"Cycles' Transparent Max Bounces went from {before} to {TRANSPARENT_BOUNCES}, for dense particles."
 
 
-def stage(scene: Any, frames: Frames, kept: tracks.Tracks, beyond: int = 0) -> list[Any]:
+def stage(scene: Any, frames: Frames, beyond: int = 0) -> list[Any]:
     """Returns the carriers, which no viewport shows. Raises ValueError for what is past a limit."""
     chains = placements.chains(scene.objects, "hide_render")
     if chains and not can_render():
@@ -76,7 +78,7 @@ def stage(scene: Any, frames: Frames, kept: tracks.Tracks, beyond: int = 0) -> l
     for chain in chains:
         if seen := Visibility.of(chain, layers):
             groups.setdefault(seen, []).append(Placement(chain))
-    casts = [(seen, found) for seen, group in groups.items() if (found := playing(scene, group, frames, kept, beyond))]
+    casts = [(seen, found) for seen, group in groups.items() if (found := playing(scene, group, frames, beyond))]
     surfaces = scenery(scene, [each for _, found in casts for each in found])
 
     made = []

@@ -1,8 +1,14 @@
 """Installs the built zip into the `bpy` wheel. Tests import the installed copy, never the checkout."""
 
+import os
+import shutil
+import sys
+
 import installed
 import pytest
 from hypothesis import HealthCheck, settings
+
+_STATUS = pytest.StashKey[int]()
 
 installed.install()
 installed.start_gpu()
@@ -19,3 +25,16 @@ def scene():
     from support import reset
 
     return reset()
+
+
+def pytest_sessionfinish(session, exitstatus):
+    session.config.stash[_STATUS] = int(exitstatus)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_unconfigure(config):
+    """The 4.5 wheel never exits while anything, such as a kept traceback, still refers to its module."""
+    if _STATUS in config.stash:
+        shutil.rmtree(installed.SCRATCH, ignore_errors=True)
+        sys.stdout.flush()
+        os._exit(config.stash[_STATUS])

@@ -8,9 +8,9 @@ from bl_ext.user_default.emberline.gpu_draw import resources
 from support import FRONT, api
 
 
-def read_texture(texture):
+def read_texture(texture, channels=4):
     with gpu.types.GPUFrameBuffer(color_slots=texture).bind():
-        return pictures.read_pixels(texture.width, texture.height)[::-1]
+        return pictures.read_pixels(texture.width, texture.height, channels)[::-1]
 
 
 def records(frame, view=FRONT, projection=None):

@@ -7,7 +7,6 @@ from contextlib import contextmanager
 import bpy
 import numpy as np
 from bl_ext.user_default.emberline.render import generated, staging
-from bl_ext.user_default.emberline.timeline.tracks import Tracks
 
 EEVEE = "BLENDER_EEVEE" if bpy.app.version >= (5, 0) else "BLENDER_EEVEE_NEXT"
 ENGINES = {"eevee": EEVEE, "cycles": "CYCLES"}
@@ -64,7 +63,7 @@ def render(frame=None, **options):
 def staged(first, last):
     """Gives a function from a frame to the corners and attributes of the faces that the nodes make."""
     scene = bpy.context.scene
-    (carrier,) = staging.stage(scene, (first, last), Tracks())
+    (carrier,) = staging.stage(scene, (first, last))
     carrier.hide_viewport = False
 
     def faces(frame):

@@ -2,6 +2,7 @@
 
 import bpy
 import installed
+import make_docs
 import numpy as np
 import pytest
 from support import (
@@ -180,3 +181,7 @@ def test_pure_packages_import_no_blender(package):
             for line in path.read_text().splitlines()
             if line.startswith(("import ", "from "))
         }
+
+
+def test_the_settings_reference_is_current():
+    assert (installed.ROOT / "docs" / "settings.md").read_text(encoding="utf-8") == make_docs.reference()

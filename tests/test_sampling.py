@@ -150,12 +150,12 @@ def test_playing_scrubbing_and_jumping_draw_the_same():
     rigs.modifiers(emitter)
     key(emitter, "emberline.rate", {1: 0.2, 100: 1.3})
     rigs.parent(trail())
-    expected = fresh(90)
+    expected = fresh(90.8)
     for route in (range(1, 90), range(200, 90, -7), (700, 3)):
         tracks.shown.clear()
         for frame in route:
             seen(frame, size=2)
-        np.testing.assert_allclose(seen(90, 16), expected, atol=1e-6)
+        np.testing.assert_allclose(seen(90.8, 16), expected, atol=1e-6)
 
 
 def test_a_hidden_emitter_is_right_when_asked_and_when_shown_again():

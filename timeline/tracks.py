@@ -145,6 +145,5 @@ class Tracks:
             )
 
 
-# The tracks of what viewports show, and those that cover whole shots for renders.
+# The tracks of what viewports show.
 shown = Tracks()
-rendered = Tracks()

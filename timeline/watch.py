@@ -92,8 +92,7 @@ def _after_edit(scene: Any, depsgraph: Any) -> None:
     # that reaches only an emitter's own properties is unflagged as well.
     listed = {update.id.original.session_uid for update in updates}
     moved = {u.id.original.session_uid for u in updates if u.is_updated_transform or u.is_updated_geometry}
-    for kept in (tracks.shown, tracks.rendered):
-        kept.mark_stale(lambda key, sampled: not (listed if sampled.keyed else moved).isdisjoint(key))
+    tracks.shown.mark_stale(lambda key, sampled: not (listed if sampled.keyed else moved).isdisjoint(key))
     if any(isinstance(update.id, bpy.types.NodeTree) for update in updates):
         redraw_viewports()
 
@@ -112,7 +111,6 @@ def _before_frame(scene: Any, _depsgraph: Any) -> None:
     if any(update.id.original != scene for depsgraph in graphs for update in depsgraph.updates):
         _edited()
         tracks.shown.mark_stale(lambda *_: True)
-        tracks.rendered.clear()
 
 
 @persistent
@@ -131,7 +129,6 @@ def _start_again(*_: Any) -> None:
     _edited()
     _drawn.clear()
     tracks.shown.clear()
-    tracks.rendered.clear()
     playback.forget()
 
 

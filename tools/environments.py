@@ -21,7 +21,7 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "emberl
 WHEELS = {"4.5": ("3.11", "bpy==4.5.18"), "5.2": ("3.13", "bpy==5.2.6"), "5.3": ("3.13", "bpy==5.3.1")}
 BUNDLED = "json5==0.12.1"  # goes into the zip as a wheel
 TEST_PACKAGES = ("pytest>=9,<10", "hypothesis>=6,<7", "pillow", "jsonschema")
-LINT_PACKAGES = ("ruff", "pyright[nodejs]", "fake-bpy-module==20261026", "numpy<2", BUNDLED)
+LINT_PACKAGES = ("ruff==0.17.8", "pyright[nodejs]==1.1.414", "fake-bpy-module==20261026", "numpy<2", BUNDLED)
 GPU_LIBRARIES = (
     "libegl1 libgl1 libgl1-mesa-dri libegl-mesa0 mesa-vulkan-drivers libvulkan1 "
     "libxkbcommon0 libxi6 libxrender1 libxfixes3 libxxf86vm1 libsm6"

@@ -26,11 +26,11 @@ def orthographic(width: float, far: float = 1000) -> Matrix:
     return Matrix.Diagonal((2 / width, 2 / width, -1 / far, 1))
 
 
-def read_pixels(width: int, height: int) -> np.ndarray:
+def read_pixels(width: int, height: int, channels: int = 4) -> np.ndarray:
     """The bound framebuffer as linear RGBA, top row first."""
-    pixels = gpu.state.active_framebuffer_get().read_color(0, 0, width, height, 4, 0, "FLOAT")
-    pixels.dimensions = width * height * 4
-    return np.array(pixels, np.float32).reshape(height, width, 4)[::-1]
+    pixels = gpu.state.active_framebuffer_get().read_color(0, 0, width, height, channels, 0, "FLOAT")
+    pixels.dimensions = width * height * channels
+    return np.array(pixels, np.float32).reshape(height, width, channels)[::-1]
 
 
 def picture(
