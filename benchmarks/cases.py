@@ -129,9 +129,10 @@ def triggers() -> dict[str, Any]:
             api.trigger(emitter, frame)
         bench.frame(9991)
         found[name] = median(bench.frame, [9992, 9995, 9997] * 15)
-    emitter = make(**STREAM, life=1, speed=10, direction=(1, 0, 0))
     for frame in (100, 100_000):
-        places = [api.particles(emitter, frame + step / 64).position[50, 0] for step in range(1, 12)]
+        emitter = make(speed=10, direction=(1, 0, 0))
+        api.trigger(emitter, frame - 10)
+        places = [api.particles(emitter, frame + step / 100).position[0, 0] for step in range(50)]
         found[f"jitter {frame}"] = float(np.abs(np.diff(places, 2)).max() * 1000)
     return found
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -70,16 +71,20 @@ def _rotation(layer: Layer, lost: Losses) -> dict[str, Any]:
     return _box("startRotation", start) | _box("rotationSpeed", -spin)
 
 
+@cache
+def _fades(easing: str) -> tuple[list[tuple[float, float]], Any]:
+    """A grid of the library's fades, and each one's factor over life."""
+    edges = [(a / 10, b / 10) for a in range(11) for b in range(11)]
+    fading = (Layer(use_size_fade=True, size_fade=each, easing=easing) for each in edges)
+    return edges, np.array([probes.over_life(each, _WHITE, _WHITE, _PROGRESS)[0] for each in fading])
+
+
 def _fade(layer: Layer, name: str, wanted: Any, lost: Losses) -> tuple[list[float], float]:
     """The library's fade that is most like a factor over life, and the height that it must be scaled to."""
     if not (getattr(layer, f"use_{name}_curve") or (name == "alpha" and layer.use_color_ramp and np.ptp(wanted) > 0)):
         return list(getattr(layer, f"{name}_fade")) if getattr(layer, f"use_{name}_fade") else [0, 1], 1
     lost.add(layer, f"{name.title()} over Life becomes a fade in and out")
-    edges = [(a, b) for a in np.linspace(0, 1, 11).tolist() for b in np.linspace(0, 1, 11).tolist()]
-    fading = replace(Layer(), use_size_fade=True, easing=layer.easing)
-    shapes = np.array(
-        [probes.over_life(replace(fading, size_fade=each), _WHITE, _WHITE, _PROGRESS)[0] for each in edges]
-    )
+    edges, shapes = _fades(layer.easing)
     heights = np.minimum(shapes @ wanted / (shapes**2).sum(axis=1), wanted.max())
     best = int(((shapes * heights[:, None] - wanted) ** 2).sum(axis=1).argmin())
     return plain(edges[best]), float(heights[best])

@@ -56,7 +56,7 @@ assert api.user_library() == ["Kept"] and api.add_emitter("Kept").name == "Kept"
 def test_an_effect_asset_is_appended_or_linked(link, tmp_path):
     emitter = activate(api.add_emitter("Torch"))
     bpy.ops.emberline.mark_asset()
-    assert max(emitter.emberline.effect.preview.image_pixels_float[::4]) > 0.8
+    assert max(emitter.emberline.effect.preview.image_pixels_float[:][::4]) > 0.8
     before = seen(9, 1)
     bpy.data.objects.remove(emitter)
     path = reopen(tmp_path)

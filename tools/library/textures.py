@@ -133,7 +133,9 @@ def glint() -> Array:
         return left**2 * np.exp(-((across / (0.012 + 0.035 * left)) ** 2))
 
     rays = ray(x, y, 1) + ray(y, x, 1) + 0.4 * (ray(x + y, x - y, 0.6) + ray(x - y, x + y, 0.6))
-    return rgba(1, np.clip(rays + smooth(1, 0, radius) / (1 + 260 * radius**2), 0, 1))
+    # Shared between colour and alpha, so that eight bits show no steps in a bright glint's halo.
+    light = np.clip(rays + smooth(1, 0, radius) / (1 + 260 * radius**2), 0, 1)
+    return rgba(light ** (0.4 / 2.2), light**0.6)
 
 
 def ring() -> Array:
