@@ -180,6 +180,7 @@ def sheet() -> dict[str, Any]:
     emitter = api.add_emitter("Explosion")
     ours = milliseconds(lambda: api.export_sheet(emitter, installed.SCRATCH / "sheet.png"))
     scene.render.resolution_x = scene.render.resolution_y = 256
+    scene.eevee.taa_render_samples = 4  # as many as a sheet takes for each pixel
     scene.camera.location *= 2.5
 
     def frame(number: int) -> None:

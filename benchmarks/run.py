@@ -1,6 +1,6 @@
 """Measures Emberline beside its peers in one run, and prints the tables of docs/performance.md.
 
-Usage: python tools/environments.py 5.2 benchmarks/run.py
+Usage: python tools/environments.py 5.2 benchmarks/run.py [targets] [costs]
 It needs the peers' scripts in ../shared/bench, and Linux for the memory figures.
 """
 
@@ -93,7 +93,7 @@ def fountain_table() -> tuple[Any, Any, Any, Any]:
     return mine, others, rivals, blank
 
 
-def main() -> None:
+def targets() -> None:
     mine, others, rivals, blank = fountain_table()
     _, middle, large = mine
     small, many, unseen, idle, memory = (
@@ -171,10 +171,17 @@ def main() -> None:
         ("The same, building the nodes too", "", ratio(simulated, render["first"])),
         ("Node trees rebuilt by a value edit", "0", render["rebuilt"]),
         ("First render set-up / first EEVEE frame, Campfire", "0.1 or less", ratio(setups["Campfire"], first["eevee"])),
-        (f"The same, for the slowest preset ({worst})", "0.1 or less", ratio(setups[worst], first["eevee"])),
+        (
+            f"The slowest preset's set-up ({worst}) / that same frame",
+            "0.1 or less",
+            ratio(setups[worst], first["eevee"]),
+        ),
         ("Sorted / unsorted smoke, 100,000", "1.5 or less", ratio(order["sorted"], order["unsorted"])),
         ("EEVEE / sprite sheet, 64 frames", "10 or more", ratio(sheet["eevee"], sheet["sheet"])),
     )
+
+
+def costs() -> None:
     few, lots = ours("features", 1000), ours("features", 200_000)
     table(
         ("Feature", "1,000", "200,000"),
@@ -182,8 +189,8 @@ def main() -> None:
     )
     cold = ours("cold_presets", cold=True)
     table(
-        ("Preset, ms", "First picture", "Frame", "Python", "Render set-up"),
-        *((name, *times, setups[name]) for name, times in cold.items()),
+        ("Preset, ms", "First picture", "Frame", "Python"),
+        *((name, *times) for name, times in cold.items()),
     )
     calls = ours("interfaces")
     hardware = calls.pop("gpu")
@@ -192,4 +199,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    for section in sys.argv[1:] or ("targets", "costs"):
+        {"targets": targets, "costs": costs}[section]()

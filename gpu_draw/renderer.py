@@ -36,6 +36,7 @@ def _particle_state() -> Iterator[None]:
     try:
         yield
     finally:
+        gpu.shader.unbind()  # Blender 5.2 would bind it again after making mipmaps, even once it has been freed
         state.blend_set(blend)
         state.depth_test_set(depth_test)
         state.depth_mask_set(depth_mask)

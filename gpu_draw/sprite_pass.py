@@ -11,6 +11,7 @@ from ..core import glsl_backend
 from ..core.expr import Expr, Kind, variable
 from ..core.law import surface
 from ..properties.assets import is_premultiplied
+from ..properties.versions import without_anisotropy
 from . import resources, sources
 from .items import Item
 from .shapes import Shape
@@ -146,8 +147,9 @@ class SpritePass:
             shader.uniform_sampler("order", order)
         if self.variant.soft:
             shader.uniform_sampler("scene_depth", self._scene_depth)
-        for number in range(self.variant.pictures):
-            shader.uniform_sampler(
-                f"picture{number}", self._pictures[number] if number < len(self._pictures) else sprites
-            )
-        shape.batch.draw_instanced(shader, instance_start=0, instance_count=-(-count // shape.copies))
+        with without_anisotropy(self._pictures):  # the shader picks its own mipmap level
+            for number in range(self.variant.pictures):
+                shader.uniform_sampler(
+                    f"picture{number}", self._pictures[number] if number < len(self._pictures) else sprites
+                )
+            shape.batch.draw_instanced(shader, instance_start=0, instance_count=-(-count // shape.copies))

@@ -1,6 +1,7 @@
 """What differs between the supported versions of Blender."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -86,3 +87,16 @@ def make_undoable(gizmo: Any) -> None:
     """Gives each drag an undo step of its own, which Blender 4.3 cannot."""
     if hasattr(gizmo, "use_undo"):
         gizmo.use_undo = True
+
+
+@contextmanager
+def without_anisotropy(textures: Sequence[Any]) -> Iterator[None]:
+    """For images' textures, which Blender filters anisotropically. Blender 4 has no switch for it."""
+    switchable = [each for each in textures if hasattr(each, "anisotropic_filter")]
+    for each in switchable:
+        each.anisotropic_filter(False)
+    try:
+        yield
+    finally:
+        for each in switchable:
+            each.anisotropic_filter(True)

@@ -5,6 +5,7 @@ import installed
 import make_docs
 import numpy as np
 import pytest
+from bl_ext.user_default.emberline.gpu_draw import resources
 from support import (
     STREAM,
     activate,
@@ -144,6 +145,13 @@ def test_disabling_and_enabling():
         bpy.ops.preferences.addon_enable(module=installed.MODULE)
     assert before.any()
     np.testing.assert_array_equal(seen(40), before)
+
+
+def test_a_new_texture_after_the_shaders_are_freed():
+    for name in ("Sparks", "Portal", "Smoke"):
+        api.add_emitter(name)
+        assert seen(20).any()
+        resources.free_all()
 
 
 def test_a_file_saved_without_the_extension_keeps_its_effects(tmp_path):
