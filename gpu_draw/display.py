@@ -91,7 +91,7 @@ def _read_depth(area: Rectangle) -> Any:
     into = gpu.types.Buffer("FLOAT", depth.size, depth.ravel())  # pyright: ignore[reportArgumentType]
     gpu.state.active_framebuffer_get().read_depth(left + x, bottom + y, width, height, data=into)  # pyright: ignore[reportOptionalMemberAccess, reportAttributeAccessIssue]
     if not depth[0, 0, 0] and not depth.any():
-        depth += 1  # with overlays off, EEVEE gives no depth until it has finished sampling
+        depth += 1  # with overlays off, EEVEE gives no depth while it samples
     return depth
 
 

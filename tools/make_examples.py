@@ -32,7 +32,7 @@ def side_by_side() -> None:
     bpy.ops.wm.read_homefile(use_empty=True)
     frame, scene, size = examples.campfire(), bpy.context.scene, (400, 300)
     bpy.data.batch_remove([obj for obj in scene.objects if obj.type == "MESH"])
-    scene.eevee.taa_render_samples, scene.render.dither_intensity = 8, 0
+    scene.eevee.taa_render_samples, scene.render.dither_intensity = 4, 0
     sheet = Image.new("RGB", (2 * size[0], 2 * size[1]))
     for row, scene.view_settings.view_transform in enumerate(("Standard", "AgX")):
         render = rendered(frame, size)

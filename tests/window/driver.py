@@ -13,6 +13,7 @@ import bpy
 sys.path.insert(0, str(Path(__file__).parent))
 bpy.context.preferences.view.show_splash = False
 bpy.context.preferences.view.smooth_view = 0
+bpy.context.preferences.inputs.use_mouse_continuous = False
 bpy.context.preferences.view.show_tooltips = False
 
 

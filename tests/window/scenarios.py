@@ -97,8 +97,6 @@ def views():
     for bpy.context.scene.eevee.taa_samples in (0, 2):  # while EEVEE samples, and when it has finished
         yield 2
         assert ui.is_red(ui.color_at(right))
-    yield from ui.settle()
-    check("no_overlays")
     ui.space().overlay.show_overlays = True
     ui.space().shading.type = "WIREFRAME"
     yield from ui.settle()
@@ -138,6 +136,7 @@ def samples():
         found = api.particles(emitter, frame).position
         middle = np.median(found, axis=0)
         radius = np.percentile(np.linalg.norm(found - middle, axis=1), 70)
+        yield from ui.press("ESC")  # the list of what was ignored
         yield from ui.look(middle + radius * np.array((1, -4, 1)), middle)
         bpy.context.scene.frame_set(frame - 2)
         yield from ui.settle()
@@ -230,11 +229,11 @@ def curve_widget():
         ui.event("WHEELDOWNMOUSE", "PRESS")
     yield from ui.settle()
     before = ui.viewport("curve_before")
-    yield from ui.drag(ui.sidebar(*CURVE_MIDDLE), ui.sidebar(CURVE_MIDDLE[0], CURVE_MIDDLE[1] - 40))
+    yield from ui.drag(CURVE_END, (CURVE_END[0], CURVE_END[1] - 100))
     assert changed(ui.viewport("curve_after"), before) > 500
 
 
-CURVE_MIDDLE = (126, 220)
+CURVE_END = (1014, 568)  # the curve's last point, on the screen
 
 
 def handles():

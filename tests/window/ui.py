@@ -81,8 +81,10 @@ def click(x, y, **options):
 
 
 def drag(start, end):
+    yield from move(start[0] - 2, start[1])
     yield from move(*start)
     event("LEFTMOUSE", "PRESS")
+    yield 0.2
     for step in np.linspace(start, end, 5)[1:]:
         yield from move(*step)
     event("LEFTMOUSE", "RELEASE")
