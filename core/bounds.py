@@ -1,65 +1,127 @@
-"""Spheres that hold all of a span's particles, for skipping what is off screen. They err on the large side."""
+"""Boxes that hold all that a span draws. They err on the large side.
+
+Each function follows its part of the law with ranges in place of values, and has a row for each emitter of a cast.
+"""
 
 import math
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
+from . import probes
 from .assets import Mesh
-from .cast import Cast
-from .law.forces import TURBULENCE_REACH
+from .cast import Extremes
+from .interval import Interval
+from .law.forces import OCTAVES
 from .layer import Layer
 from .parts import Part
 from .spans import Spans
 from .track import STATE, Floats
 
-_OVERSHOOT = 1.4  # of the Elastic easings
+_AGES = np.linspace(0, 1, 13)  # a life is bounded in slices, since a launch and gravity partly cancel
+_OVERSHOOT = 0.4  # of the Back and Elastic easings
+_UNBOUNDED = 1e12
 
 
-def _shape_radius(layer: Layer, shape: Mesh | None) -> float:
-    radii = {"POINT": 0, "BOX": math.hypot(*layer.volume) / 2, "LINE": layer.length / 2}
-    radii |= {"CONE": math.hypot(layer.radius, layer.length)} | dict.fromkeys(
-        ("MESH", "CURVE"), shape.radius if shape else 0
-    )
-    return radii.get(layer.shape, layer.radius)
+@dataclass(frozen=True)
+class _Cloud:
+    box: Interval  # about the place where the particles are emitted
+    speed: Floats  # the greatest, without easing
 
 
-def _travel(
-    layer: Layer, shape: Mesh | None, life: float, factor: float, inherited: float
-) -> tuple[Floats, float, float]:
-    """How far gravity moves the middle of the cloud, its radius about that, and the greatest speed in it."""
-    t = max(layer.life) * life
-    drag = layer.drag if layer.use_drag else 0
-    coast = min(t, 1 / drag) if drag else t
-    fall = min(t * t / 2, t * coast)
-    speed = max(map(abs, layer.speed)) * factor + (
-        abs(layer.inherit_velocity) * inherited if layer.inherit_velocity else 0
-    )
-    pull = np.array(layer.gravity) + drag * np.array(layer.wind)
-    g = math.hypot(*pull)
-    start = _shape_radius(layer, shape)
-    is_eased = layer.easing != "LINEAR"
-    swirls = layer.use_turbulence or layer.use_orbit or layer.use_attraction
-    fastest = math.inf if swirls or is_eased else speed + g * coast
+@dataclass(frozen=True)
+class Extent:
+    box: Interval  # about the emitter's origin
+    width: Floats  # of the largest particle, before any stretch
 
-    drift, radius = pull * fall / 2, start + g * fall / 2
-    # An easing that dips below zero runs time backwards, where drag speeds a particle up.
-    radius += speed * (t * _OVERSHOOT * math.exp(min(drag * t * (_OVERSHOOT - 1), 50)) if is_eased else coast)
-    if layer.use_attraction or layer.use_orbit or layer.use_ground:
-        drift, radius = 0 * drift, radius + g * fall / 2
+
+def _exactly(value: object) -> Interval:
+    return Interval.of(np.array(value, float))
+
+
+def _to_world(box: Interval, radius: float, most: Extremes, local: bool) -> Interval:
+    """As `Birth.to_world`, for vectors in a box that are no longer than `radius`."""
+    if not local:
+        return box * most.scale
+    x, y, z = (most[f"{name}_axis"] * box[index] for index, name in enumerate("xyz"))
+    return (x + y + z) & Interval.within(most.stretch * radius)
+
+
+def _point(point: tuple[float, ...], most: Extremes) -> Interval:
+    return _to_world(_exactly(point), math.hypot(*point), most, True)
+
+
+def _shape(layer: Layer, shape: Mesh | None, most: Extremes) -> Interval:
+    r, far = layer.radius, shape.radius if shape else 0
+    half, radius = {
+        "POINT": ((0, 0, 0), 0),
+        "BOX": (np.abs(layer.volume) / 2, math.hypot(*layer.volume) / 2),
+        "LINE": ((layer.length / 2, 0, 0), layer.length / 2),
+        "CONE": ((r, r, layer.length), math.hypot(r, layer.length)),
+        **dict.fromkeys(("DISC", "RING"), ((r, r, 0), r)),
+        **dict.fromkeys(("MESH", "CURVE"), ((far, far, far), far)),
+    }.get(layer.shape, ((r, r, r), r))
+    return _to_world(Interval.within(np.array(half, float)), radius, most, layer.local_volume)
+
+
+def _direction(layer: Layer, most: Extremes) -> Interval:
+    if layer.direction_mode == "CONE":
+        side = math.sin(min(layer.spread, math.pi / 2))
+        box = Interval(np.array((-side, -side, math.cos(layer.spread))), np.array((side, side, 1)))
+    elif layer.direction_mode == "RANGE":
+        aim = Interval.of(np.array(layer.direction_min), np.array(layer.direction_max))
+        squares = np.clip(0, aim.low, aim.high) ** 2, aim.magnitude**2
+        others = [np.roll(each, 1) + np.roll(each, 2) for each in squares]
+        box = Interval.of(*(x / np.sqrt(x * x + rest + 1e-30) for x in (aim.low, aim.high) for rest in others))
+    else:
+        return _to_world(Interval.within(np.ones(3)), 1, most, layer.local_volume)
+    return _to_world(box, 1, most, layer.local_direction)
+
+
+def _flight(layer: Layer, shape: Mesh | None, most: Extremes, emitter_speed: Floats, cycle: float) -> _Cloud:
+    life = max(layer.life) * float(most["life"].high.max())
+    drag = layer.drag * layer.use_drag
+    coasts, falls = (Interval(each[:-1], each[1:])[:, None, None] for each in probes.under_drag(layer, life * _AGES))
+    coast, fall = coasts.hull(), falls.hull()
+
+    middle, spot = _point(layer.offset, most), _shape(layer, shape, most)
+    launch = _direction(layer, most) * (Interval.of(*layer.speed) * most["speed"])
+    inherited = abs(layer.inherit_velocity) * emitter_speed
+    pull = _exactly(np.array(layer.gravity) + drag * np.array(layer.wind)) * most.scale
+    speed = launch.longest + inherited + pull.longest * coast.high
+
+    if "BACK" in layer.easing or "ELASTIC" in layer.easing:  # time may run backwards, where drag speeds a particle up
+        coast = Interval(-life * _OVERSHOOT * math.exp(min(drag * life * _OVERSHOOT, 20)), life * (1 + _OVERSHOOT))
     if layer.use_attraction:
-        radius += 2 * (math.hypot(*layer.attraction_point) + math.hypot(*layer.offset) + start)
+        gap = _point(layer.attraction_point, most) + (middle + spot) * _exactly(-1)
+        moved = launch * Interval.within(coast.magnitude) + pull * fall + gap * Interval(0, 2)
+        speed = speed + gap.longest * math.sqrt(layer.attraction)
+    elif layer.easing == "LINEAR":
+        moved = (launch * coasts + pull * falls).hull()
+    else:
+        moved = launch * coast + pull * fall
+    box = spot + moved + Interval.within(inherited * coast.high)
+
     if layer.use_orbit:
-        radius *= math.exp(min(max(-layer.orbit_pull * t, 0), 20))
+        growth = math.exp(min(max(-layer.orbit_pull * life, 0), 20))
+        radius = box.longest * growth
+        box = Interval.within(radius)
+        speed = speed * growth + radius * (max(map(abs, layer.orbit)) + abs(layer.orbit_pull))
     if layer.use_turbulence:
-        radius += layer.turbulence * TURBULENCE_REACH
+        churn = math.tau * (layer.turbulence_rate + 1 / cycle) * math.sqrt(2) + 1 / layer.turbulence_onset
+        for frequency, strength, _ in OCTAVES:
+            push = layer.turbulence * strength * math.sqrt(3) * most.scale.high
+            box += Interval.within(push)
+            speed = speed * (1 + layer.turbulence * strength * frequency * math.pi / layer.turbulence_size)
+            speed += push * churn
     if layer.use_ground and layer.on_ground == "BOUNCE":
-        radius += fastest * t
-    return drift, radius + math.hypot(*layer.offset), fastest
+        box += Interval(np.array((-1, -1, 0)) * speed * life, speed * life)
+    return _Cloud(middle + box, speed)
 
 
-def largest_size(part: Part) -> float:
-    """The width of the largest particle, before the emitter's factor and scale."""
+def _largest_size(part: Part) -> float:
+    """Before the emitter's factor and scale."""
     layer, size = part.layer, 1.0
     for each in part.lineage.layers:
         size *= max(each.size)
@@ -70,35 +132,31 @@ def largest_size(part: Part) -> float:
     return size * (layer.trail_width if part.is_trail else max(layer.proportions) if layer.use_proportions else 1)
 
 
-@lru_cache(maxsize=1024)
-def _extent(part: Part, life: float, speed: float, size: float, emitter_speed: float) -> tuple[Floats, float]:
-    drift, radius, fastest = np.zeros(3), 0.0, emitter_speed
+@lru_cache(maxsize=256)
+def _extent(part: Part, most: Extremes, cycle: float) -> Extent:
+    box, speed, cloud = _exactly(0), most["velocity"].longest, None
     for layer, shape in reversed(list(zip(part.lineage.layers, part.lineage.shapes, strict=True))):
-        own_drift, own_radius, fastest = _travel(layer, shape, life, speed, fastest)
-        drift, radius = drift + own_drift, radius + own_radius
-    layer = part.layer
-    half = part.mesh.radius / part.mesh.longest_side if part.mesh else 0.75
-    half += math.hypot(*layer.pivot) if layer.use_proportions else 0
-    if layer.orientation == "STRETCHED" and layer.stretch:
-        half *= 1 + fastest * layer.stretch
-    return drift, radius + half * largest_size(part) * size
+        cloud = _flight(layer, shape, most, speed, cycle)
+        box += cloud.box
+        speed = cloud.speed + _UNBOUNDED * (layer.easing != "LINEAR")
+    layer, width = part.layer, _largest_size(part) * most["size"].high * most.scale.high
+    radius = part.mesh.radius / part.mesh.longest_side if part.mesh else 0.75
+    radius += math.hypot(*layer.pivot) * layer.use_proportions
+    if layer.orientation == "MESH":  # the emitter's axes may be sheared
+        radius *= math.sqrt(3)
+    if cloud and layer.orientation == "STRETCHED":
+        radius *= 1 + cloud.speed / np.maximum(most.scale.low, 1e-9) * layer.stretch
+    return Extent(box + Interval.within(radius * width), width[:, 0])
 
 
-def _rounded_up(value: float) -> float:
-    """To a few steps an octave, so that an animated emitter finds its answer in the cache."""
-    return 2 ** (math.ceil(4 * math.log2(value)) / 4) if value > 0 else 0.0
-
-
-def spheres(part: Part, spans: Spans, cast: Cast) -> tuple[Floats, Floats]:
-    """A centre and a radius for each span. The radius is infinite where the motion has no simple bound."""
-    most = cast.extremes
-    drift, radius = _extent(part, *map(_rounded_up, (most.life, most.speed, most.size, most.own_speed)))
-    middles = drift * ((most.least_scale + most.stretch) / 2)[:, None]
-    radii = radius * most.stretch + math.hypot(*drift) * (most.stretch - most.least_scale) / 2
-    origin = STATE["origin"]
-    centres, moved = spans.state[:, origin] + middles[spans.owner], 0
-    if spans.animated:
-        moved = np.abs(spans.slope[:, origin]) @ np.ones(3) * (spans.ticks - 1) * spans.interval
-    if spans.behind:
-        moved += np.linalg.norm(spans.state[:, origin] - spans.behind[0].state[:, origin], axis=1) + moved
-    return centres, radii[spans.owner] + moved
+def extents(part: Part, spans: Spans) -> Extent:
+    """In world space, with a row for each span."""
+    cast = spans.cast
+    own = _extent(part, cast.extremes, spans.cycle)
+    if part.lineage.root.space == "LOCAL":
+        origins = Interval.of(spans.present[:, STATE["origin"]])
+    else:
+        origins = cast.origins(spans.segment, spans.last_segment)
+        for earlier in spans.behind[:1]:
+            origins |= cast.origins(earlier.segment, earlier.last_segment)
+    return Extent(origins + own.box[spans.owner], own.width[spans.owner])

@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from .track import AXES, STATE, WIDTH, Floats, Track, scale_of
+from .interval import Interval
+from .track import AXES, STATE, Floats, Track, scale_of
 
 Indices = NDArray[np.intp]
 
@@ -21,35 +22,61 @@ class Source:
     seeds: NDArray[np.uint32]  # one for each play
 
 
-@dataclass(frozen=True)
-class Meter:
-    """A running total, such as the distance travelled: its reading where each segment starts, and its pace there."""
+class Pieces:
+    """Each emitter's time, cut into pieces. Its first and last piece also stand for all earlier and later times."""
 
-    start: Floats
+    def __init__(self, owner: Indices, start: Floats) -> None:
+        self.owner, self.start = owner, start
+        self.first = np.searchsorted(owner, np.arange(owner[-1] + 1))
+        self.last = np.append(self.first[1:], len(owner)) - 1
+        # Complex numbers sort by their real part first, so one search finds a time within an owner's pieces.
+        self._keys = owner + 1j * start
+
+    def at(self, owner: Indices, time: Floats | float) -> Indices:
+        return np.maximum(np.searchsorted(self._keys, owner + 1j * time, "right") - 1, self.first[owner])
+
+
+@dataclass(frozen=True, eq=False)
+class Meter:
+    """A running total, such as the distance travelled: its reading where each piece starts, and its pace there."""
+
+    pieces: Pieces
     reading: Floats
     pace: Floats
+    edges: Indices  # piece i covers the cast's segments from `edges[i]` up to `edges[i + 1]`
 
-    def at(self, segment: Indices, time: Floats | float) -> Floats:
-        return self.reading[segment] + self.pace[segment] * (time - self.start[segment])
+    def read_in(self, piece: Indices, time: Floats | float) -> Floats:
+        return self.reading[piece] + self.pace[piece] * (time - self.pieces.start[piece])
+
+    def read(self, owner: Indices, time: Floats) -> Floats:
+        return self.read_in(self.pieces.at(owner, time), time)
+
+    @cached_property
+    def merged(self) -> "Meter":
+        """The same readings, with neighbours that have one pace as one piece."""
+        is_new = np.diff(self.pace, prepend=0) != 0
+        is_new[self.pieces.first] = True
+        pieces = Pieces(self.pieces.owner[is_new], self.pieces.start[is_new])
+        return Meter(pieces, self.reading[is_new], self.pace[is_new], self.edges[np.append(is_new, True)])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Extremes:
-    """Over all of the tracks: the greatest factors, and each emitter's range of scale."""
+    """What each emitter's track stays within, with a row for each."""
 
-    life: float
-    speed: float
-    size: float
-    own_speed: float  # at the emitter's own scale
-    least_scale: Floats
-    stretch: Floats  # the most that its axes lengthen any vector
+    state: Interval
+    scale: Interval  # (n, 1)
+    stretch: Floats  # the farthest that its axes carry a unit vector along X, Y and Z
+
+    def __getitem__(self, name: str) -> Interval:
+        column = STATE[name]
+        return self.state[:, column if isinstance(column, slice) else slice(column, column + 1)]
 
 
 class Cast:
     def __init__(self, sources: Sequence[Source]) -> None:
         tracks = [source.track for source in sources]
-        counts = np.array([len(track.start) for track in tracks])
-        self.size = len(sources)
+        owners = np.arange(len(sources))
         self.animated = any(track.is_sampled for track in tracks)
         self.longest_life = np.array([track.longest_life for track in tracks])
 
@@ -57,17 +84,11 @@ class Cast:
         self.state = np.concatenate([track.state for track in tracks])
         self.slope = np.concatenate([track.slope for track in tracks])
         self.lengths = np.concatenate([track.lengths for track in tracks])
-        self.last = np.cumsum(counts) - 1
-        self.first = self.last + 1 - counts
-        # Complex numbers sort by their real part first, so one search finds a time within an owner's segments.
-        self._keys = np.repeat(np.arange(self.size), counts) + 1j * self.start
+        self.segments = Pieces(owners.repeat([len(track.start) for track in tracks]), self.start)
 
         self.play_start = np.concatenate([source.plays for source in sources])
         self.play_seed = np.concatenate([source.seeds for source in sources])
-        self.play_owner = np.repeat(np.arange(self.size), [len(source.plays) for source in sources])
-
-    def segment(self, owner: Indices, time: Floats | float) -> Indices:
-        return np.maximum(np.searchsorted(self._keys, owner + 1j * time, "right") - 1, self.first[owner])
+        self.play_owner = owners.repeat([len(source.plays) for source in sources])
 
     def state_in(self, segment: Indices, time: Floats | float) -> Floats:
         state = self.slope.take(segment, axis=0)
@@ -76,33 +97,45 @@ class Cast:
         return state
 
     def state_at(self, owner: Indices, time: Floats | float) -> Floats:
-        return self.state_in(self.segment(owner, time), time)
-
-    def read(self, meter: Meter, owner: Indices, time: Floats) -> Floats:
-        return meter.at(self.segment(owner, time), time)
+        return self.state_in(self.segments.at(owner, time), time)
 
     @cached_property
     def extremes(self) -> Extremes:
-        ends = np.stack([self.state, self.state + self.slope * self.lengths[:, None]])
-        most = np.abs(ends).max(axis=(0, 1))
-        axes = ends[..., AXES].reshape(2, -1, 3, 3)
-        # No vector grows by more than the root of the largest row sum of the axes' dot products.
-        stretch = np.sqrt(np.abs(np.einsum("enij,enkj->enik", axes, axes)).sum(axis=3).max(axis=(0, 2)))
-        least = np.minimum.reduceat(scale_of(ends.reshape(-1, WIDTH)).reshape(2, -1).min(axis=0), self.first)
-        own_speed = float(np.linalg.norm(most[STATE["velocity"]]) / max(least.min(), 1e-9))
-        life, speed, size = (float(most[STATE[name]]) for name in ("life", "speed", "size"))
-        return Extremes(
-            life, speed, size, own_speed, least * 0.99, np.maximum.reduceat(stretch, self.first) * 1.01 + 1e-12
-        )
+        def over_tracks(starts: Floats, ends: Floats) -> Interval:
+            low, high = (pick.reduceat(pick(starts, ends), self.segments.first) for pick in (np.minimum, np.maximum))
+            return Interval(low, high)
 
-    def _meter(self, pace: Floats) -> Meter:
+        states = self.state, self.state + self.slope * self.lengths[:, None]
+        scale = over_tracks(*map(scale_of, states))[:, None]
+        axes = [each[:, AXES].reshape(-1, 3, 3) for each in states]
+        stretch = np.sqrt(over_tracks(*(np.einsum("nij,nij->nj", each, each) for each in axes)).high)
+        # Axes that turn are a little shorter between two samples than at either.
+        return Extremes(over_tracks(*states), Interval(scale.low * 0.99, scale.high), stretch)
+
+    @cached_property
+    def _path(self) -> tuple[Floats, Floats]:
+        """The origin at each segment's start and end, and how far it has gone to and fro along each axis by then."""
+        start = self.state[:, STATE["origin"]]
+        points = np.stack([start, start + self.slope[:, STATE["origin"]] * self.lengths[:, None]], 1).reshape(-1, 3)
+        return points, np.cumsum(np.abs(np.diff(points, axis=0, prepend=points[:1])), axis=0)
+
+    def origins(self, first: Indices, last: Indices) -> Interval:
+        """A box around the emitter's path over each stretch of segments."""
+        points, gone = self._path
+        begin, end = 2 * first, 2 * last + 1
+        middle = (points.take(begin, axis=0) + points.take(end, axis=0)) / 2
+        half = (gone.take(end, axis=0) - gone.take(begin, axis=0)) / 2
+        return Interval(middle - half, middle + half)
+
+    def _meter(self, pace: Floats, reading: Floats | None = None) -> Meter:
         steps = pace * self.lengths
-        return Meter(self.start, np.cumsum(steps) - steps, pace)
+        reading = np.cumsum(steps) - steps if reading is None else reading
+        return Meter(self.segments, reading, pace, np.arange(len(pace) + 1))
 
     @cached_property
     def clock(self) -> Meter:
         """Seconds."""
-        return Meter(self.start, self.start, np.ones_like(self.start))
+        return self._meter(np.ones_like(self.start), self.start)
 
     @cached_property
     def flow(self) -> Meter:

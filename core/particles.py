@@ -81,7 +81,7 @@ def _where(
 
 def _carried(position: Array, when: When) -> Array:
     """The velocity that riding on the emitter gives to particles at these positions."""
-    segment = when.cast.segment(np.zeros(1, np.intp), when.now)
+    segment = when.cast.segments.at(np.zeros(1, np.intp), when.now)
     state, slope = when.cast.state_in(segment, when.now)[0], when.cast.slope[segment[0]]
     turning = np.linalg.pinv(state[AXES].reshape(3, 3)) @ slope[AXES].reshape(3, 3)
     return state[STATE["velocity"]] + (position - state[STATE["origin"]]) @ turning

@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 
 from . import law
 from .assets import Mesh
+from .cast import Cast
 from .effect import Effect
 from .layer import SOLID_ORIENTATIONS, Layer, is_ribbon
 from .lineage import Lineage, lineage
@@ -32,6 +33,11 @@ class Part:
     def is_solid(self) -> bool:
         """Whether it is turned as an object is, so that light should follow its normals."""
         return self.layer.orientation in SOLID_ORIENTATIONS and not self.is_trail
+
+    @property
+    def is_billboard(self) -> bool:
+        """Whether it is flat, faces the view and shows both its sides."""
+        return self.layer.orientation == "BILLBOARD" and not self.is_trail and self.sides == "BOTH"
 
     @cached_property
     def mask(self) -> str:
@@ -67,19 +73,22 @@ class Part:
         return self.layer.blend == "NORMAL"
 
     @cached_property
-    def has_plain_alpha(self) -> bool:
-        """Whether each pixel is wholly covered or not at all."""
+    def _has_plain_alpha(self) -> bool:
         layer = self.layer
         varies = (layer.use_alpha_fade, layer.use_alpha_curve, layer.use_twinkle, layer.use_soft, layer.use_camera_fade)
         ramps = [layer.color_ramp] * layer.use_color_ramp + [layer.speed_ramp] * layer.use_color_by_speed
         is_solid = layer.alpha == 1 and not any(varies) and all(stop[4] >= 1 for ramp in ramps for stop in ramp.stops)
         return is_solid and self.mask in ("SQUARE", "DISC")
 
+    def covers_wholly(self, cast: Cast) -> bool:
+        """Whether each pixel is wholly covered or not at all."""
+        return self._has_plain_alpha and bool(cast.extremes["alpha"].low.min() >= 1)
+
     def sprite(self, animated: bool) -> law.Sprite:
         return law.sprite(self.lineage.features, animated, self.is_trail)
 
-    def spans(self, when: When, stride: int = 1) -> Spans:
-        return spans(self.lineage, when, self.is_trail, stride)
+    def spans(self, when: When, stride: int = 1, is_cut: bool = True) -> Spans:
+        return spans(self.lineage, when, self.is_trail, stride, is_cut)
 
 
 _interned = lru_cache(maxsize=1024)(Part)

@@ -58,13 +58,10 @@ def over_life(layer: Layer, color: Vector, end_color: Vector, progress: Array) -
     return probe.rows([look.size(p), look.color(p), look.alpha(p), p.life.eased], progress)
 
 
-def under_drag(layer: Layer, seconds: float) -> tuple[float, float]:
-    """The distances covered from unit speed, and from rest under unit acceleration."""
+def under_drag(layer: Layer, seconds: Array) -> list[Array]:
+    """The distances covered by each time: from unit speed, and from rest under unit acceleration."""
     probe = _Probe(layer)
-    coast, fall = probe.rows(
-        [forces.coast(probe.settings, _AGE), forces.fall(probe.settings, _AGE)], np.array([seconds])
-    )
-    return float(coast[0]), float(fall[0])
+    return probe.rows([forces.coast(probe.settings, _AGE), forces.fall(probe.settings, _AGE)], seconds)
 
 
 def mask_pixels(mask: str, size: int = 128) -> Array:

@@ -89,7 +89,7 @@ class Runs:
         return replace(runs, origin=runs.origin + cycle * seconds), cycle
 
 
-def _stepped(runs: Runs, layer: Layer, cast: Cast, meter: Meter, oldest: Floats, newest: float) -> Runs:
+def _stepped(runs: Runs, layer: Layer, meter: Meter, oldest: Floats, newest: float) -> Runs:
     """Splits runs into the steps of the rate curve."""
     samples = np.maximum(layer.rate_curve.samples, 0)
     gains = ((samples[1:] + samples[:-1]) / 2).reshape(_CURVE_STEPS, -1).mean(axis=1)
@@ -98,8 +98,8 @@ def _stepped(runs: Runs, layer: Layer, cast: Cast, meter: Meter, oldest: Floats,
     begin = np.maximum(runs.begin, oldest[runs.owner]) - layer.duration
     whole, cycle = runs.cycles(layer.duration, begin, np.minimum(runs.end, newest))
     edges = whole.origin[:, None] + np.linspace(0, layer.duration, _CURVE_STEPS + 1)
-    readings = cast.read(meter, whole.owner[:, None], edges)
-    earlier = readings[:, 0] - cast.read(meter, whole.owner, whole.origin - cycle * layer.duration)
+    readings = meter.read(whole.owner[:, None], edges)
+    earlier = readings[:, 0] - meter.read(whole.owner, whole.origin - cycle * layer.duration)
     amounts = np.diff(readings) * gains
     steps = whole.take(np.arange(len(cycle)).repeat(_CURVE_STEPS))
     return replace(
@@ -149,5 +149,5 @@ def runs(
         found, cycle = repeated(found, pulse.every, pulse.length, np.minimum(found.end - 2 * SLACK_SECONDS, newest))
         found = replace(found, seed=combine(found.seed, cycle))
     if layer.use_rate_curve and pulse.count is None:
-        found = _stepped(found, layer, cast, getattr(cast, pulse.meter), oldest, newest)
+        found = _stepped(found, layer, getattr(cast, pulse.meter), oldest, newest)
     return found

@@ -1,6 +1,7 @@
 """Turns rates, bursts and triggers into spans of serial numbers and birth times.
 
-A span is the ticks of one run within one segment of its emitter's track, where they are evenly timed.
+A span is the ticks of one run that are evenly timed. It is cut where a segment of its emitter's track ends, unless
+whoever runs the law can look each birth up in the track.
 """
 
 import itertools
@@ -9,13 +10,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .cast import Cast
+from .cast import Cast, Meter
 from .hashing import GOLDEN, wrap
 from .layer import Layer, is_ribbon
 from .lineage import Lineage
 from .runs import SLACK_RATIO, SLACK_SECONDS, Pulse, Runs, pulses, runs
 from .spans import Spans, ragged
-from .track import POSE, STATE, Floats
+from .track import STATE, Floats
 
 _MARGIN = 1e-3  # seconds: wide enough to take in a tick that the slack moves over a segment's edge
 _CYCLE = 32.0  # seconds in which turbulence repeats, outside an exact loop
@@ -47,66 +48,78 @@ def _brood(layers: tuple[Layer, ...], generation: int, life_factor: float) -> in
     return math.ceil(child.rate * min(lives * life_factor + delays, max(parent.life) * life_factor)) + (child.rate > 0)
 
 
-def _ticked(pulse: Pulse, found: Runs, when: When, oldest: Floats, newest: float, stride: int) -> Spans:
-    cast, meter = when.cast, getattr(when.cast, pulse.meter)
+def _ticked(pulse: Pulse, found: Runs, when: When, oldest: Floats, newest: float, stride: int, is_cut: bool) -> Spans:
+    cast = when.cast
+    meter: Meter = getattr(cast, pulse.meter)
+    if not is_cut and pulse.count is None:
+        meter = meter.merged
+    pieces = meter.pieces
     group_stride = min(stride, pulse.count or 1)
     tick_stride = -(-stride // group_stride)
     per_unit = pulse.per_unit / tick_stride
 
-    run, segment = ragged(
-        cast.segment(found.owner, np.maximum(oldest[found.owner], found.begin) - _MARGIN),
-        cast.segment(found.owner, np.minimum(newest, found.end) + _MARGIN) + 1,
+    run, piece = ragged(
+        pieces.at(found.owner, np.maximum(oldest[found.owner], found.begin) - _MARGIN),
+        pieces.at(found.owner, np.minimum(newest, found.end) + _MARGIN) + 1,
     )
     owner, gain, counted = found.owner[run], found.gain[run], found.counted[run]
-    opening, closing = segment == cast.first[owner], segment == cast.last[owner]
-    zero = cast.read(meter, found.owner, found.origin)[run]
+    opening, closing = piece == pieces.first[owner], piece == pieces.last[owner]
+    zero = meter.read(found.owner, found.origin)[run]
     slack = per_unit * (SLACK_SECONDS + SLACK_RATIO * pulse.delay)
 
     def count(reading: Floats, sign: int, ratio: Floats | float = SLACK_RATIO * (pulse.count is not None)) -> Floats:
         ticks = (counted + gain * (reading - zero)) * per_unit
         return ticks + sign * np.minimum(slack + ratio * np.abs(ticks), 0.25)
 
-    # A span's ticks lie in its segment, in its run, and within one life of the present.
-    first = np.where(opening, -np.inf, np.ceil(count(meter.reading[segment], -1)))
-    stop = np.where(closing, np.inf, np.ceil(count(meter.reading[segment + ~closing], -1)))
-    first = np.maximum(first, np.ceil(count(cast.read(meter, found.owner, found.begin)[run], -1)))
+    # A span's ticks lie in its piece of the meter, in its run, and within one life of the present.
+    first = np.where(opening, -np.inf, np.ceil(count(meter.reading[piece], -1)))
+    stop = np.where(closing, np.inf, np.ceil(count(meter.reading[piece + ~closing], -1)))
+    first = np.maximum(first, np.ceil(count(meter.read(found.owner, found.begin)[run], -1)))
     if pulse.most_ticks < math.inf:
         first, stop = np.maximum(first, 0), np.minimum(stop, math.ceil(pulse.most_ticks / tick_stride))
     elif np.isfinite(found.end).all():
         is_last = (found.gain == 1)[run]  # the steps of a curve must meet exactly
-        stop = np.minimum(
-            stop, np.ceil(count(cast.read(meter, found.owner, found.end)[run], -1, SLACK_RATIO * is_last))
-        )
-    first = np.maximum(first, np.floor(count(meter.at(segment, oldest[owner]), 1)) + 1)
-    stop = np.minimum(stop, np.floor(count(meter.at(segment, newest), 1)) + 1)
+        stop = np.minimum(stop, np.ceil(count(meter.read(found.owner, found.end)[run], -1, SLACK_RATIO * is_last)))
+    first = np.maximum(first, np.floor(count(meter.read_in(piece, oldest[owner]), 1)) + 1)
+    stop = np.minimum(stop, np.floor(count(meter.read_in(piece, newest), 1)) + 1)
 
     used = np.flatnonzero(first < stop)
-    run, segment, owner, first, stop = run[used], segment[used], owner[used], first[used], stop[used]
-    interval = 1 / (meter.pace[segment] * gain[used] * per_unit)
-    offset = (first - (counted[used] + gain[used] * (meter.reading[segment] - zero[used])) * per_unit) * interval
-    birth = cast.start[segment] + np.where(opening[used], offset, np.maximum(offset, -_MARGIN))
-    state = cast.state_in(segment, birth)
-    group = np.ones(len(used)) if pulse.count is None else np.rint(np.maximum(state[:, STATE["rate"]], 0) * pulse.count)
+    run, piece, owner, first, ticks = run[used], piece[used], owner[used], first[used], stop[used] - first[used]
+    interval = 1 / (meter.pace[piece] * gain[used] * per_unit)
+    offset = (first - (counted[used] + gain[used] * (meter.reading[piece] - zero[used])) * per_unit) * interval
+    birth = pieces.start[piece] + np.where(opening[used], offset, np.maximum(offset, -_MARGIN))
+    segment, last_segment = meter.edges[piece], meter.edges[piece + 1] - 1
+    if (segment < last_segment).any():
+        ends = cast.segments.at(owner, np.stack([birth, birth + (ticks - 1) * interval + _MARGIN]))
+        segment, last_segment = ends.clip(segment, last_segment)
+    group = np.ones(len(used))
+    if pulse.count is not None:
+        group = np.rint(np.maximum(cast.state_in(segment, birth)[:, STATE["rate"]], 0) * pulse.count)
     step = wrap(np.full(len(used), GOLDEN * tick_stride % 2**32))
     return Spans(
+        cast=cast,
+        now=when.now,
         owner=owner,
+        segment=segment,
+        last_segment=last_segment,
         serial=found.seed[run] + wrap(first) * step,
         serial_step=step,
-        ticks=(stop - first).astype(np.int64),
+        ticks=ticks.astype(np.int64),
         group=np.ceil(group / group_stride).astype(np.int64),
         age=when.now - birth,
         interval=interval,
         since_play=birth - found.play_start[run],
         shot=found.play_seed[run] / 2.0**32,
-        state=state,
-        slope=cast.slope[segment],
-        animated=cast.animated,
         cycle=when.period or _CYCLE,
     )
 
 
-def spans(lineage: Lineage, when: When, is_trail: bool = False, stride: int = 1) -> Spans:
-    """A sub-emitter's spans are those of its oldest ancestor. A `stride` above 1 picks an even subset."""
+def spans(lineage: Lineage, when: When, is_trail: bool = False, stride: int = 1, is_cut: bool = True) -> Spans:
+    """A sub-emitter's spans are those of its oldest ancestor. A `stride` above 1 picks an even subset.
+
+    A ribbon's spans are always cut.
+    """
+    is_chained = is_ribbon(lineage.layer) and not is_trail
     root, cast = lineage.root, when.cast
     brood = [_brood(lineage.layers, each, float(cast.longest_life.max())) for each in range(len(lineage.layers) - 1)]
     root_stride = stride
@@ -126,15 +139,14 @@ def spans(lineage: Lineage, when: When, is_trail: bool = False, stride: int = 1)
             oldest,
             newest,
             root_stride,
+            is_cut or is_chained,
         )
         for pulse in pulses(root, when.period)
     )
     found = first.followed_by(others) if others else first
-    if root.space == "LOCAL" and cast.animated:
-        found.state[:, POSE], found.slope[:, POSE] = cast.state_at(found.owner, when.now)[:, POSE], 0
     segments = lineage.layer.trail_segments if is_trail else 1
     found = replace(found, brood=tuple(brood), segments=segments, stride=stride)
-    return found.chained(root.emission == "DISTANCE") if is_ribbon(lineage.layer) and not is_trail else found
+    return found.chained(root.emission == "DISTANCE", root.space == "LOCAL") if is_chained else found
 
 
 def stride_for(total: float, budget: float) -> int:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .cast import Indices
+from .cast import Cast, Indices
 from .hashing import wrap
 from .track import STATE, Floats
 
@@ -26,7 +26,11 @@ def ragged(first: NDArray[Any], stop: NDArray[Any]) -> tuple[Indices, Indices]:
 class Spans:
     """The particles of one layer that can be alive at one time. Every array has a row for each span."""
 
+    cast: Cast
+    now: float
     owner: Indices  # in the cast
+    segment: Indices  # of the cast, in which the first particle is born
+    last_segment: Indices  # the same, for a span that is cut
     serial: NDArray[np.uint32]  # of the first particle
     serial_step: NDArray[np.uint32]  # from one tick to the next
     ticks: Counts
@@ -35,9 +39,6 @@ class Spans:
     interval: Floats
     since_play: Floats  # from the start of the play to the first birth
     shot: Floats  # a random value that is the same throughout a play
-    state: Floats  # the emitter's, at the first birth
-    slope: Floats
-    animated: bool
     cycle: float  # seconds in which turbulence repeats
     brood: tuple[int, ...] = ()  # children to a parent, for each generation of sub-emitter from the last back
     segments: int = 1  # of each particle's trail
@@ -45,6 +46,24 @@ class Spans:
     # For a ribbon: the particles born one and two before these, and how many of those it joins up with.
     behind: tuple["Spans", ...] = ()
     links: Floats | None = None
+
+    @property
+    def animated(self) -> bool:
+        return self.cast.animated
+
+    @cached_property
+    def state(self) -> Floats:
+        """The emitter's, at the first birth."""
+        return self.cast.state_in(self.segment, self.now - self.age)
+
+    @cached_property
+    def slope(self) -> Floats:
+        return self.cast.slope[self.segment]
+
+    @cached_property
+    def present(self) -> Floats:
+        """The emitter's state now, which a layer in local space follows."""
+        return self.cast.state_at(self.owner, self.now)
 
     @cached_property
     def per_tick(self) -> Floats:
@@ -67,8 +86,8 @@ class Spans:
         if head.startswith("behind"):
             earlier = self.behind[int(head[-1]) - 1]
             return earlier.age - self.age if rest == "lag" else earlier.column(rest)
-        if head == "now":  # a layer in local space has the present pose in its state
-            return self.column(rest)
+        if head == "now":
+            return self.present[:, STATE[rest]]
         if head in STATE:
             return (self.slope if rest else self.state)[:, STATE[head]]
         if head in ("brood", "cycle"):
@@ -84,7 +103,6 @@ class Spans:
         if skip is not None and ticks is not None:
             later = skip * taken["interval"]
             taken["serial"] += wrap(skip) * taken["serial_step"]
-            taken["state"] += taken["slope"] * later[:, None]
             taken |= {"ticks": ticks, "age": taken["age"] - later, "since_play": taken["since_play"] + later}
         return replace(self, behind=tuple(each.part(rows, skip, ticks) for each in self.behind), **taken)
 
@@ -99,7 +117,7 @@ class Spans:
         skip = piece * limit[rows]
         return self.part(rows, skip, np.minimum(limit[rows], self.ticks[rows] - skip))
 
-    def chained(self, by_distance: bool) -> "Spans":
+    def chained(self, by_distance: bool, is_local: bool) -> "Spans":
         """Adds `behind` and `links`. A span's first two particles look back into other spans, so they are split off."""
         rows, skip = ragged(0 * self.ticks, np.minimum(self.ticks, 3))
         ticks = np.where(skip < 2, 1, self.ticks[rows] - 2)
@@ -114,7 +132,7 @@ class Spans:
             origin = STATE["origin"]
             moved = np.linalg.norm(later.state[:, origin] - earlier.state[:, origin], axis=1)
             steps = [np.linalg.norm(each.slope[:, origin], axis=1) * each.interval for each in (earlier, later)]
-            is_near = (moved <= 4 * np.maximum(*steps) + 1e-3) & (by_distance | (gap < 4 * usual))
+            is_near = (is_local | (moved <= 4 * np.maximum(*steps) + 1e-3)) & (by_distance | (gap < 4 * usual))
             is_same_play = (earlier.owner == later.owner) & (earlier.shot == later.shot)
             links += (links == back - 1) & (number >= 0) & is_same_play & is_near
             chain.append(earlier)

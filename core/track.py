@@ -30,7 +30,8 @@ FACTORS = slice(15, WIDTH)
 
 def scale_of(state: Floats) -> Floats:
     """For each row, the mean length of the emitter's axes."""
-    return np.linalg.norm(state[:, AXES].reshape(-1, 3, 3), axis=2).mean(axis=1)
+    axes = state[:, AXES].reshape(-1, 3, 3)
+    return np.sqrt(np.einsum("nij,nij->ni", axes, axes)) @ np.full(3, 1 / 3)
 
 
 @dataclass(frozen=True, eq=False)

@@ -178,7 +178,7 @@ def _layer(
     if "BACK" in layer.easing or "ELASTIC" in layer.easing:
         lost.add(layer, "particles will vanish while the Easing overshoots")
     life = max(sum(layer.life) / 2, 1e-3)
-    coast, fall = probes.under_drag(layer, life)
+    coast, fall = (float(each[0]) for each in probes.under_drag(layer, np.array([life])))
     if layer.use_drag and layer.drag:
         lost.add(layer, "Drag becomes a lower speed")
     pull = np.add(layer.gravity, np.multiply(layer.wind, layer.drag * layer.use_drag)) * (

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..core import srgb
 from . import resources, sources, view_transform
+from .accumulator import accumulator
 from .view import Rectangle, View
 from .view_transform import Transform
 
@@ -79,22 +80,6 @@ def _square() -> Any:
     return gpu.types.GPUBatch(type="TRI_STRIP", buf=vertices)
 
 
-@resources.cached(4)
-def _accumulator(width: int, height: int) -> Any:
-    return gpu.types.GPUTexture((width, height), format="RGBA16F")  # pyright: ignore[reportArgumentType]
-
-
-def _read_depth(area: Rectangle) -> Any:
-    x, y, width, height = area
-    left, bottom, _, _ = gpu.state.viewport_get()
-    depth = np.zeros((height, width, 1), np.float32)
-    into = gpu.types.Buffer("FLOAT", depth.size, depth.ravel())  # pyright: ignore[reportArgumentType]
-    gpu.state.active_framebuffer_get().read_depth(left + x, bottom + y, width, height, data=into)  # pyright: ignore[reportOptionalMemberAccess, reportAttributeAccessIssue]
-    if not depth[0, 0, 0] and not depth.any():
-        depth += 1  # with overlays off, EEVEE gives no depth while it samples
-    return depth
-
-
 def _composite(accumulated: Any, view: View, area: Rectangle, display: Display) -> None:
     x, y, width, height = area
     backdrop = np.array(display.world or (0, 0, 0)) * display.exposure
@@ -113,15 +98,16 @@ def _composite(accumulated: Any, view: View, area: Rectangle, display: Display) 
 
 
 @contextmanager
-def accumulating(view: View, area: Rectangle, display: Display, is_soft: bool) -> Iterator[Any]:
+def accumulating(view: View, area: Rectangle, display: Display, is_soft: bool, writes_depth: bool) -> Iterator[Any]:
     """What is drawn inside, with `view.cropped(area)`, reaches the bound framebuffer at the end.
 
     Gives the scene's depth as a texture if it `is_soft`.
     """
-    depth = _read_depth(area)
-    color, depth_buffer = _accumulator(*area[2:]), resources.upload(depth, "DEPTH_COMPONENT32F")
-    framebuffer: Any = gpu.types.GPUFrameBuffer(depth_slot=depth_buffer, color_slots=color)
+    target = accumulator(*area[2:])
+    target.read_depth(*area[:2])
+    depth_buffer = target.depth_buffer(writes_depth)  # a framebuffer does not keep its textures alive
+    framebuffer: Any = gpu.types.GPUFrameBuffer(depth_slot=depth_buffer, color_slots=target.color)
     with framebuffer.bind():
         framebuffer.clear(color=(0, 0, 0, 0))
-        yield resources.upload(depth, "R32F") if is_soft else None
-    _composite(color, view, area, display)
+        yield target.depth("R32F") if is_soft else None
+    _composite(target.color, view, area, display)

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from ..core import bounds
+from ..core.interval import Interval
 from ..core.parts import Part
 from ..core.schedule import stride_for
 from ..core.spans import Spans
-from ..core.track import STATE, Floats, scale_of
+from ..core.track import STATE, scale_of
 from ..timeline.playback import Playing
 from .view import View
 
@@ -24,11 +25,11 @@ class Item:
     playing: Playing
     part: Part
     spans: Spans
-    centres: Floats
-    radii: Floats
+    box: Interval
     distance: float  # of the effect from the view
     scale: float  # of its newest particle's emitter
     pixels: float  # a guess at the largest particle's width
+    most_pixels: float  # a width that none is past
 
     @property
     def image(self) -> Any:
@@ -36,13 +37,7 @@ class Item:
 
     @property
     def is_opaque_mesh(self) -> bool:
-        part = self.part
-        return (
-            bool(part.mesh)
-            and part.hides
-            and part.has_plain_alpha
-            and bool(self.spans.state[:, STATE["alpha"]].min() >= 1)
-        )
+        return bool(self.part.mesh) and self.part.hides and self.part.covers_wholly(self.spans.cast)
 
     @property
     def weight(self) -> float:
@@ -52,22 +47,32 @@ class Item:
 def _item(playing: Playing, part: Part, view: View, stride: int) -> Item | None:
     if part.mesh and not part.mesh.triangle_bytes:
         return None
-    spans = part.spans(playing.when, stride)
+    spans = part.spans(playing.when, stride, is_cut=False)
     if not spans.total:
         return None
-    centres, radii = bounds.spheres(part, spans, playing.when.cast)
-    is_seen = view.sees(centres, radii)
-    if not is_seen.all():
+    extent = bounds.extents(part, spans)
+    boxes, widths = extent.box, extent.width
+    if not (is_seen := view.sees(boxes)).all():
         rows = np.flatnonzero(is_seen)
-        spans, centres, radii = spans.part(rows), centres[rows], radii[rows]
+        spans, boxes, widths = spans.part(rows), boxes[rows], widths[rows]
         if not spans.total:
             return None
-    distances = view.distances(spans.state[:, STATE["origin"]])
-    scale = float(scale_of(spans.state[-1:])[0])
-    width = bounds.largest_size(part) * scale * float(spans.state[-1, STATE["size"]])
+    cast = spans.cast
+    distances = view.distances(cast.state[spans.last_segment, STATE["origin"]])
+    newest = cast.state[spans.last_segment[-1:]]
+    box, width = boxes.hull(), float(widths[-1])
     # With the view inside the cloud, most particles are still some way off.
-    nearest = max(float(distances.min()), min(float(radii.min()), 100 * width) / 4)
-    return Item(playing, part, spans, centres, radii, float(distances.mean()), scale, view.pixels(width, nearest))
+    nearest = max(float(distances.min()), min(float(boxes[-1].half.max()), 100 * width) / 4)
+    return Item(
+        playing,
+        part,
+        spans,
+        box,
+        float(distances.mean()),
+        float(scale_of(newest)[0]),
+        view.pixels(width, nearest),
+        view.most_pixels(widths, boxes),
+    )
 
 
 def items(playing: Sequence[Playing], view: View, is_complete: bool) -> list[Item]:

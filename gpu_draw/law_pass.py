@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,37 +12,41 @@ from ..core.expr import Expr, in_order, variable, vector
 from ..core.lineage import Lineage
 from ..core.parts import Part
 from ..core.spans import Spans
-from . import resources, sources
+from . import resources, sources, track_table
 from .packing import Layout
-
-ROW_SPANS = 128
+from .resources import ROW_SLOTS, ROW_SPANS
 
 _FIRST_NUMBER = variable("span", "first_number")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Program:
     text: str
     uniforms: Layout
     span: Layout
     tables: tuple[str, ...]
+    reads_track: bool
 
 
 @sources.compiled_once
-def _shader(text: str, uniform_texels: int, span_texels: int) -> Any:
+def _shader(text: str, uniform_texels: int, span_texels: int, reads_track: bool) -> Any:
     """Keyed on the text, so that features which leave the law as it is share a shader."""
     constants = dict.fromkeys(("span_count", "count", "first_number", "first_slot", "look"), "INT")
-    info = sources.new_info(constants, ROW_SPANS=ROW_SPANS, SPAN_TEXELS=span_texels)
+    info = sources.new_info(
+        constants, ROW_SPANS=ROW_SPANS, SPAN_TEXELS=span_texels, TRACK=reads_track, TRACK_TEXELS=track_table.TEXELS
+    )
     info.typedef_source(f"struct LayerValues {{ vec4 texels[{uniform_texels}]; }};")
     info.uniform_buf(0, "LayerValues", "values")
     info.sampler(0, "FLOAT_2D", "spans")
     info.sampler(1, "FLOAT_2D", "tables")
     info.image(2, "RGBA32F", "FLOAT_2D", "sprites", qualifiers={"WRITE"})
+    if reads_track:
+        info.sampler(3, "FLOAT_2D", "track")
     return sources.with_compute(info, sources.source("law_comp", glsl_backend.PRELUDE, LAW=text))
 
 
 @resources.cached(512)
-def _program(sprite: law.Sprite) -> Program:
+def _program(sprite: law.Sprite, reads_track: bool) -> Program:
     outputs = {"shown": sprite.shown, "centre": sprite.centre, "rgb": sprite.color, "alpha": sprite.alpha}
     outputs |= zip(
         ("x_axis", "y_axis", "z_axis", "detail"), (*sprite.axes, vector(sprite.tile, *sprite.v_range)), strict=True
@@ -52,22 +57,19 @@ def _program(sprite: law.Sprite) -> Program:
     uniforms = Layout(
         [*(each for each in inputs if each.detail[0] in ("layer", "view")), *map(glsl_backend.table_extent, tables)]
     )
-    span = Layout([_FIRST_NUMBER, *(each for each in inputs if each.detail[0] == "span")])
+    of_spans = [each for each in inputs if each.detail[0] == "span" and not (reads_track and track_table.holds(each))]
+    span = Layout(dict.fromkeys([_FIRST_NUMBER, *of_spans, *track_table.INPUTS * reads_track]))
 
     def supply(each: Expr) -> str:
         if each is law.INDEX:
             return "index"
+        if reads_track and track_table.holds(each):
+            return track_table.glsl(each)
         return span.glsl(each, "span{}") if each.detail[0] == "span" else uniforms.glsl(each, "values.texels[{}]")
 
-    fetches = "".join(f"  vec4 span{part} = span_texel(span, {part});\n" for part in range(span.texels))
-    return Program(fetches + glsl_backend.statements(outputs, supply), uniforms, span, tables)
-
-
-def _in_rows(items: Any, per_row: int) -> Any:
-    """Lays an array's items out in the rows of a texture, with zeros after the last."""
-    rows = np.zeros((-(-len(items) // per_row), min(len(items), per_row), items.shape[1]), np.float32)
-    rows.reshape(-1, items.shape[1])[: len(items)] = items
-    return resources.upload(rows.reshape(len(rows), -1, 4))
+    text = "".join(f"  vec4 span{part} = span_texel(span, {part});\n" for part in range(span.texels))
+    text += track_table.search(supply) if reads_track else ""
+    return Program(text + glsl_backend.statements(outputs, supply), uniforms, span, tables, reads_track)
 
 
 @resources.cached(256)
@@ -81,23 +83,24 @@ def _settled(program: Program, lineage: Lineage) -> tuple[Any, Any]:
     values = np.zeros(program.uniforms.texels * 4, np.float32)
     program.uniforms.fill(values, "layer", lineage.value)
     program.uniforms.fill(values, "table", extents.__getitem__)
-    return _in_rows(np.pad(np.concatenate(tables), ((0, 0), (0, 1))), resources.ROW_SLOTS), values
+    return resources.in_rows(ROW_SLOTS, np.concatenate(tables)), values
 
 
 class LawPass:
     """One part's spans and values on the GPU, ready to be run in one piece or in several."""
 
     def __init__(self, part: Part, spans: Spans, view: Mapping[str, Any]) -> None:
-        program = _program(part.sprite(spans.animated))
-        self._shader = _shader(program.text, program.uniforms.texels, program.span.texels)
+        program = _program(part.sprite(spans.animated), spans.animated and not spans.behind)
+        self._shader = _shader(program.text, program.uniforms.texels, program.span.texels, program.reads_track)
+        self._track = track_table.texture(spans.cast) if program.reads_track else None
         self._tables, values = _settled(program, part.lineage)
         program.uniforms.fill(values, "view", view.__getitem__)
         self._values = resources.uniforms(values)
 
         self._span_count = len(spans.ticks)
         rows = np.zeros((self._span_count, program.span.texels * 4), np.float32)
-        program.span.fill(rows, "span", spans.column)
-        self._spans = _in_rows(rows, ROW_SPANS)
+        program.span.fill(rows, "span", partial(track_table.column, spans))
+        self._spans = resources.in_rows(ROW_SPANS, rows)
 
     def run(self, sprites: Any, first_number: int, count: int, first_slot: int, look: int) -> None:
         """With a `look` of -1, the record's last texel is not written."""
@@ -106,6 +109,8 @@ class LawPass:
         shader.uniform_block("values", self._values)
         shader.uniform_sampler("spans", self._spans)
         shader.uniform_sampler("tables", self._tables)
+        if self._track:
+            shader.uniform_sampler("track", self._track)
         shader.image("sprites", sprites)
         shader.uniform_int("span_count", self._span_count)
         shader.uniform_int("count", count)

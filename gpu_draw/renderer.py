@@ -1,13 +1,14 @@
 """Draws effects into the bound framebuffer: the law pass, any sort, and a draw call for each group of parts."""
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import reduce
+from operator import or_
 from typing import Any
 
 import gpu
-import numpy as np
 
-from ..core.track import STATE
 from ..timeline.playback import Playing
 from . import resources, sort_pass
 from .display import Display, accumulating
@@ -21,6 +22,7 @@ from .view import View
 _CHUNK = 2**17  # unsorted particles pass through the sprite buffer this many at a time, so its size is fixed
 _MOST_SLOTS = 2**23
 _SMALL_PIXELS = 12
+_POINT_PIXELS = 48  # every GPU draws points of 63
 
 # Why an effect cannot be drawn, by its `session_uid`.
 failures: dict[int, str] = {}
@@ -33,10 +35,12 @@ def _particle_state() -> Iterator[None]:
     state.blend_set("ALPHA_PREMULT")
     state.depth_test_set("LESS_EQUAL")
     state.depth_mask_set(False)
+    state.program_point_size_set(True)
     try:
         yield
     finally:
         gpu.shader.unbind()  # Blender 5.2 would bind it again after making mipmaps, even once it has been freed
+        state.program_point_size_set(False)
         state.blend_set(blend)
         state.depth_test_set(depth_test)
         state.depth_mask_set(depth_mask)
@@ -67,8 +71,11 @@ def _groups(found: Sequence[Item]) -> list[list[Item]]:
     return [[item] for item in solid + [item for item, is_in in zip(rest, sortable, strict=True) if not is_in]] + shared
 
 
-def _outline(group: Sequence[Item]) -> Any:
-    """Small round sprites cost by the triangle, and large ones by the pixel. Both outlines give the same picture."""
+def _outline(group: Sequence[Item], view: View) -> Any:
+    """Small sprites cost by the vertex and the triangle, and large ones by the pixel."""
+    largest = min(_POINT_PIXELS, view.width - 1, view.height - 1)
+    if all(item.part.is_billboard and item.most_pixels * math.sqrt(2) < largest for item in group):
+        return "POINT"
     is_small = all(item.part.mask in ("DISC", "GLOW") and item.pixels < _SMALL_PIXELS for item in group)
     return group[0].part.mesh or ("TRIANGLE" if is_small else "QUAD")
 
@@ -81,7 +88,7 @@ def _draw_group(group: Sequence[Item], view: View, scene_depth: Any, owns_depth:
         with _blaming([item]):
             laws.append((LawPass(item.part, item.spans, view.inputs), item.spans.total, look))
     drawing = SpritePass(group, view, scene_depth, is_sorted, len(group) > 1)
-    geometry = shape(_outline(group))
+    geometry = shape(_outline(group, view))
     total = min(sum(count for _, count, _ in laws), _MOST_SLOTS)
     step = max(total, 1) if is_sorted or len(group) > 1 else _CHUNK
     for first in range(0, total, step):
@@ -99,13 +106,13 @@ def _draw_group(group: Sequence[Item], view: View, scene_depth: Any, owns_depth:
 
 def _survives_eight_bits(item: Item) -> bool:
     """Whether drawing straight into the viewport loses nothing: no faint light is piled up."""
-    layer, state = item.part.layer, item.spans.state
-    if not item.part.has_plain_alpha or state[:, STATE["alpha"]].min() < 1:
+    layer, cast = item.part.layer, item.spans.cast
+    if not item.part.covers_wholly(cast):
         return False
     if item.part.hides:
         return True
     colors = layer.colors + layer.end_colors * layer.use_end_colors
-    dimmest = min(map(max, colors), default=1) * layer.intensity * state[:, STATE["tint"]].min()
+    dimmest = min(map(max, colors), default=1) * layer.intensity * cast.extremes["tint"].low.min()
     return dimmest >= 0.25 and not (layer.use_color_ramp or layer.use_color_by_speed or layer.inherit_color)
 
 
@@ -126,10 +133,11 @@ def draw(
     if not found:
         return 1
     is_soft = display is not None and any(item.part.layer.use_soft for item in found)
+    has_solids = any(item.is_opaque_mesh for item in found)
     is_direct = display is None or (
         display.is_neutral
         and not is_soft
-        and not any(item.is_opaque_mesh for item in found)
+        and not has_solids
         and (display.is_float or all(map(_survives_eight_bits, found)))
     )
 
@@ -142,9 +150,7 @@ def draw(
         if is_direct and not is_depth_unsure:
             draw_all(view, None, owns_depth=False)
         else:
-            area = view.around(
-                np.concatenate([item.centres for item in found]), np.concatenate([item.radii for item in found])
-            )
-            with accumulating(view, area, display or Display(), is_soft) as scene_depth:
+            area = view.around(reduce(or_, (item.box for item in found)))
+            with accumulating(view, area, display or Display(), is_soft, has_solids) as scene_depth:
                 draw_all(view.cropped(area), scene_depth, owns_depth=True)
     return max(item.spans.stride for item in found)

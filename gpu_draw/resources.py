@@ -1,6 +1,7 @@
 """GPU memory: textures from arrays, scratch buffers, and caches that are emptied together."""
 
 import functools
+import weakref
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -9,12 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 ROW_SLOTS = 1024
+ROW_SPANS = 256
 PLANES = 5
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 _caches: list[Any] = []
 _buffers: dict[str, Any] = {}
+# What lives for as long as its key does.
+attached: weakref.WeakKeyDictionary[Any, Any] = weakref.WeakKeyDictionary()
 
 
 def cached(size: int) -> Callable[[F], F]:
@@ -29,6 +33,7 @@ def cached(size: int) -> Callable[[F], F]:
 
 def free_all() -> None:
     _buffers.clear()
+    attached.clear()
     for cache in _caches:
         cache.cache_clear()
 
@@ -37,6 +42,14 @@ def upload(texels: NDArray[np.float32], format: Any = "RGBA32F") -> Any:
     """A texture from an array of rows, or of slices of rows, with a last axis for the channels."""
     data = gpu.types.Buffer("FLOAT", texels.size, texels.ravel())  # pyright: ignore[reportArgumentType]
     return gpu.types.GPUTexture(texels.shape[-2::-1], format=format, data=data)  # pyright: ignore[reportArgumentType]
+
+
+def in_rows(per_row: int, *columns: Any) -> Any:
+    """A texture of items that are whole texels each, with zeros after the last. Each column is (items, floats)."""
+    count, floats = len(columns[0]), sum(each.shape[1] for each in columns)
+    rows = np.zeros((-(-count // per_row), min(count, per_row), -(-floats // 4) * 4), np.float32)
+    np.concatenate(columns, axis=1, out=rows.reshape(-1, rows.shape[2])[:count, :floats])
+    return upload(rows.reshape(len(rows), -1, 4))
 
 
 def _buffer(format: Any, planes: int, slots: int) -> Any:

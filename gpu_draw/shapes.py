@@ -23,6 +23,7 @@ _FLAT = {
     "QUAD": _flat([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)], [(0, 1, 2), (0, 2, 3)]),
     # Around a disc: half the triangles of a quad, for 30% more pixels.
     "TRIANGLE": _flat([(-math.sqrt(0.75), -0.5), (math.sqrt(0.75), -0.5), (0, 1)], [(0, 1, 2)]),
+    "POINT": _flat([(0, 0)], []),
 }
 
 
@@ -30,6 +31,7 @@ _FLAT = {
 class Shape:
     batch: Any
     copies: int
+    is_point: bool
 
 
 def _welded(mesh: Mesh) -> tuple[Any, Any, Any]:
@@ -46,6 +48,9 @@ def shape(outline: str | Mesh) -> Shape:
     copy = np.arange(copies)
     corners = np.column_stack([np.tile(positions, (copies, 1)), copy.repeat(len(positions))])
     vertices = resources.vertex_buffer(corner=corners, corner_uv=np.tile(uvs, (copies, 1)))
-    indices: Any = (triangles + copy[:, None, None] * len(positions)).reshape(-1, 3).astype(np.int32)
-    elements: Any = None if outline == "TRIANGLE" else gpu.types.GPUIndexBuf(type="TRIS", seq=indices)
-    return Shape(gpu.types.GPUBatch(type="TRIS", buf=vertices, **{"elem": elements} if elements else {}), copies)
+    if outline in ("POINT", "TRIANGLE"):
+        batch = gpu.types.GPUBatch(type="POINTS" if outline == "POINT" else "TRIS", buf=vertices)
+    else:
+        indices: Any = (triangles + copy[:, None, None] * len(positions)).reshape(-1, 3).astype(np.int32)
+        batch = gpu.types.GPUBatch(type="TRIS", buf=vertices, elem=gpu.types.GPUIndexBuf(type="TRIS", seq=indices))
+    return Shape(batch, copies, outline == "POINT")

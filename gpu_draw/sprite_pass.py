@@ -33,6 +33,7 @@ class Variant(NamedTuple):
     soft: bool
     lit: bool
     discards: bool
+    points: bool  # it can draw them, as well as triangles, so that a change of view or size compiles nothing
 
 
 def _statements(**outputs: Expr) -> str:
@@ -73,9 +74,14 @@ def _picture_functions(count: int) -> str:
 @sources.compiled_once
 def _shader(variant: Variant) -> Any:
     flags = {name.upper(): value for name, value in variant._asdict().items() if isinstance(value, bool)}
-    info = sources.new_info(
-        {"to_clip": "MAT4", "count": "INT", "copies": "INT"}, TEXTURED=variant.pictures > 0, **flags
-    )
+    constants = {
+        "to_clip": "MAT4",
+        **({"point_area": "VEC4"} if variant.points else {}),
+        "count": "INT",
+        "copies": "INT",
+    }
+    is_round = variant.masks in (("DISC",), ("GLOW",))
+    info = sources.new_info(constants, TEXTURED=variant.pictures > 0, ROUND=is_round, **flags)
     info.typedef_source(f"struct Looks {{ mat4 to_view; vec4 depth; vec4 table[{3 * MAX_LOOKS}]; }};")
     info.uniform_buf(0, "Looks", "looks")
     textures = ["sprites", *["order"] * variant.sorted, *["scene_depth"] * variant.soft]
@@ -88,6 +94,8 @@ def _shader(variant: Variant) -> Any:
     passed.flat("VEC4", "tint")
     if variant.detailed:
         passed.flat("VEC2", "look_and_tile")
+    if variant.points:
+        passed.flat("VEC4", "uv_per_pixel")
     if variant.soft or variant.lit:
         passed.smooth("VEC3", "in_view")
     info.vertex_out(passed)
@@ -126,6 +134,7 @@ class SpritePass:
             soft=scene_depth is not None and (is_mixed or parts[0].layer.use_soft),
             lit=is_mixed or parts[0].shading != "EMISSIVE",
             discards=is_mixed or parts[0].sides != "BOTH" or (parts[0].mask == "DISC" and bool(parts[0].mesh)),
+            points=is_mixed or parts[0].is_billboard,
         )
         self._shader = _shader(self.variant)
         self._to_clip, self._scene_depth = Matrix(view.to_clip.tolist()), scene_depth
@@ -143,6 +152,8 @@ class SpritePass:
         shader.uniform_float("to_clip", self._to_clip)
         shader.uniform_int("count", count)
         shader.uniform_int("copies", shape.copies)
+        if self.variant.points:
+            shader.uniform_float("point_area", gpu.state.viewport_get() if shape.is_point else (0, 0, 0, 0))
         if self.variant.sorted:
             shader.uniform_sampler("order", order)
         if self.variant.soft:

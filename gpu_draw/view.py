@@ -4,7 +4,9 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from mathutils import Matrix
 
+from ..core.interval import Interval
 from ..core.track import Floats
 
 Rectangle = tuple[int, int, int, int]  # x, y, width and height, in pixels
@@ -25,7 +27,7 @@ class View:
     @cached_property
     def inputs(self) -> dict[str, Any]:
         """The values behind `law.inputs.VIEW`."""
-        _, up, back, eye = np.linalg.pinv(self.matrix)[:3].T
+        _, up, back, eye = np.array(Matrix(self.matrix.tolist()).inverted_safe())[:3].T
         return {"eye": eye, "back": back, "up": up, "perspective": float(self.is_perspective)}
 
     def distances(self, points: Floats) -> Floats:
@@ -35,22 +37,27 @@ class View:
         per_unit = abs(self.projection[1, 1]) * self.height / 2
         return float(width * per_unit / (max(distance, 1e-6) if self.is_perspective else 1))
 
+    def most_pixels(self, widths: Floats, boxes: Interval) -> float:
+        """The largest that anything this wide can look, anywhere in its box."""
+        rows = np.linalg.norm(self.to_clip[:, :3], axis=1)
+        per_unit = max((rows[0] + rows[3]) * self.width, (rows[1] + rows[3]) * self.height) / 2
+        nearest = boxes.middle @ self.to_clip[3, :3] + self.to_clip[3, 3] - boxes.half @ np.abs(self.to_clip[3, :3])
+        return float(per_unit * (widths / np.maximum(nearest, 1e-30)).max())
+
     @cached_property
     def _planes(self) -> Floats:
-        planes = np.concatenate([self.to_clip[3] + self.to_clip[:3], self.to_clip[3] - self.to_clip[:3]])
-        return planes / np.maximum(np.linalg.norm(planes[:, :3], axis=1, keepdims=True), 1e-30)
+        return np.concatenate([self.to_clip[3] + self.to_clip[:3], self.to_clip[3] - self.to_clip[:3]]).T
 
-    def sees(self, centres: Floats, radii: Floats) -> Any:
-        return ~((centres @ self._planes[:, :3].T + self._planes[:, 3]).min(axis=1) < -radii)
+    def sees(self, boxes: Interval) -> Any:
+        normals, offsets = self._planes[:3], self._planes[3]
+        return ~(boxes.middle @ normals + boxes.half @ np.abs(normals) < -offsets).any(axis=1)
 
-    def around(self, centres: Floats, radii: Floats) -> Rectangle:
-        """A part of the view that shows all of these spheres."""
+    def around(self, box: Interval) -> Rectangle:
+        """A part of the view that shows all of a box."""
         size = np.array((self.width, self.height))
-        if not radii.max() < 1e9:
-            return 0, 0, self.width, self.height
-        corners = np.where(_CUBE, (centres + radii[:, None]).max(axis=0), (centres - radii[:, None]).min(axis=0))
+        corners = np.where(_CUBE, box.high, box.low)
         clip = corners @ self.to_clip[:, :3].T + self.to_clip[:, 3]
-        if clip[:, 3].min() < 1e-6:
+        if not clip[:, 3].min() > 1e-6:
             return 0, 0, self.width, self.height
         places = (clip[:, :2] / clip[:, 3:] + 1) / 2 * size / _STEP
         low = np.clip(np.floor(places.min(axis=0)) * _STEP, 0, size - 1)

@@ -8,7 +8,6 @@ import bpy
 import numpy as np
 
 from ..core.parts import Part
-from ..core.track import STATE
 from ..timeline.clock import Clock
 from ..timeline.playback import Playing
 from . import carrier_nodes, generated, materials, memory
@@ -50,8 +49,7 @@ def _set_shape(nodes: Any, number: int, obj: Any, part: Part) -> None:
 
 
 def _look(playing: Playing, part: Part) -> Look:
-    cast = playing.when.cast
-    is_opaque = part.is_solid and part.hides and part.has_plain_alpha and bool(cast.state[:, STATE["alpha"]].min() >= 1)
+    is_opaque = part.is_solid and part.hides and part.covers_wholly(playing.when.cast)
     return Look.of(part, playing.datablock(part, "texture"), is_opaque)
 
 

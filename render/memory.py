@@ -55,7 +55,7 @@ def _in_frames(seconds: Floats, fps: float, name: str) -> dict[str, Floats]:
 def _poses(program: Program, when: When, fps: float) -> tuple[int, Any]:
     """The segments of the cast's tracks. At any time, exactly one of each emitter's is the present one."""
     cast = when.cast
-    opening, closing = (np.isin(np.arange(len(cast.start)), ends) for ends in (cast.first, cast.last))
+    opening, closing = (np.isin(np.arange(len(cast.start)), ends) for ends in (cast.segments.first, cast.segments.last))
     columns = _in_frames(cast.start, fps, "start") | _in_frames(np.roll(cast.start, -1), fps, "end")
     columns |= {
         "from": np.where(opening, -_NEVER, -_SLACK),

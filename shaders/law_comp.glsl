@@ -16,22 +16,45 @@ uint joined(float high, float low)
   return (uint(int(high)) << 16u) | uint(int(low));
 }
 
+/* Raises `low` to the last row up to `high` for which the test, of `middle`, holds. */
+#define SEARCH(test) \
+  while (low < high) { \
+    int middle = (low + high + 1) / 2; \
+    bool holds = test; \
+    low = holds ? middle : low; \
+    high = holds ? high : middle - 1; \
+  }
+
 /* A span's first value is the number of its first particle. */
 int find_span(int number)
 {
   int low = 0;
   int high = span_count - 1;
-  while (low < high) {
-    int middle = (low + high + 1) / 2;
-    if (int(span_texel(middle, 0).x) <= number) {
-      low = middle;
-    }
-    else {
-      high = middle - 1;
-    }
-  }
+  SEARCH(int(span_texel(middle, 0).x) <= number)
   return low;
 }
+
+#ifdef TRACK
+/* A segment of an emitter's track is its start, its state and its slope. */
+vec4 track_texel(int segment, int part)
+{
+  return texelFetch(track, ivec2((segment % ROW_SPANS) * TRACK_TEXELS + part, segment / ROW_SPANS), 0);
+}
+
+/* A time is whole sixteenths of a second and a remainder, so that a late one is as precise as an early one. */
+float since_start(int segment, vec2 time)
+{
+  vec2 start = track_texel(segment, 0).xy;
+  return float(int(time.x) - int(start.x)) / 16.0 + (time.y - start.y);
+}
+
+/* A birth that is meant to fall on a jump may be rounded to just before it. */
+int find_segment(int low, int high, vec2 time)
+{
+  SEARCH(since_start(middle, time) > -2e-6 - 2.4e-7 * time.y)
+  return low;
+}
+#endif
 
 void main()
 {

@@ -27,9 +27,15 @@ void main()
   vec4 sheet = looks.table[look * 3 + 1];
   vec4 extra = looks.table[look * 3 + 2];
   vec3 point = vec3(uv, 0.0);
+#ifdef POINTS
+  point.xy += vec2(dot(uv_per_pixel.xy, gl_FragCoord.xy), dot(uv_per_pixel.zw, gl_FragCoord.xy));
+#endif
 
   float coverage = 1.0;
   /* COVERAGE */
+#if defined(POINTS) && !defined(ROUND)
+  coverage *= point_area.z > 0.0 && max(abs(point.x - 0.5), abs(point.y - 0.5)) > 0.5 ? 0.0 : 1.0;
+#endif
   vec4 shade = vec4(tint.rgb, 1.0) * (tint.a * coverage);
 
 #ifdef LIT
@@ -41,8 +47,8 @@ void main()
 
 #ifdef TEXTURED
   /* Derivatives are undefined inside a branch, so the mipmap level is worked out by hand. */
-  vec2 step_x = dFdx(uv);
-  vec2 step_y = dFdy(uv);
+  vec2 step_x = dFdx(point.xy);
+  vec2 step_y = dFdy(point.xy);
   int picture = int(kind.y);
   if (picture >= 0) {
     vec2 texels = picture_size(picture) / sheet.xy;

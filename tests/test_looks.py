@@ -164,8 +164,9 @@ def test_bounds_hold_everything_that_is_drawn(name):
     for part in playing.parts:
         points = found.corners[(found.layer == part.index) & (found.is_trail == part.is_trail)].reshape(-1, 1, 3)
         if len(points):
-            centres, radii = bounds.spheres(part, part.spans(playing.when), playing.when.cast)
-            assert (np.linalg.norm(points[:2000] - centres, axis=2) <= radii).any(axis=1).all()
+            boxes = bounds.extents(part, part.spans(playing.when, is_cut=False)).box
+            points = points[:: len(points) // 2000 + 1]
+            assert ((boxes.low - 1e-4 <= points) & (points <= boxes.high + 1e-4)).all(axis=2).any(axis=1).all()
 
 
 def test_a_shader_that_fails_is_reported_once_and_the_rest_still_draws(monkeypatch):

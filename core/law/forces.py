@@ -78,13 +78,12 @@ def orbit(layer: Settings, birth: Birth, position: Expr, t: Expr) -> Expr:
     return position - radial + turned * exp(minimum(-layer.orbit_pull * t, 20))
 
 
-# Three frames of unit vectors, with no axis in common. Each makes one octave of the noise.
-_OCTAVES = (
+# Each octave of the noise: its frequency, its strength, and a frame of unit vectors that shares no axis with another's.
+OCTAVES = (
     (1.0, 0.9, ((0.36, 0.48, 0.8), (0.8, -0.6, 0.0), (0.48, 0.64, -0.6))),
     (1.93, 0.45, ((2 / 3, -1 / 3, 2 / 3), (2 / 3, 2 / 3, -1 / 3), (-1 / 3, 2 / 3, 2 / 3))),
     (4.11, 0.18, ((-6 / 7, 2 / 7, 3 / 7), (2 / 7, -3 / 7, 6 / 7), (3 / 7, 6 / 7, 2 / 7))),
 )
-TURBULENCE_REACH = math.sqrt(3) * sum(strength for _, strength, _ in _OCTAVES)  # the most that unit strength moves
 
 
 def turbulence(layer: Settings, birth: Birth, position: Expr, t: Expr) -> Expr:
@@ -99,7 +98,7 @@ def turbulence(layer: Settings, birth: Birth, position: Expr, t: Expr) -> Expr:
     shot = variable("span", "shot") * math.tau
     amount = (1 - exp(-t / layer.turbulence_onset)) * (layer.turbulence * birth.scale)
     origin, per_metre = birth.emitter["home"], math.pi / (layer.turbulence_size * birth.scale)
-    for number, (frequency, strength, frame) in enumerate(_OCTAVES):
+    for number, (frequency, strength, frame) in enumerate(OCTAVES):
         a, b, c = (vector(*axis) for axis in frame)
         place = (position - origin) * (per_metre * frequency)
         drift = vector(1, -1, 2) * phase + vector(1, 2 + number, 5) * (shot + number)

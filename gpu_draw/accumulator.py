@@ -1,0 +1,43 @@
+"""The floating-point target that particles add up in, with a copy of the scene's depth."""
+
+from typing import Any
+
+import gpu
+import numpy as np
+
+from . import resources
+
+
+class Accumulator:
+    """Python cannot attach another framebuffer's depth, so it is read back. It is uploaded only when it has changed."""
+
+    def __init__(self, width: int, height: int) -> None:
+        self.color: Any = gpu.types.GPUTexture((width, height), format="RGBA16F")  # pyright: ignore[reportArgumentType]
+        self._depth, self._spare = np.zeros((2, height, width, 1), np.float32)
+        self._uploaded: dict[str, Any] = {}
+
+    def read_depth(self, x: int, y: int) -> None:
+        """From the bound framebuffer, at this place in its viewport."""
+        left, bottom, _, _ = gpu.state.viewport_get()
+        depth, framebuffer = self._spare, gpu.state.active_framebuffer_get()
+        into = gpu.types.Buffer("FLOAT", depth.size, depth.ravel())  # pyright: ignore[reportArgumentType]
+        framebuffer.read_depth(left + x, bottom + y, *depth.shape[1::-1], data=into)  # pyright: ignore[reportOptionalMemberAccess, reportAttributeAccessIssue]
+        if not depth[0, 0, 0] and not depth.any():
+            depth += 1  # with overlays off, EEVEE gives no depth while it samples
+        if not np.array_equal(depth, self._depth):
+            self._depth, self._spare = depth, self._depth
+            self._uploaded.clear()
+
+    def depth(self, format: str) -> Any:
+        if format not in self._uploaded:
+            self._uploaded[format] = resources.upload(self._depth, format)
+        return self._uploaded[format]
+
+    def depth_buffer(self, is_written: bool) -> Any:
+        buffer = self.depth("DEPTH_COMPONENT32F")
+        if is_written:
+            del self._uploaded["DEPTH_COMPONENT32F"]
+        return buffer
+
+
+accumulator = resources.cached(4)(Accumulator)

@@ -1,0 +1,71 @@
+"""A cast's tracks on the GPU, where each particle looks its own birth up. So spans need not be cut at segments."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ..core.cast import Cast
+from ..core.expr import Expr, Kind, variable
+from ..core.spans import Spans
+from ..core.track import STATE, WIDTH, Floats
+from . import resources
+
+TEXELS = -(-(2 + 2 * WIDTH) // 4)
+
+# What the look-up needs of each span.
+INPUTS = (
+    variable("span", "segment", Kind.INT),
+    variable("span", "last_segment", Kind.INT),
+    variable("span", "birth.whole"),
+    variable("span", "birth.rest"),
+    variable("span", "per_tick", Kind.INT),
+    variable("span", "interval"),
+)
+
+
+def _split(seconds: Floats) -> tuple[Floats, Floats]:
+    """See `since_start` in `shaders/law_comp.glsl`."""
+    whole = np.floor(seconds * 16)
+    return whole, seconds - whole / 16
+
+
+def column(spans: Spans, name: str) -> Any:
+    if name.startswith("birth."):
+        return _split(spans.now - spans.age)[name == "birth.rest"]
+    return spans.per_tick.astype(np.int64) if name == "per_tick" else spans.column(name)
+
+
+def texture(cast: Cast) -> Any:
+    if cast not in resources.attached:
+        starts = np.column_stack(_split(cast.start))
+        resources.attached[cast] = resources.in_rows(resources.ROW_SPANS, starts, cast.state, cast.slope)
+    return resources.attached[cast]
+
+
+def holds(each: Expr) -> bool:
+    return each.detail[0] == "span" and each.detail[1].removesuffix(".slope") in STATE
+
+
+def search(supply: Callable[[Expr], str]) -> str:
+    """GLSL that finds the segment in which this particle is born."""
+    first, last, whole, rest, per_tick, interval = map(supply, INPUTS)
+    return (
+        f"  vec2 birth = vec2({whole}, {rest} + float(int(index / {per_tick})) * {interval});\n"
+        f"  int segment = find_segment(int({first}), int({last}), birth);\n"
+        "  float into_segment = since_start(segment, birth);\n"
+        + "".join(f"  vec4 track{part} = track_texel(segment, {part});\n" for part in range(TEXELS))
+    )
+
+
+def glsl(each: Expr) -> str:
+    """The law is given the state at the birth itself, and so no slope."""
+    name = each.detail[1]
+    if name not in STATE:
+        return f"{each.kind.value}(0.0)"
+
+    def read(offset: int) -> str:
+        places = np.atleast_1d(np.arange(WIDTH)[STATE[name]]) + offset
+        return f"{each.kind.value}({', '.join(f'track{at // 4}.' + 'xyzw'[at % 4] for at in places)})"
+
+    return f"{read(2)} + {read(2 + WIDTH)} * into_segment"
