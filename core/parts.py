@@ -36,8 +36,8 @@ class Part:
 
     @property
     def is_billboard(self) -> bool:
-        """Whether it is flat, faces the view and shows both its sides."""
-        return self.layer.orientation == "BILLBOARD" and not self.is_trail and self.sides == "BOTH"
+        """Whether it is flat, and faces the view."""
+        return self.layer.orientation == "BILLBOARD" and not self.is_trail
 
     @cached_property
     def mask(self) -> str:

@@ -56,3 +56,8 @@ def remove_passing() -> None:
 def remove_unused() -> None:
     while unused := [each for each in _marked(_KEY, bpy.data.node_groups, bpy.data.materials) if not each.users]:
         bpy.data.batch_remove(unused)
+
+
+def remove_all() -> None:
+    remove_passing()
+    bpy.data.batch_remove(_marked(_KEY, bpy.data.node_groups, bpy.data.materials))

@@ -17,6 +17,8 @@ from .staging import Frames
 failures: dict[int, str] = {}
 # While a render runs: the frames that are staged for its scene.
 _rendering: list[Frames] = []
+# The scenes that have been staged since the last undo.
+_staged: set[int] = set()
 
 
 def _shot(scene: Any) -> Frames:
@@ -29,6 +31,7 @@ def _stage_all(wanted: dict[Any, Frames], beyond: int = 0) -> None:
     for scene, frames in wanted.items():
         failures.pop(scene.session_uid, None)
         if scene.library is None and (placements.has_effects() or scene.is_property_set("emberline")):
+            _staged.add(scene.session_uid)
             try:
                 staging.stage(scene, frames, beyond)
             except ValueError as error:
@@ -118,13 +121,27 @@ def _before_save(*_: Any) -> None:
     _stage_all({scene: _shot(scene) for scene in bpy.data.scenes}, staging.BEYOND)
 
 
-register, unregister = handlers.factory(
+@persistent
+def _before_undo(*_: Any) -> None:
+    """Renders and saves make no undo step. Undo would free what they made, but keep what they had point to it."""
+    if _staged:
+        _staged.clear()
+        generated.remove_all()
+
+
+register, _unregister = handlers.factory(
     {
         "render_init": _before_render,
         "render_pre": _before_frame,
         "render_complete": _after_render,
         "render_cancel": _after_render,
         "save_pre": _before_save,
+        **dict.fromkeys(("undo_pre", "redo_pre"), _before_undo),
         **dict.fromkeys(("save_post", "save_post_fail", "load_post", "undo_post", "redo_post"), _tidy),
     }
 )
+
+
+def unregister() -> None:
+    _unregister()
+    _before_undo()

@@ -28,6 +28,7 @@ void main()
   vec4 extra = looks.table[look * 3 + 2];
   vec3 point = vec3(uv, 0.0);
 #ifdef POINTS
+  kind.w *= point_area.z > 0.0 ? 0.0 : 1.0; /* a point has no back, so its side has been tested already */
   point.xy += vec2(dot(uv_per_pixel.xy, gl_FragCoord.xy), dot(uv_per_pixel.zw, gl_FragCoord.xy));
 #endif
 

@@ -5,7 +5,7 @@
 #ifdef POINTS
 /* A small billboard is one square point, in which the UV is `uv` plus `uv_per_pixel` times the pixel's place.
  * `point_area` is the viewport, or zeros when triangles are drawn. */
-vec4 as_point(vec4 centre, vec4 x_axis, vec4 y_axis)
+vec4 as_point(vec4 centre, vec4 x_axis, vec4 y_axis, float hidden_side)
 {
   vec2 middle = centre.xy / centre.w;
   vec2 scale = point_area.zw * 0.5 / centre.w;
@@ -25,7 +25,8 @@ vec4 as_point(vec4 centre, vec4 x_axis, vec4 y_axis)
 
   /* GPUs differ over a point that crosses the viewport's edge, so it is moved just inside. */
   vec2 reach = size / point_area.zw;
-  bool shows = centre.w > 0.0 && abs(area) > 1e-5 && all(lessThan(abs(middle), 1.0 + reach));
+  bool shows = centre.w > 0.0 && abs(area) > 1e-5 && sign(area) != hidden_side &&
+               all(lessThan(abs(middle), 1.0 + reach));
   return shows ? vec4(clamp(middle, reach - 1.0, 1.0 - reach), centre.z / centre.w, 1.0) : NOWHERE;
 }
 #endif
@@ -48,17 +49,18 @@ void main()
   vec4 detail = texelFetch(sprites, record_texel(slot, 4), 0);
   look_and_tile = detail.xy;
   uv.y = mix(detail.z, detail.w, uv.y);
-  place.z *= looks.table[int(detail.x) * 3 + 2].y;
+  int look = int(detail.x);
 #else
-  place.z *= looks.table[2].y;
+  int look = 0;
 #endif
+  place.z *= looks.table[look * 3 + 2].y;
   vec4 world = vec4(centre.xyz + x_axis.xyz * place.x + y_axis.xyz * place.y + z_axis.xyz * place.z, 1.0);
   vec4 clip = to_clip * world;
 #ifdef POINTS
   uv_per_pixel = vec4(0.0);
   gl_PointSize = 1.0;
   if (point_area.z > 0.0) {
-    clip = as_point(clip, to_clip * vec4(x_axis.xyz, 0.0), to_clip * vec4(y_axis.xyz, 0.0));
+    clip = as_point(clip, to_clip * vec4(x_axis.xyz, 0.0), to_clip * vec4(y_axis.xyz, 0.0), looks.table[look * 3].w);
   }
 #endif
   gl_Position = number < count && centre.w > 0.0 ? clip : NOWHERE;

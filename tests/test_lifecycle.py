@@ -193,3 +193,19 @@ def test_pure_packages_import_no_blender(package):
 
 def test_the_settings_reference_is_current():
     assert (installed.ROOT / "docs" / "settings.md").read_text(encoding="utf-8") == make_docs.reference()
+
+
+@pytest.mark.parametrize("is_enabled", [True, False])
+def test_undo_after_a_save(tmp_path, is_enabled):
+    """A save stages render data and makes no undo step. Left in place, that data crashed the undo."""
+    name = make().name
+    for size in (1, 2, 3):
+        layer_of(bpy.data.objects[name]).size = (size, size)
+        bpy.ops.ed.undo_push()
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "saved.blend"))
+    if not is_enabled:
+        bpy.ops.preferences.addon_disable(module=installed.MODULE)
+    bpy.ops.ed.undo()
+    bpy.ops.preferences.addon_enable(module=installed.MODULE)
+    assert api.particles(bpy.data.objects[name], 1).size == pytest.approx([2])
+    assert [tree.name for tree in bpy.data.node_groups] == [name]
