@@ -89,7 +89,7 @@ def _flight(layer: Layer, shape: Mesh | None, most: Extremes, emitter_speed: Flo
     launch = _direction(layer, most) * (Interval.of(*layer.speed) * most["speed"])
     inherited = abs(layer.inherit_velocity) * emitter_speed
     pull = _exactly(np.array(layer.gravity) + drag * np.array(layer.wind)) * most.scale
-    speed = launch.longest + inherited + pull.longest * coast.high
+    speed = unswirled = launch.longest + inherited + pull.longest * coast.high
 
     if "BACK" in layer.easing or "ELASTIC" in layer.easing:  # time may run backwards, where drag speeds a particle up
         coast = Interval(-life * _OVERSHOOT * math.exp(min(drag * life * _OVERSHOOT, 20)), life * (1 + _OVERSHOOT))
@@ -116,7 +116,8 @@ def _flight(layer: Layer, shape: Mesh | None, most: Extremes, emitter_speed: Flo
             speed = speed * (1 + layer.turbulence * strength * frequency * math.pi / layer.turbulence_size)
             speed += push * churn
     if layer.use_ground and layer.on_ground == "BOUNCE":
-        box += Interval(np.array((-1, -1, 0)) * speed * life, speed * life)
+        height = np.minimum(unswirled * life, unswirled**2 / np.maximum(-2 * pull.high[:, 2:], 1e-9))
+        box += Interval.within(speed * coasts.high.max() * (1, 1, 0)) + Interval(0, height * (0, 0, 1))
     return _Cloud(middle + box, speed)
 
 

@@ -21,6 +21,15 @@ class Source:
     plays: Floats
     seeds: NDArray[np.uint32]  # one for each play
 
+    @cached_property
+    def key(self) -> tuple[object, ...]:
+        """Equal for sources that give the same particles."""
+        return (
+            self.track if self.track.is_sampled else self.track.state.tobytes(),
+            self.plays.tobytes(),
+            self.seeds.tobytes(),
+        )
+
 
 class Pieces:
     """Each emitter's time, cut into pieces. Its first and last piece also stand for all earlier and later times."""

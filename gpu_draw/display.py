@@ -8,7 +8,6 @@ from typing import Any
 import gpu
 import numpy as np
 
-from ..core import srgb
 from . import resources, sources, view_transform
 from .accumulator import accumulator
 from .view import Rectangle, View
@@ -82,17 +81,16 @@ def _square() -> Any:
 
 def _composite(accumulated: Any, view: View, area: Rectangle, display: Display) -> None:
     x, y, width, height = area
-    backdrop = np.array(display.world or (0, 0, 0)) * display.exposure
+    backdrop = tuple(channel * display.exposure for channel in display.world or (0, 0, 0))
     shader = _shader(display.transform is not None, display.is_overlay, max(display.world or (0,)) > _BRIGHT)
     shader.bind()
     shader.uniform_sampler("accumulated", accumulated)
     shader.uniform_float("area", np.array((x, y, x + width, y + height)) / ((view.width, view.height) * 2) * 2 - 1)
     shader.uniform_float("backdrop", (*backdrop, display.exposure))
     if display.transform:
-        shader.uniform_sampler("view_transform", view_transform.table(display.transform))
+        shader.uniform_sampler("view_transform", view_transform.table(display.transform, display.is_overlay))
     if display.transform or display.is_overlay:
-        sent = view_transform.shown(display.transform, backdrop) if display.transform else srgb.encode(backdrop)
-        shader.uniform_float("backdrop_shown", sent**2.2 if display.is_overlay else srgb.decode(sent))
+        shader.uniform_float("backdrop_shown", view_transform.shown(display.transform, display.is_overlay, backdrop))
     gpu.state.depth_test_set("NONE")
     _square().draw(shader)
 

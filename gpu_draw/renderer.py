@@ -74,6 +74,8 @@ def _groups(found: Sequence[Item]) -> list[list[Item]]:
 def _outline(group: Sequence[Item], view: View) -> Any:
     """Small sprites cost by the vertex and the triangle, and large ones by the pixel."""
     largest = min(_POINT_PIXELS, view.width - 1, view.height - 1)
+    if view.is_perspective:  # a point has no perspective of its own, which shifts its edge by under 0.2 pixels
+        largest = min(largest, math.sqrt(view.pixels(1, 1)))
     if all(item.part.is_billboard and item.most_pixels * math.sqrt(2) < largest for item in group):
         return "POINT"
     is_small = all(item.part.mask in ("DISC", "GLOW") and item.pixels < _SMALL_PIXELS for item in group)

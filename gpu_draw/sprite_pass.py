@@ -10,6 +10,7 @@ from mathutils import Matrix
 from ..core import glsl_backend
 from ..core.expr import Expr, Kind, variable
 from ..core.law import surface
+from ..core.parts import Part
 from ..properties.assets import is_premultiplied
 from ..properties.versions import without_anisotropy
 from . import resources, sources
@@ -106,6 +107,11 @@ def _shader(variant: Variant) -> Any:
     return info
 
 
+def _can_hide_a_side(part: Part) -> bool:
+    always_faces = part.is_billboard and not part.layer.use_rotation
+    return part.sides == "BACK" or (part.sides == "FRONT" and not always_faces)
+
+
 def _look(item: Item, pictures: list[Any], has_depth: bool) -> list[float]:
     """See `shaders/sprite_frag.glsl`."""
     part, layer, image = item.part, item.part.layer, item.image
@@ -133,7 +139,7 @@ class SpritePass:
             flipbook=is_flipbook,
             soft=scene_depth is not None and (is_mixed or parts[0].layer.use_soft),
             lit=is_mixed or parts[0].shading != "EMISSIVE",
-            discards=is_mixed or parts[0].sides != "BOTH" or (parts[0].mask == "DISC" and bool(parts[0].mesh)),
+            discards=is_mixed or _can_hide_a_side(parts[0]) or (parts[0].mask == "DISC" and bool(parts[0].mesh)),
             points=is_mixed or parts[0].is_billboard,
         )
         self._shader = _shader(self.variant)

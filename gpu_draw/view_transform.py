@@ -2,11 +2,13 @@
 
 import tempfile
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import bpy
 import numpy as np
 
+from ..core import srgb
 from . import resources
 
 LUT_SIZE = 48
@@ -95,14 +97,23 @@ def stand_in(transform: Transform) -> Transform | None:
     return transform if transform.is_standard or transform in _arrays else next(reversed(_arrays), None)
 
 
+def _to_hold(sent: Any, is_overlay: bool) -> Any:
+    """The linear light that a target must hold for the display to be sent this. An overlay has a gamma of 2.2."""
+    return sent**2.2 if is_overlay else srgb.decode(sent)
+
+
 @resources.cached(4)
-def table(transform: Transform) -> Any:
-    return resources.upload(np.pad(_arrays[transform], ((0, 0), (0, 0), (0, 0), (0, 1))), "RGBA16F")
+def table(transform: Transform, is_overlay: bool) -> Any:
+    texels = np.pad(_to_hold(_arrays[transform], is_overlay), ((0, 0), (0, 0), (0, 0), (0, 1)))
+    return resources.upload(texels.astype(np.float32), "RGBA16F")
 
 
-def shown(transform: Transform, light: Any) -> Any:
-    """One colour through the table, as the GPU would look it up."""
-    value = _arrays[transform]
+@lru_cache(maxsize=8)
+def shown(transform: Transform | None, is_overlay: bool, light: tuple[float, ...]) -> Any:
+    """One colour, as `displayed` in `shaders/display_frag.glsl` gives it."""
+    if transform is None:
+        return _to_hold(srgb.encode(np.array(light)), is_overlay)
+    value = _to_hold(_arrays[transform], is_overlay)
     for place in (np.log2(1 + np.clip(light, 0, LUT_TOP) * LUT_GAIN) / np.log2(1 + LUT_TOP * LUT_GAIN))[::-1]:
         index = min(int(place * (LUT_SIZE - 1)), LUT_SIZE - 2)
         value = value[index] + (value[index + 1] - value[index]) * (place * (LUT_SIZE - 1) - index)

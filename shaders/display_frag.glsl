@@ -1,10 +1,5 @@
 /* Lays accumulated scene-linear particles over a picture that has already been through the view transform. */
 
-vec3 from_srgb(vec3 v)
-{
-  return mix(v / 12.92, pow((v + 0.055) / 1.055, vec3(2.4)), step(0.04045, v));
-}
-
 vec3 to_srgb(vec3 v)
 {
   return mix(v * 12.92, 1.055 * pow(v, vec3(1.0 / 2.4)) - 0.055, step(0.0031308, v));
@@ -16,12 +11,7 @@ vec3 displayed(vec3 light)
 #ifdef TABLE
   light *= LUT_TOP / max(max(light.r, light.g), max(light.b, LUT_TOP));
   vec3 place = log2(1.0 + light * LUT_GAIN) / log2(1.0 + float(LUT_TOP) * LUT_GAIN);
-  vec3 encoded = textureLod(view_transform, (place * (LUT_SIZE - 1) + 0.5) / LUT_SIZE, 0.0).rgb;
-#  ifdef OVERLAY
-  return pow(encoded, vec3(2.2));
-#  else
-  return from_srgb(encoded);
-#  endif
+  return textureLod(view_transform, (place * (LUT_SIZE - 1) + 0.5) / LUT_SIZE, 0.0).rgb;
 #elif defined(OVERLAY)
   return pow(to_srgb(light), vec3(2.2));
 #else

@@ -8,7 +8,7 @@ import gpu
 import numpy as np
 import pictures
 import pytest
-from bl_ext.user_default.emberline.gpu_draw import items, resources, sort_pass, sources
+from bl_ext.user_default.emberline.gpu_draw import items, renderer, resources, shapes, sort_pass, sources
 from gpu_readback import read_texture, records
 from installed import ROOT
 from random_effects import random_emitter
@@ -36,6 +36,40 @@ def test_a_disc_has_a_circles_area(width):
     assert picture[..., 0].sum() * (width / 256) ** 2 / 200 == pytest.approx(math.pi / 4, rel=0.01)
 
 
+@pytest.mark.parametrize("sides", ["BOTH", "FRONT", "BACK"])
+@pytest.mark.parametrize("appearance", ["SQUARE", "GLOW", "TEXTURE"])
+def test_points_draw_what_quads_do(monkeypatch, appearance, sides):
+    """Tumbling oblongs, some of which cross the edges of a wide view."""
+    texture = image(np.dstack([*np.meshgrid(*[np.linspace(0, 1, 16)] * 2), np.ones((16, 16, 2))]), is_float=True)
+    turning = {"use_rotation": True, "rotation_max": (6, 6, 6), "use_proportions": True, "proportions": (1, 0.5, 1)}
+    make(count=3000, volume=(24, 1, 24), size=0.2, appearance=appearance, texture=texture, sides=sides, **turning)
+    outlines = []
+    monkeypatch.setattr(renderer, "shape", lambda outline: outlines.append(outline) or shapes.shape(outline))
+    points = pictures.picture(api, FRONT, pictures.perspective(90), (512, 512), linear=True)
+    monkeypatch.setattr(renderer, "_POINT_PIXELS", 0)
+    quads = pictures.picture(api, FRONT, pictures.perspective(90), (512, 512), linear=True)
+    assert outlines[0] == "POINT" != outlines[1]
+    assert quads[[0, -1]].any() and quads[:, [0, -1]].any()
+    assert np.abs(points - quads).sum() < 0.01 * quads.sum()
+
+
+def test_a_small_particle_that_comes_close_is_drawn_whole():
+    make(size=0.01, speed=9.99, direction=(0, -1, 0))
+    bpy.context.scene.frame_set(25)
+    picture = pictures.picture(api, FRONT, pictures.perspective(90, near=1e-3), (1024, 1024))
+    assert extent(picture, 2) == pytest.approx((-0.5, 0.5, -0.5, 0.5), abs=0.01)
+
+
+def test_points_stay_within_the_viewport(scene):
+    make(count=2000, volume=(8, 0, 8), size=0.5)
+    with gpu.types.GPUOffScreen(64, 64).bind():
+        gpu.state.active_framebuffer_get().clear(color=(0, 0, 0, 0), depth=1)
+        gpu.state.viewport_set(8, 16, 32, 32)
+        api.draw(scene, FRONT, pictures.orthographic(4))
+        gpu.state.viewport_set(0, 0, 64, 64)
+        assert extent(pictures.read_pixels(64, 64), 64) == pytest.approx((-24, 8, -16, 16))
+
+
 def test_additive_adds_and_normal_covers():
     emitter = make(count=3, colors=[(0.5, 0, 0)], alpha=0.5)
     assert seen(background=(0, 0.8, 0, 1))[32, 32] == pytest.approx((0.75, 0.8, 0, 1))
@@ -43,10 +77,17 @@ def test_additive_adds_and_normal_covers():
     assert seen(background=(0, 0.8, 0, 1))[32, 32] == pytest.approx((0.4375, 0.1, 0, 1))
 
 
-def test_the_scenes_depth_hides_particles():
-    make()  # 10 m from the view, whose depth runs from 0.5 at the eye to 1 at 1,000 m
-    assert seen(depth=0.506).any()
-    assert not seen(depth=0.504).any()
+@pytest.mark.parametrize("linear", [True, False])
+def test_the_scenes_depth_hides_particles(linear):
+    make(alpha=0.5)  # 10 m from the view, whose depth runs from 0.5 at the eye to 1 at 1,000 m
+    assert [seen(depth=depth, linear=linear).any() for depth in (0.506, 0.504, 0.504, 0.506)] == [1, 0, 0, 1]
+
+
+def test_an_opaque_mesh_leaves_no_depth_for_the_next_frame():
+    bpy.ops.mesh.primitive_cube_add(location=(50, 0, 0))
+    make(orientation="MESH", mesh=bpy.context.object, blend="NORMAL", speed=1, direction=(0, 1, 0))
+    assert seen(1).any()
+    assert seen(49).any()
 
 
 @pytest.mark.parametrize("eye", [(0, -10, 0), (0, 10, 0), (7, 3, 2)])

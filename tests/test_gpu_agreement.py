@@ -1,11 +1,12 @@
 """The GLSL back end against the numpy one."""
 
+import bpy
 import numpy as np
 import pictures
 import pytest
 from gpu_readback import records
 from random_effects import CASES, assert_close, case, random_emitter
-from support import FRONT, api, configure, layer_of, layers_of
+from support import FRONT, STREAM, api, configure, key, layer_of, layers_of, make
 
 WIDE = pictures.perspective(179, near=1e-3, far=1e6)
 FRAME = 17.3
@@ -39,3 +40,18 @@ def test_every_feature(name):
         assert_close(drawn["color"], expected.color)
         compared += len(expected.color)
     assert compared > 3
+
+
+@pytest.mark.parametrize("start", [1, 500_001])
+def test_a_crowds_births_are_found_in_their_tracks(start):
+    """Each birth falls on a frame, and so on a jump of every other emitter. The last one's rate is keyed."""
+    effect = make(**STREAM | {"rate": 24}, life=1.01, speed=1, inherit_velocity=0.5).emberline.effect
+    emitters = [*bpy.context.scene.objects, *(api.add_emitter(effect) for _ in range(4))]
+    for number, emitter in enumerate(emitters):
+        emitter.emberline.start_frame = start
+        places = {start + step: (step**2 / 10, number, step % 3) for step in range(0, 40, 2)}
+        key(emitter, "location", places, "CONSTANT" if number % 2 else "BEZIER")
+    key(emitters[-1], "emberline.rate", {start + 10: 1, start + 15: 3})
+    expected = np.concatenate([api.particles(emitter, start + 30.5).position for emitter in emitters])
+    assert len(expected) > 120
+    assert_close(records(start + 30.5)["position"], expected)

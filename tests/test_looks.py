@@ -7,7 +7,8 @@ import numpy as np
 import pictures
 import pytest
 from bl_ext.user_default.emberline.core import bounds
-from bl_ext.user_default.emberline.gpu_draw import renderer, sources
+from bl_ext.user_default.emberline.gpu_draw import items, renderer, sources
+from bl_ext.user_default.emberline.gpu_draw.view import View
 from random_effects import CASES, case
 from support import FRONT, STREAM, add_layer, api, at_seconds, configure, extent, image, key, layer_of, make, seen
 
@@ -183,3 +184,9 @@ def test_a_shader_that_fails_is_reported_once_and_the_rest_still_draws(monkeypat
     seen(2)
     assert sources.compile_count() == compiled
     assert "cannot draw" in renderer.failures[broken.emberline.effect.session_uid]
+
+
+@pytest.mark.parametrize("name", api.library())
+def test_a_preset_that_is_off_screen_is_not_drawn(name):
+    (playing,) = api._playing(api.add_emitter(name, (300, 0, 0)), 12, None, ())
+    assert not items.items([playing], View(FRONT, pictures.perspective()), False)

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 import rigs
 from bl_ext.user_default.emberline.timeline import tracks
+from mathutils import Vector
 from support import STREAM, activate, api, curves_of, datablocks, empty, key, layer_of, make, seen
 
 
@@ -120,10 +121,40 @@ def test_a_still_emitter_is_never_sampled(sampled):
     assert sampled == []
 
 
+@pytest.mark.parametrize("mode", ["XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX"])
+def test_plain_keys_give_blenders_matrices_with_no_depsgraph(scene, sampled, mode):
+    emitter = make(space="LOCAL", offset=(1, 2, 3))
+    emitter.parent = empty(location=(1, 0, 0), rotation_mode="QUATERNION", rotation_quaternion=(1, 2, 3, 4))
+    emitter.parent.parent = root = empty(rotation_mode=mode)
+    emitter.matrix_parent_inverse.translation, emitter.rotation_mode = (0, 1, 0), mode
+    rigs.keys(emitter)
+    rigs.modifiers(root)
+    key(root, "scale", {1: (1, 1, 1), 40: (2, -1, 0.5)}, "ELASTIC")
+    curves_of(emitter)[1].mute = True
+    for frame in (3, 12, 27):
+        found = api.particles(emitter, frame).position[0]
+        scene.frame_set(frame)
+        assert found == pytest.approx(emitter.matrix_world @ Vector((1, 2, 3)), abs=1e-5)
+    assert sampled == []
+
+
+@pytest.mark.parametrize(
+    ("setting", "value"), [("delta_location", (0, 1, 0)), ("delta_scale", (1, 2, 1)), ("rotation_mode", "QUATERNION")]
+)
+def test_keys_are_combined_with_other_transform_settings(scene, setting, value):
+    emitter = make(space="LOCAL", offset=(1, 2, 3))
+    rigs.keys(emitter)
+    setattr(emitter, setting, value)
+    scene.frame_set(20)
+    expected = emitter.matrix_world @ Vector((1, 2, 3))
+    assert api.particles(emitter, 20).position[0] == pytest.approx(expected, abs=1e-5)
+
+
 def test_only_what_is_touched_and_needed_is_sampled(scene, sampled):
     early, late, unrelated = trail(), trail(life=0.25), empty()
     for emitter in (early, late):
         key(emitter, "location", {1: (0, 0, 0), 2000: (5, 0, 0)})
+        emitter.constraints.new("LIMIT_LOCATION")
     seen(1000)
     assert (min(sampled), max(sampled)) == (976, 1001)
     sampled.clear()
@@ -140,7 +171,7 @@ def test_only_what_is_touched_and_needed_is_sampled(scene, sampled):
 
 
 def test_a_finished_effect_is_not_sampled(sampled):
-    rigs.keys(make(life=1))
+    rigs.driver(make(life=1))
     assert not seen(500).any()
     assert sampled == []
 

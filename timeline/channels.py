@@ -6,6 +6,8 @@ from typing import Any
 
 from ..properties.versions import fcurves
 
+OWN_PREFIX = "emberline."  # of the data paths of an emitter's properties
+
 
 @dataclass(frozen=True)
 class Channels:

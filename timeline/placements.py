@@ -15,11 +15,11 @@ from ..core.refine import states
 from ..core.track import Floats, Track
 from ..properties.groups import is_effect, is_emitter
 from . import triggers
-from .channels import animated_paths
+from .channels import OWN_PREFIX, animated_paths
+from .transforms import Keyed, can_move, follows_keys
 
 Key = tuple[int, ...]
 
-_PREFIX = "emberline."
 _HORIZON = 1024  # frames of endlessly repeating triggers that are listed at a time
 
 
@@ -31,27 +31,13 @@ def factors(emitter: Any) -> tuple[float, ...]:
 
 def is_plain(emitter: Any) -> bool:
     """Whether it plays its effect once, just as the effect is."""
-    return set(factors(emitter)) == {1} and not any(path.startswith(_PREFIX) for path in animated_paths(emitter))
+    return set(factors(emitter)) == {1} and not any(path.startswith(OWN_PREFIX) for path in animated_paths(emitter))
 
 
 def instancer_seed(obj: Any) -> int:
     if obj.is_property_set("emberline") and obj.emberline.identity:
         return obj.emberline.seed
     return zlib.crc32(obj.name.encode()) & MAX_SEED
-
-
-def _can_move(obj: Any) -> bool:
-    if obj.constraints or obj.rigid_body or any(not path.startswith(_PREFIX) for path in animated_paths(obj)):
-        return True
-    parent = obj.parent
-    return parent is not None and (obj.parent_type != "OBJECT" or parent.type == "CURVE" or _can_move(parent))
-
-
-def _rest_matrix(obj: Any) -> Any:
-    """The world matrix of an object that cannot move. Unlike `matrix_world` it is right for hidden objects too."""
-    if obj.parent is None:
-        return obj.matrix_basis
-    return _rest_matrix(obj.parent) @ obj.matrix_parent_inverse @ obj.matrix_basis
 
 
 class Placement:
@@ -70,16 +56,21 @@ class Placement:
     def keyed(self) -> frozenset[str]:
         """The emitter's properties that change over time, the trigger apart."""
         paths = animated_paths(self.emitter) - {triggers.PATH}
-        return frozenset(path.removeprefix(_PREFIX) for path in paths if path.startswith(_PREFIX))
+        return frozenset(path.removeprefix(OWN_PREFIX) for path in paths if path.startswith(OWN_PREFIX))
 
     @cached_property
     def is_driven(self) -> bool:
         data = self.emitter.animation_data
-        return bool(data) and any(curve.data_path.startswith(_PREFIX) for curve in data.drivers)
+        return bool(data) and any(curve.data_path.startswith(OWN_PREFIX) for curve in data.drivers)
 
     @cached_property
     def is_still(self) -> bool:
-        return not self.keyed and not any(map(_can_move, self.chain))
+        return not self.keyed and not any(map(can_move, self.chain))
+
+    @cached_property
+    def follows_keys(self) -> bool:
+        """Whether it can be sampled without a depsgraph."""
+        return not self.keyed and all(map(follows_keys, self.chain))
 
     @cached_property
     def life_factor(self) -> float:
@@ -87,7 +78,7 @@ class Placement:
 
     @cached_property
     def still_track(self) -> Track:
-        matrices = [np.array(_rest_matrix(obj))[None] for obj in self.chain]
+        matrices = [Keyed(obj).matrices([]) for obj in self.chain]
         return Track.still(states(self.compose(matrices), np.array([factors(self.emitter)])))
 
     def compose(self, matrices: list[Floats]) -> Floats:

@@ -1,6 +1,6 @@
 """Gathers what plays in a scene at one frame: each effect with the cast of its emitters."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +12,7 @@ from ..core.window import Reach
 from ..properties.assets import read_meshes
 from ..properties.effects import read_effect
 from .clock import Clock
-from .placements import Placement
+from .placements import Key, Placement
 from .tracks import Tracks
 
 
@@ -28,16 +28,18 @@ class Playing:
         return getattr(self.tree.emberline.layers[part.index], setting)
 
 
-# Joining hundreds of tracks costs more than a frame, so each effect's last few casts are kept.
-_casts: dict[int, dict[tuple[Source, ...], Cast]] = {}
+# Joining hundreds of tracks costs more than a frame, so the casts of each effect's last few sets of emitters are kept.
+_casts: dict[int, dict[tuple[Key, ...], tuple[list[Any], Cast]]] = {}
 
 
-def _cast(tree: Any, sources: tuple[Source, ...]) -> Cast:
-    recent = _casts.setdefault(tree.session_uid, {})
-    recent[sources] = recent.pop(sources, None) or Cast(sources)
+def _cast(tree: Any, members: Mapping[Placement, Source]) -> Cast:
+    recent, sources = _casts.setdefault(tree.session_uid, {}), [source.key for source in members.values()]
+    key = tuple([placement.key for placement in members])
+    kept = recent.pop(key, None)
+    recent[key] = kept if kept and kept[0] == sources else (sources, Cast(list(members.values())))
     if len(recent) > 3:
         del recent[next(iter(recent))]
-    return recent[sources]
+    return recent[key][1]
 
 
 def forget() -> None:
@@ -85,7 +87,7 @@ class Moment:
                 if not is_current:
                     lacking.append(placement)
             if sources:
-                when = When(_cast(tree, tuple(sources.values())), now, self._clock.period(effect), until - now)
+                when = When(_cast(tree, sources), now, self._clock.period(effect), until - now)
                 meshes = read_meshes(tree, effect, depsgraph, is_whole=False)
                 found.append(Playing(tree, parts(effect, meshes), when, list(sources)))
         return found, lacking

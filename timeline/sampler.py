@@ -1,6 +1,6 @@
 """Samples emitters' animation into tracks."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +11,7 @@ from ..core.refine import as_frames, refine, states
 from ..core.track import WIDTH, Floats, Track
 from .placements import Placement, factors
 from .stage import Stage, staged
+from .transforms import Keyed
 from .triggers import SAME_FRAME
 
 
@@ -46,19 +47,46 @@ def _read(stage: Stage, casts: Sequence[tuple[Placement, list[Any]]], which: Ind
             values[index].append(factors(chain[-1]))
 
     rows = np.empty((len(frames), WIDTH))
-    by_placement = order[np.argsort(which[order], kind="stable")]
-    for index, targets in enumerate(np.split(by_placement, np.cumsum(np.bincount(which))[:-1])):
-        if len(targets):
-            each = np.array(matrices[index]).reshape(len(targets), -1, 4, 4)
-            rows[targets] = states(casts[index][0].compose(list(each.swapaxes(0, 1))), np.array(values[index]))
+    for index, targets in _by_placement(which, order):
+        each = np.array(matrices[index]).reshape(len(targets), -1, 4, 4)
+        rows[targets] = states(casts[index][0].compose(list(each.swapaxes(0, 1))), np.array(values[index]))
     return rows
 
 
-def sample(scene: Any, requests: Sequence[Request], fps: float) -> tuple[list[Track], bool]:
-    """A track for each request, and whether that took a simulation."""
+def _by_placement(which: Indices, order: Indices) -> Iterator[tuple[int, Indices]]:
+    """Each placement's number, and its rows in this order."""
+    rows = order[np.argsort(which[order], kind="stable")]
+    return (each for each in enumerate(np.split(rows, np.cumsum(np.bincount(which))[:-1])) if len(each[1]))
+
+
+def _from_keys(requests: Sequence[Request], fps: float) -> list[Track]:
+    placements = [request.placement for request in requests]
+    chains = [[Keyed(obj) for obj in placement.chain] for placement in placements]
+    values = np.array([factors(placement.emitter) for placement in placements])
+
+    def read(which: Indices, frames: Floats) -> Floats:
+        matrices = np.empty((len(frames), 4, 4))
+        for index, rows in _by_placement(which, np.arange(len(which))):
+            times = frames[rows].tolist()
+            matrices[rows] = placements[index].compose([each.matrices(times) for each in chains[index]])
+        return states(matrices, values[which])
+
+    return refine([request.edges(fps) for request in requests], read, fps)
+
+
+def _from_stage(scene: Any, requests: Sequence[Request], fps: float) -> tuple[list[Track], bool]:
     objects = list(dict.fromkeys(obj for request in requests for obj in request.placement.chain))
     with staged(scene, objects, max(request.last for request in requests)) as stage:
         evaluated = dict(zip(objects, stage.objects, strict=True))
         casts = [(request.placement, [evaluated[obj] for obj in request.placement.chain]) for request in requests]
         edges = [request.edges(fps) for request in requests]
         return refine(edges, lambda which, frames: _read(stage, casts, which, frames), fps), stage.is_simulated
+
+
+def sample(scene: Any, requests: Sequence[Request], fps: float) -> tuple[list[Track], bool]:
+    """A track for each request, and whether that took a simulation."""
+    plain = [request for request in requests if request.placement.follows_keys]
+    others = [request for request in requests if not request.placement.follows_keys]
+    staged_tracks, is_simulated = _from_stage(scene, others, fps) if others else ([], False)
+    sources = iter(staged_tracks), iter(_from_keys(plain, fps) if plain else ())
+    return [next(sources[request.placement.follows_keys]) for request in requests], is_simulated
