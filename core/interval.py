@@ -1,13 +1,13 @@
 """Arrays of ranges, with arithmetic whose results hold every possible value."""
 
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(frozen=True, eq=False)
 class Interval:
     low: Any
     high: Any
@@ -40,11 +40,11 @@ class Interval:
         """Over the first axis."""
         return Interval(self.low.min(axis=0), self.high.max(axis=0))
 
-    @property
+    @cached_property
     def middle(self) -> Any:
         return (self.low + self.high) / 2
 
-    @property
+    @cached_property
     def half(self) -> Any:
         return (self.high - self.low) / 2
 

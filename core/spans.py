@@ -22,7 +22,7 @@ def ragged(first: NDArray[Any], stop: NDArray[Any]) -> tuple[Indices, Indices]:
     return row, np.arange(len(row)) + (first.astype(np.intp) - np.cumsum(counts) + counts)[row]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Spans:
     """The particles of one layer that can be alive at one time. Every array has a row for each span."""
 

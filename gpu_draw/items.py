@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,11 @@ import numpy as np
 from ..core import bounds
 from ..core.interval import Interval
 from ..core.parts import Part
-from ..core.schedule import stride_for
+from ..core.schedule import When, stride_for
 from ..core.spans import Spans
-from ..core.track import STATE, scale_of
+from ..core.track import STATE, Floats, scale_of
 from ..timeline.playback import Playing
+from . import resources
 from .view import View
 
 # For one frame. A mesh particle counts once for every 16 triangles.
@@ -31,7 +33,7 @@ class Item:
     pixels: float  # a guess at the largest particle's width
     most_pixels: float  # a width that none is past
 
-    @property
+    @cached_property
     def image(self) -> Any:
         return self.playing.datablock(self.part, "texture") if self.part.mask == "TEXTURE" else None
 
@@ -44,39 +46,70 @@ class Item:
         return self.spans.total * (max(len(self.part.mesh.triangles) / 16, 1) if self.part.mesh else 1)
 
 
-def _item(playing: Playing, part: Part, view: View, stride: int) -> Item | None:
-    if part.mesh and not part.mesh.triangle_bytes:
-        return None
-    spans = part.spans(playing.when, stride, is_cut=False)
-    if not spans.total:
+@dataclass(frozen=True)
+class _Scheduled:
+    """All of an item that does not depend on the view."""
+
+    spans: Spans
+    boxes: Interval
+    widths: Floats
+
+    @cached_property
+    def box(self) -> Interval:
+        return self.boxes.hull()
+
+    @cached_property
+    def emitters(self) -> Floats:
+        return self.spans.cast.state[self.spans.last_segment]
+
+    @cached_property
+    def scale(self) -> float:
+        return float(scale_of(self.emitters[-1:])[0])
+
+
+def _schedule(part: Part, when: When, stride: int) -> _Scheduled | None:
+    spans = part.spans(when, stride, is_cut=False)
+    if not spans.total or (part.mesh and not part.mesh.triangle_bytes):
         return None
     extent = bounds.extents(part, spans)
-    boxes, widths = extent.box, extent.width
-    if not (is_seen := view.sees(boxes)).all():
+    return _Scheduled(spans, extent.box, extent.width)
+
+
+class _Schedules:
+    """Those of the last draw. Orbiting, other viewports and edits to other layers all draw one moment again."""
+
+    def __init__(self) -> None:
+        self._last: dict[tuple[Part, When, int], _Scheduled | None] = {}
+        self._current: dict[tuple[Part, When, int], _Scheduled | None] = {}
+
+    def get(self, *key: Any) -> _Scheduled | None:
+        self._current[key] = found = self._last[key] if key in self._last else _schedule(*key)
+        return found
+
+    def turn_over(self) -> None:
+        self._last, self._current = self._current, {}
+
+
+_schedules = resources.cached(1)(_Schedules)
+
+
+def _item(playing: Playing, part: Part, view: View, stride: int) -> Item | None:
+    own = _schedules().get(part, playing.when, stride)
+    if own and not (is_seen := view.sees(own.boxes)).all():
         rows = np.flatnonzero(is_seen)
-        spans, boxes, widths = spans.part(rows), boxes[rows], widths[rows]
-        if not spans.total:
-            return None
-    cast = spans.cast
-    distances = view.distances(cast.state[spans.last_segment, STATE["origin"]])
-    newest = cast.state[spans.last_segment[-1:]]
-    box, width = boxes.hull(), float(widths[-1])
+        own = _Scheduled(own.spans.part(rows), own.boxes[rows], own.widths[rows])
+    if own is None or not own.spans.total:
+        return None
+    distances, width = view.distances(own.emitters[:, STATE["origin"]]), float(own.widths[-1])
     # With the view inside the cloud, most particles are still some way off.
-    nearest = max(float(distances.min()), min(float(boxes[-1].half.max()), 100 * width) / 4)
-    return Item(
-        playing,
-        part,
-        spans,
-        box,
-        float(distances.mean()),
-        float(scale_of(newest)[0]),
-        view.pixels(width, nearest),
-        view.most_pixels(widths, boxes),
-    )
+    nearest = max(float(distances.min()), min(float(own.box.half.max()), 100 * width) / 4)
+    pixels = view.pixels(width, nearest), view.most_pixels(own.widths, own.boxes)
+    return Item(playing, part, own.spans, own.box, float(distances.mean()), own.scale, *pixels)
 
 
 def items(playing: Sequence[Playing], view: View, is_complete: bool) -> list[Item]:
     """Far effects first, and each effect's parts in their order."""
+    _schedules().turn_over()
     found = [item for each in playing for part in each.parts if (item := _item(each, part, view, 1))]
     if is_complete:
         if (total := sum(item.spans.total for item in found)) > 2 * BUDGET:

@@ -86,6 +86,14 @@ def _settled(program: Program, lineage: Lineage) -> tuple[Any, Any]:
     return resources.in_rows(ROW_SLOTS, np.concatenate(tables)), values
 
 
+def _span_table(program: Program, spans: Spans) -> Any:
+    if spans not in resources.attached:
+        rows = np.zeros((len(spans.ticks), program.span.texels * 4), np.float32)
+        program.span.fill(rows, "span", partial(track_table.column, spans))
+        resources.attached[spans] = resources.in_rows(ROW_SPANS, rows)
+    return resources.attached[spans]
+
+
 class LawPass:
     """One part's spans and values on the GPU, ready to be run in one piece or in several."""
 
@@ -98,9 +106,7 @@ class LawPass:
         self._values = resources.uniforms(values)
 
         self._span_count = len(spans.ticks)
-        rows = np.zeros((self._span_count, program.span.texels * 4), np.float32)
-        program.span.fill(rows, "span", partial(track_table.column, spans))
-        self._spans = resources.in_rows(ROW_SPANS, rows)
+        self._spans = _span_table(program, spans)
 
     def run(self, sprites: Any, first_number: int, count: int, first_slot: int, look: int) -> None:
         """With a `look` of -1, the record's last texel is not written."""

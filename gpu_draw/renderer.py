@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import reduce
+from itertools import compress
 from operator import or_
 from typing import Any
 
@@ -64,10 +65,13 @@ def _groups(found: Sequence[Item]) -> list[list[Item]]:
     if not any(is_in and item.part.hides for item, is_in in zip(rest, sortable, strict=True)):
         return [[item] for item in solid + rest]  # light adds up the same in any order
     shared: list[list[Item]] = [[]]
-    for item in (item for item, is_in in zip(rest, sortable, strict=True) if is_in):
-        if len(shared[-1]) == MAX_LOOKS or len({each.image for each in (*shared[-1], item)} - {None}) > MAX_PICTURES:
+    images: set[Any] = {None}
+    for item in compress(rest, sortable):
+        if len(shared[-1]) == MAX_LOOKS or (item.image not in images and len(images) > MAX_PICTURES):
             shared.append([])
+            images = {None}
         shared[-1].append(item)
+        images.add(item.image)
     return [[item] for item in solid + [item for item, is_in in zip(rest, sortable, strict=True) if not is_in]] + shared
 
 

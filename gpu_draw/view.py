@@ -37,12 +37,15 @@ class View:
         per_unit = abs(self.projection[1, 1]) * self.height / 2
         return float(width * per_unit / (max(distance, 1e-6) if self.is_perspective else 1))
 
+    @cached_property
+    def _most_per_unit(self) -> float:
+        rows = np.linalg.norm(self.to_clip[:, :3], axis=1)
+        return max((rows[0] + rows[3]) * self.width, (rows[1] + rows[3]) * self.height) / 2
+
     def most_pixels(self, widths: Floats, boxes: Interval) -> float:
         """The largest that anything this wide can look, anywhere in its box."""
-        rows = np.linalg.norm(self.to_clip[:, :3], axis=1)
-        per_unit = max((rows[0] + rows[3]) * self.width, (rows[1] + rows[3]) * self.height) / 2
         nearest = boxes.middle @ self.to_clip[3, :3] + self.to_clip[3, 3] - boxes.half @ np.abs(self.to_clip[3, :3])
-        return float(per_unit * (widths / np.maximum(nearest, 1e-30)).max())
+        return float(self._most_per_unit * (widths / np.maximum(nearest, 1e-30)).max())
 
     @cached_property
     def _planes(self) -> Floats:
