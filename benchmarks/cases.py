@@ -1,6 +1,6 @@
 """One measurement of Emberline, in a process of its own. Prints a line of JSON, in milliseconds and megabytes.
 
-Usage: python cases.py CASE [NUMBER]
+Usage: python cases.py CASE [JSON ARGUMENTS...]
 """
 
 import json
@@ -14,9 +14,11 @@ from harness import Bench, api, fountain, installed, median, milliseconds, resid
 import bpy
 import gpu
 import numpy as np
+import pictures
 import rigs
 from bl_ext.user_default.emberline.gpu_draw import resources, sources
 from bl_ext.user_default.emberline.render import generated, staging
+from scenes import SCENES, SIZE
 from support import STREAM, add_layer, configure, curves_of, empty, key, layer_of, make
 
 
@@ -24,7 +26,7 @@ def playback(live: int) -> dict[str, Any]:
     bench = Bench()
     bench.draw()
     before, layer = resident_megabytes("VmHWM"), layer_of(fountain(live))
-    found = {"frame": bench.playback(), "python": bench.python_time(count=5)}
+    found = {"frame": bench.playback(), "python": bench.python_time(count=7)}
     found["memory"] = resident_megabytes("VmHWM") - before
     found["jump"] = median(bench.frame, (1000, 110, 1001, 111, 1002))
     compiled = sources.compile_count()
@@ -35,29 +37,46 @@ def playback(live: int) -> dict[str, Any]:
 
     found |= {"edit": median(edit, range(1, 6)), "compiled": sources.compile_count() - compiled}
     bench.scene.emberline.preview = "DIRECT"
-    return found | {"fastest": bench.playback(), "python_fastest": bench.python_time(count=5)}
+    return found | {"fastest": bench.playback()}
 
 
-def crowd() -> dict[str, Any]:
+def sample(name: str, live: int) -> dict[str, Any]:
+    bench, scene = Bench(), SCENES[name]
+    api.from_text(json.dumps(scene.settings(live)), lambda _: None)
+    eye, target = ((x, -z, y) for x, y, z in (scene.eye, scene.target))
+    bench.view = pictures.look_at(eye, target), pictures.perspective(scene.fov, SIZE[0] / SIZE[1])
+    return {"frame": bench.playback()}
+
+
+def crowd(motion: str) -> dict[str, Any]:
+    """Takes turns with one large emitter. The first pass over the frames includes sampling the motion."""
     bench = Bench()
-    fountain(200_000)
-    found = {"one": bench.playback()}
-    for motion in ("drifting", "circling"):
-        bench = Bench()
-        emitters = [fountain(400)]
-        emitters += [api.add_emitter(emitters[0].emberline.effect) for _ in range(499)]
-        for number, emitter in enumerate(emitters):
-            if motion == "drifting":
-                key(emitter, "location", {1: (number % 5 / 5, 0, 0), 250: (0, number % 7 / 7, 0)}, "BEZIER")
-            else:  # a turn in four seconds, half a metre out
-                emitter.parent, emitter.location = empty(), (0.5, 0, 0)
-                key(emitter.parent, "rotation_euler", {1: (0, 0, number), 961: (0, 0, number + 10 * math.tau)})
-        bench.frame(100)
-        found[motion] = float(
-            np.mean([milliseconds(lambda frame=frame, bench=bench: bench.frame(frame)) for frame in range(101, 151)])
-        )
-        found[f"{motion}_median"] = bench.playback(140)
-    return found
+    crowded, emitters = bench.scene, [fountain(400)]
+    emitters += [api.add_emitter(emitters[0].emberline.effect) for _ in range(499)]
+    for number, emitter in enumerate(emitters):
+        if motion == "drifting":
+            key(emitter, "location", {1: (number % 5 / 5, 0, 0), 250: (0, number % 7 / 7, 0)}, "BEZIER")
+        else:  # a turn in four seconds, half a metre out
+            carrier = empty()
+            key(carrier, "rotation_euler", {1: (0, 0, number), 961: (0, 0, number + 10 * math.tau)})
+            emitter.location = (0.5, 0, 0)
+            if motion == "circling":
+                emitter.parent = carrier
+            else:
+                emitter.constraints.new("CHILD_OF").target = carrier
+                emitter.constraints[0].set_inverse_pending = False
+    lone = bpy.data.scenes.new("One")
+    large = fountain(200_000)
+    large.users_collection[0].objects.unlink(large)
+    lone.collection.objects.link(large)
+
+    times: dict[str, list[float]] = {"one": [], "first": [], "again": []}
+    for name in ("first", "again"):
+        for frame in range(100, 216):  # two whole rounds of sampling ahead
+            for label, bench.scene in (("one", lone), (name, crowded)):
+                taken = milliseconds(lambda frame=frame: bench.frame(frame))
+                times[label] += [taken] * (frame > 100)
+    return {name: float(np.mean(each)) for name, each in times.items()}
 
 
 def unseen() -> dict[str, Any]:
@@ -81,25 +100,24 @@ def no_emitters() -> dict[str, Any]:
         key(empty(), "location", {1: (0, 0, 0), 250: (number, 0, 0)})
     found: dict[str, Any] = {"compiled": sources.compile_count()}
     times: dict[str, list[float]] = {"addon_enable": [], "addon_disable": []}
-    for name in ("addon_disable", "addon_enable") * 5:
+    for name in ("addon_disable", "addon_enable") * 30:
         getattr(bpy.ops.preferences, name)(module=installed.MODULE)
-        times[name].append(median(scene.frame_set, range(1, 100)))
+        times[name].append(median(scene.frame_set, range(1, 30)))
     return found | {name: float(np.median(each)) for name, each in times.items()}
 
 
-def endurance() -> dict[str, Any]:
-    """A million particles take too long for 5,000 frames on a software GPU, so those frames have a thousand."""
-    found = {}
-    for live, frames, edits in ((1000, 5000, 500), (1_000_000, 30, 10)):
-        bench = Bench()
-        bench.target, layer = gpu.types.GPUOffScreen(160, 90), layer_of(fountain(live))
-        bench.playback(count=5)
-        before = resident_megabytes()
-        for frame in range(frames):
-            if frame < edits:
-                layer.speed[1] = 6 + frame / 1000
-            bench.frame(110 + frame)
-        found[str(live)] = resident_megabytes() - before
+def endurance(live: int) -> dict[str, Any]:
+    """In a small view, since a software GPU is slow. An edit comes before every tenth frame."""
+    bench = Bench()
+    bench.target, layer = gpu.types.GPUOffScreen(160, 90), layer_of(fountain(live))
+    bench.playback(count=5)
+    before, found = resident_megabytes(), {}
+    for frame in range(1, 5001):
+        if frame % 10 == 0:
+            layer.speed[1] = 6 + frame / 10_000
+        bench.frame(110 + frame)
+        if frame % 1000 == 0:
+            found[f"{frame:,}"] = resident_megabytes() - before
     return found
 
 
@@ -281,4 +299,4 @@ def interfaces() -> dict[str, Any]:
 
 
 if __name__ == "__main__":
-    print(json.dumps(globals()[sys.argv[1]](*map(int, sys.argv[2:]))), flush=True)
+    print(json.dumps(globals()[sys.argv[1]](*map(json.loads, sys.argv[2:]))), flush=True)

@@ -20,9 +20,8 @@ import bpy
 import gpu
 import numpy as np
 from rendering import matrices
+from scenes import SCENES, SIZE
 
-BENCH = installed.ROOT.parent / "shared" / "bench"
-SIZE = (1280, 720)
 _GPU_WORK = re.compile(r"compute\.dispatch|of 'GPU(Batch|FrameBuffer)'")
 
 
@@ -36,15 +35,8 @@ def median(work: Callable[[Any], object], over: Iterable[Any]) -> float:
     return float(np.median([milliseconds(lambda each=each: work(each)) for each in over]))
 
 
-def fountain_settings(live: int) -> Any:
-    document = json.loads((BENCH / "fountain.json").read_text())
-    document["emitters"][0]["settings"]["nbParticles"] = live
-    document["particles"][0]["settings"]["nbParticles"] = round(live * 1.1)
-    return document
-
-
 def fountain(live: int) -> Any:
-    return api.from_text(json.dumps(fountain_settings(live)))
+    return api.from_text(json.dumps(SCENES["Fountain"].settings(live)))
 
 
 class Bench:

@@ -1,62 +1,24 @@
 """Measures Emberline beside its peers in one run, and prints the tables of docs/performance.md.
 
-Usage: python tools/environments.py 5.2 benchmarks/run.py [targets] [costs]
-It needs the peers' scripts in ../shared/bench, and Linux for the memory figures.
+Usage: python tools/environments.py 5.2 benchmarks/run.py [targets] [effects] [memory] [costs]
+It needs the peers' scripts and the wawa-vfx samples in ../shared, and Linux for the memory figures.
 """
 
-import json
 import os
-import subprocess
 import sys
-from pathlib import Path
+from functools import partial
 from typing import Any
 
-HERE = Path(__file__).resolve().parent
-sys.path.insert(0, str(HERE.parent / "tools"))
+from measure import chromium, in_turns, ours, peer, peer_to_frame_1000
+from scenes import SCENES
 
-import browser
-
-BENCH = HERE.parent.parent / "shared" / "bench"
+WAWA = "wawa-vfx in Chromium"
 SIZES = (10_000, 200_000, 1_000_000)
 PEERS = {
     "legacy-quads": "Legacy particles",
     "nodes-instances": "Simulation nodes, instances",
     "nodes-mesh": "Simulation nodes, one mesh",
 }
-
-
-def measured(*arguments: object, cold: bool = False) -> Any:
-    environment = os.environ | {"MESA_SHADER_CACHE_DISABLE": str(cold).lower()}
-    result = subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, text=True, env=environment)
-    lines = [line for line in result.stdout.splitlines() if line.startswith("{")]
-    if not lines:
-        raise RuntimeError(result.stdout + result.stderr)
-    print(*arguments[1:], lines[-1], file=sys.stderr, flush=True)
-    return json.loads(lines[-1])
-
-
-def ours(*arguments: object, cold: bool = False) -> Any:
-    return measured(HERE / "cases.py", *arguments, cold=cold)
-
-
-def peer(kind: str, live: int) -> Any:
-    return measured(BENCH / "peers.py", kind, live)
-
-
-def peer_to_frame_1000() -> float:
-    script = f"exec(open({str(BENCH / 'peers.py')!r}).read().replace('range(1, 101)', 'range(1, 1001)'))"
-    return measured("-c", script, "nodes-instances", 200_000)["reach_frame_100_ms"]
-
-
-def chromium(live: int) -> float:
-    """From Blender's default camera."""
-    effect = json.loads((BENCH / "fountain.json").read_text())
-    effect["emitters"][0]["settings"]["nbParticles"], effect["particles"][0]["settings"]["nbParticles"] = (
-        live,
-        round(live * 1.1),
-    )
-    view = {"eye": (7.359, 4.958, 6.926), "target": (0, 0.05, 0.05), "fov": 22.9, "width": 1280, "height": 720}
-    return sorted(browser.wawa_in_chromium(effect, seconds=2.5, timedFrames=5, **view)[1])[2]
 
 
 def table(*rows: Any) -> None:
@@ -67,42 +29,32 @@ def table(*rows: Any) -> None:
     print(head, "|---" * len(rows[0]) + "|", *body, "", sep="\n", flush=True)
 
 
-def fountain_table() -> tuple[Any, Any, Any, Any]:
-    blank = peer("empty", 1)
-    frames: dict[str, list[float]] = {}
-    mine, others = [], []
+def fountain_table() -> tuple[list[Any], list[float]]:
+    """For each size: every system's figures, and the fastest peer's frame."""
+    results, frames = [], {}
     for live in SIZES:
-        others.append({kind: peer(kind, live) for kind in (*PEERS, "floor")})
-        mine.append(ours("playback", live))
-        found = {"Emberline": mine[-1]["frame"], "Emberline, Preview: Fastest": mine[-1]["fastest"]}
-        for kind, each in others[-1].items():
-            found[PEERS.get(kind, "Bare shader")] = (
-                each["evaluate_ms"] + each["draw_ms"] - blank["draw_ms"] * (kind in PEERS)
-            )
-        for name, value in (found | {"wawa-vfx in Chromium": float(chromium(live))}).items():
+        runs = {"ours": partial(ours, "playback", live), "wawa": partial(chromium, "Fountain", live)}
+        runs |= {kind: partial(peer, kind, live) for kind in (*PEERS, "floor")} | {"empty": partial(peer, "empty", 1)}
+        results.append(each := in_turns(3 if live < 1_000_000 else 1, runs))
+        found = {"Emberline": each["ours"]["frame"], "Emberline, Preview: Fastest": each["ours"]["fastest"]}
+        for kind, name in PEERS.items():
+            found[name] = each[kind]["evaluate_ms"] + each[kind]["draw_ms"] - each["empty"]["draw_ms"]
+        for name, value in (found | {WAWA: each["wawa"]["frame"], "Bare shader": each["floor"]["draw_ms"]}).items():
             frames.setdefault(name, []).append(value)
-    rivals = [
-        min(frames[name][index] for name in (*PEERS.values(), "wawa-vfx in Chromium")) for index in range(len(SIZES))
-    ]
-    speeds = [f"{rival / each['frame']:.2f}" for rival, each in zip(rivals, mine, strict=True)]
+    rivals = list(map(min, *(frames[name] for name in (*PEERS.values(), WAWA))))
     table(
         ("Frame, ms", *(f"{live:,}" for live in SIZES)),
         *((name, *values) for name, values in frames.items()),
-        ("Fastest peer / Emberline", *speeds),
+        ("Fastest peer / Emberline", *(f"**{a / b:.2f}**" for a, b in zip(rivals, frames["Emberline"], strict=True))),
     )
-    return mine, others, rivals, blank
+    return results, rivals
 
 
 def targets() -> None:
-    mine, others, rivals, blank = fountain_table()
-    _, middle, large = mine
-    small, many, unseen, idle, memory = (
-        ours("playback", 1000),
-        ours("crowd"),
-        ours("unseen"),
-        ours("no_emitters"),
-        ours("endurance"),
-    )
+    others, rivals = fountain_table()
+    _, middle, large = (each["ours"] for each in others)
+    small, unseen, idle = ours("playback", 1000), ours("unseen"), ours("no_emitters")
+    crowds = {how: ours("crowd", how) for how in ("drifting", "circling", "constrained")}
     edit, shots, render, first, sheet, order = (
         ours("key_edit"),
         ours("triggers"),
@@ -112,7 +64,10 @@ def targets() -> None:
         ours("sorting"),
     )
     simulated, setups = peer_to_frame_1000(), first["setup"]
-    worst, leanest = max(setups, key=setups.get), min(others[2][kind]["peak_mb"] for kind in PEERS) - blank["peak_mb"]
+    worst, leanest = (
+        max(setups, key=setups.get),
+        min(others[2][kind]["peak_mb"] for kind in PEERS) - others[2]["empty"]["peak_mb"],
+    )
 
     def ratio(a: float, b: float, unit: str = "ms") -> str:
         return f"**{a / b:.3g}** ({a:,.1f} / {b:,.1f} {unit})"
@@ -134,26 +89,16 @@ def targets() -> None:
             )
             for kind in ("nodes-mesh", "nodes-instances")
         ),
-        (
-            "The same, with Preview: Fastest",
-            "",
-            ratio(others[2]["nodes-instances"]["evaluate_ms"], large["python_fastest"]),
-        ),
         *(
-            (
-                f"500 {how} emitters of 400 / one of 200,000",
-                "1.5 or less",
-                ratio(many[f"{how}_median"], many["one"]) + f"; mean with sampling {many[how]:,.0f} ms",
-            )
-            for how in ("drifting", "circling")
+            (f"500 {how} emitters of 400 / one of 200,000, {when}", "1.5 or less", ratio(each[key], each["one"]))
+            for how, each in crowds.items()
+            for key, when in (("first", "first play"), ("again", "played again"))
         ),
         *(
             (f"An effect that is {how} / visible", "0.05 or less", ratio(max(unseen[how], 0), unseen["visible"]))
             for how in ("off screen", "hidden", "finished")
         ),
         ("Added memory, leanest peer / Emberline, 1,000,000", "20 or more", ratio(leanest, large["memory"], "MB")),
-        ("Memory gained over 5,000 frames and 500 edits, 1,000", "Flat", f"{memory['1000']:.1f} MB"),
-        ("Memory gained over 30 frames and 10 edits, 1,000,000", "Flat", f"{memory['1000000']:.1f} MB"),
         ("Frame change with no emitters, enabled / disabled", "1", ratio(idle["addon_enable"], idle["addon_disable"])),
         ("Shaders compiled by enabling", "0", idle["compiled"]),
         (
@@ -181,6 +126,23 @@ def targets() -> None:
     )
 
 
+def effects() -> None:
+    def cell(name: str, live: int) -> str:
+        runs = {"wawa": partial(chromium, name, live), "ours": partial(ours, "sample", name, live)}
+        theirs, mine = (each["frame"] for each in in_turns(3 if live < 1_000_000 else 1, runs).values())
+        return f"**{theirs / mine:.2f}** ({theirs:,.0f} / {mine:,.0f})"
+
+    table(
+        ("wawa-vfx / Emberline, ms", *(f"{live:,}" for live in SIZES)),
+        *((name, *(cell(name, live) for live in SIZES)) for name in list(SCENES)[1:]),
+    )
+
+
+def memory() -> None:
+    gained = ours("endurance", 1_000_000)
+    table(("Frames", *gained), ("Memory gained, MB", *gained.values()))
+
+
 def costs() -> None:
     few, lots = ours("features", 1000), ours("features", 200_000)
     table(
@@ -199,5 +161,6 @@ def costs() -> None:
 
 
 if __name__ == "__main__":
-    for section in sys.argv[1:] or ("targets", "costs"):
-        {"targets": targets, "costs": costs}[section]()
+    sections = {section.__name__: section for section in (targets, effects, memory, costs)}
+    for name in sys.argv[1:] or sections:
+        sections[name]()

@@ -8,6 +8,12 @@ import numpy as np
 from . import resources
 
 
+def lacks_depth(scene: Any, space: Any) -> bool:
+    """EEVEE works out a depth only for the overlays. Without them it leaves zeros, or the depth of an earlier view."""
+    is_eevee = space.shading.type == "MATERIAL" or (space.shading.type == "RENDERED" and "EEVEE" in scene.render.engine)
+    return is_eevee and not space.overlay.show_overlays
+
+
 class Accumulator:
     """Python cannot attach another framebuffer's depth, so it is read back. It is uploaded only when it has changed."""
 
@@ -16,14 +22,15 @@ class Accumulator:
         self._depth, self._spare = np.zeros((2, height, width, 1), np.float32)
         self._uploaded: dict[str, Any] = {}
 
-    def read_depth(self, x: int, y: int) -> None:
+    def read_depth(self, x: int, y: int, has_depth: bool) -> None:
         """From the bound framebuffer, at this place in its viewport."""
         left, bottom, _, _ = gpu.state.viewport_get()
         depth, framebuffer = self._spare, gpu.state.active_framebuffer_get()
         into = gpu.types.Buffer("FLOAT", depth.size, depth.ravel())  # pyright: ignore[reportArgumentType]
-        framebuffer.read_depth(left + x, bottom + y, *depth.shape[1::-1], data=into)  # pyright: ignore[reportOptionalMemberAccess, reportAttributeAccessIssue]
-        if not depth[0, 0, 0] and not depth.any():
-            depth += 1  # with overlays off, EEVEE gives no depth while it samples
+        if has_depth:
+            framebuffer.read_depth(left + x, bottom + y, *depth.shape[1::-1], data=into)  # pyright: ignore[reportOptionalMemberAccess, reportAttributeAccessIssue]
+        if not has_depth or not (depth[0, 0, 0] or depth.any()):  # zeros are what `lacks_depth` leaves off screen
+            depth.fill(1)
         if not np.array_equal(depth, self._depth):
             self._depth, self._spare = depth, self._depth
             self._uploaded.clear()

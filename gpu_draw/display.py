@@ -25,6 +25,7 @@ class Display:
     world: tuple[float, ...] | None = None  # its colour, if that is what lies behind the scene
     is_overlay: bool = False  # the target is a viewport's overlay
     is_float: bool = False  # the target is known to keep floats, so light can be added up in it
+    has_depth: bool = True  # the target's depth buffer is the scene's
 
     @classmethod
     def of(cls, scene: Any, transform: Transform | None, shows_world: bool, is_overlay: bool) -> "Display":
@@ -34,7 +35,7 @@ class Display:
 
     @property
     def is_neutral(self) -> bool:
-        return self.transform is None and self.exposure == 1
+        return self.transform is None and self.exposure == 1 and self.has_depth
 
 
 def _world_color(world: Any) -> tuple[float, ...] | None:
@@ -102,7 +103,7 @@ def accumulating(view: View, area: Rectangle, display: Display, is_soft: bool, w
     Gives the scene's depth as a texture if it `is_soft`.
     """
     target = accumulator(*area[2:])
-    target.read_depth(*area[:2])
+    target.read_depth(*area[:2], display.has_depth)
     depth_buffer = target.depth_buffer(writes_depth)  # a framebuffer does not keep its textures alive
     framebuffer: Any = gpu.types.GPUFrameBuffer(depth_slot=depth_buffer, color_slots=target.color)
     with framebuffer.bind():

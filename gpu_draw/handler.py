@@ -1,5 +1,6 @@
 """The 3D viewport's draw handlers. They only read Blender's data."""
 
+from dataclasses import replace
 from typing import Any
 
 import blf
@@ -10,6 +11,7 @@ from ..timeline import placements, tracks, watch
 from ..timeline.clock import current_frame
 from ..timeline.playback import Moment
 from . import outline, renderer, resources, view_transform
+from .accumulator import lacks_depth
 from .display import Display
 from .view_transform import Transform
 
@@ -45,9 +47,10 @@ def _draw() -> None:
     playing, lacking = Moment(scene, shown, current_frame(scene), tracks.shown).playing(depsgraph)
     watch.sample_soon(scene, lacking)
     view = context.region_data
-    is_depth_unsure = not space.overlay.show_overlays and space.shading.type in ("MATERIAL", "RENDERED")
     display = _display(scene, space.shading)
-    stride = renderer.draw(playing, view.view_matrix, view.window_matrix, display, is_depth_unsure=is_depth_unsure)
+    if lacks_depth(scene, space):
+        display = replace(display or Display(), has_depth=False)
+    stride = renderer.draw(playing, view.view_matrix, view.window_matrix, display)
     if stride > 1:
         _strides[context.region.as_pointer()] = stride
     if space.overlay.show_overlays and space.overlay.show_extras:

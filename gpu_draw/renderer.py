@@ -128,7 +128,6 @@ def draw(
     projection_matrix: Any,
     display: Display | None,
     *,
-    is_depth_unsure: bool = False,
     is_complete: bool = False,
 ) -> int:
     """With no `display`, draws straight into the framebuffer. Returns 1, or the stride of the most thinned part."""
@@ -140,12 +139,8 @@ def draw(
         return 1
     is_soft = display is not None and any(item.part.layer.use_soft for item in found)
     has_solids = any(item.is_opaque_mesh for item in found)
-    is_direct = display is None or (
-        display.is_neutral
-        and not is_soft
-        and not has_solids
-        and (display.is_float or all(map(_survives_eight_bits, found)))
-    )
+    if display and display.is_neutral and not (is_soft or has_solids):
+        display = None if display.is_float or all(map(_survives_eight_bits, found)) else display
 
     def draw_all(view: View, scene_depth: Any, owns_depth: bool) -> None:
         for group in _groups(found):
@@ -153,10 +148,10 @@ def draw(
                 _draw_group(group, view, scene_depth, owns_depth)
 
     with _particle_state(), _blaming(found):
-        if is_direct and not is_depth_unsure:
+        if display is None:
             draw_all(view, None, owns_depth=False)
         else:
             area = view.around(reduce(or_, (item.box for item in found)))
-            with accumulating(view, area, display or Display(), is_soft, has_solids) as scene_depth:
+            with accumulating(view, area, display, is_soft, has_solids) as scene_depth:
                 draw_all(view.cropped(area), scene_depth, owns_depth=True)
     return max(item.spans.stride for item in found)

@@ -39,7 +39,7 @@ class Studio:
         self.clock = Clock.of(scene)
         self.frames_per_second = self.clock.fps / self.clock.stretch
         effect = read_effect(emitter.emberline.effect)
-        self._reach, self._period = Reach.of(effect, None), self.clock.period(effect)
+        self._reach, self.period = Reach.of(effect, None), self.clock.period(effect)
         plays = self._placement.plays(self.clock.fps, self.clock.seconds(scene.frame_end))[1] or [0.0]
         self._plays = plays
         self.start = plays[0] * self.frames_per_second
@@ -54,7 +54,7 @@ class Studio:
     def length(self) -> float | None:
         """Seconds until the effect ends or repeats, if it does."""
         whole = self._plays[-1] - self._plays[0] + self._reach.emission + self.warm_up
-        return self._period or (whole if 0 < whole < math.inf else None)
+        return self.period or (whole if 0 < whole < math.inf else None)
 
     def playing(self, frame: float) -> list[Playing]:
         moment = Moment(self._scene, [self._placement], frame, self._tracks, adapt=self._adapt)
@@ -117,6 +117,8 @@ def sheet(emitter: Any, scene: Any, path: Path, options: SheetOptions, start: fl
     """Yields the part done. Nothing is written until the last picture is drawn."""
     options.check(path)
     studio = Studio(emitter, scene)
+    if studio.period and not options.seconds:
+        options = replace(options, loop=True)
     per_second, start = studio.frames_per_second, studio.start if start is None else start
     count = options.seconds * per_second or (studio.length * per_second if studio.length else options.frames)
     if options.loop:

@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from bpy import props
 from ..core import srgb
 from ..formats import images
 from ..gpu_draw import offscreen
+from ..gpu_draw.accumulator import lacks_depth
 from ..properties.versions import make_movie
 from .common import Stepped
 
@@ -31,9 +33,17 @@ def _picture(context: Any, target: Any) -> Any:
     scene, space, size = context.scene, context.space_data, (target.width, target.height)
     region = next(each for each in context.area.regions if each.type == "WINDOW")
     view, projection = _camera_matrices(context, *size)
-    target.draw_view3d(scene, context.view_layer, space, region, view, projection, do_color_management=True)
+    draw = partial(target.draw_view3d, scene, context.view_layer, space, region, view, projection)
+    draw(do_color_management=True)
     with target.bind():
         backdrop = srgb.decode(offscreen.read_pixels(*size)[..., :3])
+    if lacks_depth(scene, space):
+        shading, space.shading.type = space.shading.type, "SOLID"
+        try:
+            draw()
+        finally:
+            space.shading.type = shading
+    with target.bind():
         gpu.state.active_framebuffer_get().clear(color=(0, 0, 0, 0))  # pyright: ignore[reportOptionalMemberAccess, reportAttributeAccessIssue]
         offscreen.draw(scene, context.view_layer, space, view, projection, is_linear=False)
         particles = offscreen.read_pixels(*size)

@@ -103,9 +103,20 @@ class EMBERLINE_OT_trigger_on_markers(OnKeyable):
     take_turns: props.BoolProperty(
         name="Take Turns", description="Share the markers out among the selected emitters, rather than firing them all"
     )
+    lead: props.FloatProperty(
+        name="Frames Early",
+        description="Fire this long before each marker, for an effect that takes time to reach its peak",
+        min=-10_000,
+        max=10_000,
+        soft_min=0,
+        step=100,
+    )
+
+    def invoke(self, context: Any, event: Any) -> Any:
+        return context.window_manager.invoke_props_dialog(self)
 
     def run(self, context: Any) -> None:
-        frames = sorted({marker.frame for marker in context.scene.timeline_markers if marker.select})
+        frames = sorted({marker.frame - self.lead for marker in context.scene.timeline_markers if marker.select})
         if not frames:
             raise ValueError("No timeline marker is selected")
         emitters = sorted(_emitters(context), key=lambda obj: obj.name)

@@ -6,6 +6,7 @@ import bpy
 
 from ..core.particles import live_count
 from ..gpu_draw import renderer
+from ..gpu_draw.accumulator import lacks_depth
 from ..properties.groups import is_emitter
 from ..properties.versions import can_render
 from ..render import hooks, staging
@@ -118,6 +119,8 @@ class EMBERLINE_PT_output(Sidebar):
             paragraph(layout, failure, "ERROR")
         if notice := staging.bounces_notice(scene):
             paragraph(layout, notice, "INFO")
+        if lacks_depth(scene, context.space_data):
+            paragraph(layout, "Turn overlays on for objects to hide particles in this view.", "INFO")
         layout.prop(scene.emberline, "preview")
         layout.operator_context = "INVOKE_DEFAULT"
         layout.operator_menu_enum("emberline.playblast", "format", text="Playblast", icon="RENDER_ANIMATION")

@@ -33,6 +33,7 @@ class EMBERLINE_MT_effect(bpy.types.Menu):
         layout.operator_menu_enum("emberline.copy", "format", icon="COPYDOWN")
         layout.operator("emberline.paste", icon="PASTEDOWN")
         layout.separator()
+        layout.label(text="Export", icon="EXPORT")
         _export(self, context)
 
 
@@ -42,7 +43,7 @@ class EMBERLINE_MT_triggers(bpy.types.Menu):
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         layout.operator_context = "INVOKE_DEFAULT"
-        layout.operator("emberline.trigger_on_markers", icon="MARKER_HLT")
+        layout.operator("emberline.trigger_on_markers", text="Key on Selected Markers...", icon="MARKER_HLT")
         layout.operator("emberline.trigger_at_interval", text="Key at Interval...", icon="TIME")
         layout.separator()
         layout.operator("emberline.reseed_shot", icon="FILE_REFRESH")

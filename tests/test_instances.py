@@ -82,3 +82,15 @@ def test_one_emitter_in_two_scenes(scene):
     scene.collection.objects.unlink(emitter)
     assert count(emitter, 49) == 101
     assert not seen(49).any()
+
+
+def test_a_background_scenes_emitters_are_drawn(scene):
+    emitter = make(space="LOCAL")
+    key(emitter, "location", {1: (0, 0, 0), 11: (1, 0, 0)})
+    scene.background_set = other = bpy.data.scenes.new("Set")
+    other.collection.objects.link(emitter)
+    assert seen(11).max() == 1  # once, though it is in both
+    scene.collection.objects.unlink(emitter)
+    assert extent(seen(11)) == pytest.approx((0.5, 1.5, -0.5, 0.5))
+    emitter.hide_viewport = True
+    assert not seen(11).any()

@@ -79,7 +79,7 @@ SHARED_CASES = {
     "burst": CLOUD | {"count": 5000, "delay": 0.2, "gravity": (1, 0, -5), "appearance": "GLOW"},
     "stream": CLOUD | FADES | STREAM | {"rate": 4000.5, "delay": 0.1},
     "timed": CLOUD | {"emission": "COUNT", "count": 6000, "duration": 1.5, "orientation": "STRETCHED"},
-    "eased": CLOUD | FADES | {"count": 5000, "easing": "OUT_SINE", "orientation": "MESH"},
+    "eased": CLOUD | FADES | {"count": 5000, "easing": "OUT_CUBIC", "orientation": "MESH"},
     "bursts": CLOUD | {"count": 3000, "use_bursts": True, "bursts": [(0.3, 1000, 3, 0.5)]},
 }
 QUARKS_CASES = {

@@ -11,15 +11,10 @@ from support import SAMPLES, needs_samples
 pytestmark = pytest.mark.window
 
 SCENARIOS = [
-    "first_steps",
-    "views",
-    "path_edit",
-    "panels",
-    "curve_widget",
-    "handles",
-    "output",
-    "first_day",
-    pytest.param("samples", marks=needs_samples),
+    *(f"scenarios.{name}" for name in ("first_steps", "views", "path_edit", "panels", "curve_widget", "handles")),
+    *(f"scenarios.{name}" for name in ("output", "example_scenes")),
+    *(f"guides.{name}" for name in ("muzzle_flash", "fireworks", "campfire", "rocket_trail", "spell")),
+    pytest.param("scenarios.samples", marks=needs_samples),
 ]
 
 
@@ -29,7 +24,7 @@ def test_in_a_window(scenario, tmp_path):
     shutil.copytree(installed.ROOT / "tests" / "window", tmp_path / "window")
     shutil.copy(installed.SCRATCH / "emberline.zip", tmp_path)
     shutil.copy(installed.ROOT / "tools" / "examples.py", tmp_path / "window")
-    if scenario == "samples":
+    if scenario == "scenarios.samples":
         shutil.copytree(SAMPLES[0].parent, tmp_path / "samples", copy_function=shutil.copyfile)
     command = [
         installed.ROOT / "tools" / "blender-window",

@@ -43,7 +43,8 @@ def instancer_seed(obj: Any) -> int:
 class Placement:
     """One emitter as it is placed in a scene. What it remembers holds until the next edit."""
 
-    def __init__(self, chain: tuple[Any, ...]) -> None:
+    def __init__(self, chain: tuple[Any, ...], background: Any = None) -> None:
+        self._background = background  # the background scene that it comes from, if any
         self.chain = chain  # the instancers that it is within, outermost first, and then the emitter
         self.emitter = chain[-1]
         self.tree = self.emitter.emberline.effect
@@ -51,6 +52,13 @@ class Placement:
         self._shots_until = -np.inf
         self._plays: tuple[float, Floats, list[float], Any] | None = None
         self._source: Source | None = None
+
+    def is_visible(self, view_layer: Any, viewport: Any = None) -> bool:
+        if self._background:
+            view_layer = next(
+                (each for each in self._background.view_layers if each.use), self._background.view_layers[0]
+            )
+        return self.chain[0].visible_get(view_layer=view_layer, viewport=viewport)
 
     @cached_property
     def keyed(self) -> frozenset[str]:
@@ -147,7 +155,10 @@ _found: dict[int, list[Placement]] = {}
 
 def in_scene(scene: Any) -> list[Placement]:
     if scene.session_uid not in _found:
-        _found[scene.session_uid] = [Placement(chain) for chain in chains(scene.objects)]
+        found, other = dict.fromkeys(chains(scene.objects)), scene
+        while other := other.background_set:
+            found |= {chain: other for chain in chains(other.objects) if chain not in found}
+        _found[scene.session_uid] = [Placement(*each) for each in found.items()]
     return _found[scene.session_uid]
 
 
@@ -156,7 +167,7 @@ def any_known() -> bool:
 
 
 def visible(scene: Any, view_layer: Any, viewport: Any = None) -> list[Placement]:
-    return [each for each in in_scene(scene) if each.chain[0].visible_get(view_layer=view_layer, viewport=viewport)]
+    return [each for each in in_scene(scene) if each.is_visible(view_layer, viewport)]
 
 
 def forget() -> None:

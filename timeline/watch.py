@@ -36,7 +36,7 @@ def _sample(scene: Any) -> None:
     moving = [
         each
         for each in (placements.in_scene(scene) if layers else ())
-        if not each.is_still and (each.key in asked or any(each.chain[0].visible_get(view_layer=it) for it in layers))
+        if not each.is_still and (each.key in asked or any(map(each.is_visible, layers)))
     ]
     if moving and scene.session_uid not in failures:
         try:

@@ -91,11 +91,11 @@ def fireworks() -> int:
         bpy.ops.object.duplicate()
         launchers.append(bpy.context.view_layer.objects.active)
         launchers[-1].location.x += x
-    for frame in (4, 13, 22, 40, 49, 58, 76, 80, 84):
+    for frame in (38, 47, 56, 74, 83, 92, 110, 114, 118):
         scene.timeline_markers.new("Beat", frame=frame).select = True
     for launcher in launchers:
         launcher.select_set(True)
-    ops.trigger_on_markers(take_turns=True)
+    ops.trigger_on_markers(take_turns=True, lead=34)
     return 70
 
 

@@ -1,8 +1,9 @@
-"""Runs inside a real Blender window: installs the zip, then steps through one scenario of `scenarios.py`.
+"""Runs inside a real Blender window: installs the zip, then steps through one scenario, named as `module.function`.
 
 A scenario is a generator. Blender handles events and redraws at each `yield`.
 """
 
+import importlib
 import os
 import sys
 import traceback
@@ -20,11 +21,11 @@ bpy.context.preferences.view.show_tooltips = False
 def steps():
     archive = str(Path("emberline.zip").resolve())
     bpy.ops.extensions.package_install_files(filepath=archive, repo="user_default", enable_on_install=True)
-    import scenarios
     import ui
 
+    module, scenario = sys.argv[-1].split(".")
     yield from ui.start()
-    yield from getattr(scenarios, sys.argv[-1])()
+    yield from getattr(importlib.import_module(module), scenario)()
     print("SCENARIO PASSED")
 
 

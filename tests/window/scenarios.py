@@ -21,18 +21,6 @@ def red_sprite(location=(0, 0, 0), **settings):
     return emitter
 
 
-def changed(a, b):
-    return int((np.abs(a - b).max(axis=2) > 24).sum())
-
-
-def scrub(frame):
-    """Clicks in the timeline's ruler."""
-    timeline = ui.region(within="DOPESHEET_EDITOR")
-    x = timeline.view2d.view_to_region(frame, 0, clip=False)[0]
-    yield from ui.click(timeline.x + x, timeline.y + timeline.height - 10)
-    assert bpy.context.scene.frame_current == frame, bpy.context.scene.frame_current
-
-
 def first_steps():
     """Add from the menu, key a trigger, change a setting, scrub, undo and export."""
     yield from ui.open_sidebar()
@@ -44,27 +32,27 @@ def first_steps():
     def layer():
         return bpy.data.objects["Sparks"].emberline.effect.emberline.layers[0]
 
-    yield from scrub(20)
+    yield from ui.scrub(20)
     ui.screen("first_steps_added")
     yield from ui.click(*ui.sidebar(*KEY_BUTTON))
     assert len(api.particles(bpy.data.objects["Sparks"], 19)) == 0
-    yield from scrub(10)
+    yield from ui.scrub(10)
     nothing = ui.viewport()
-    yield from scrub(40)
+    yield from ui.scrub(40)
     some = ui.viewport("first_steps_playing")
-    assert changed(some, nothing) > 500
+    assert ui.changed(some, nothing) > 500
 
     rate = layer().rate
     yield from ui.click(*ui.sidebar(*RATE_FIELD))
     yield from ui.write("5000")
     yield from ui.press("RET")
     assert layer().rate == 5000
-    assert changed(ui.viewport("first_steps_edited"), nothing) > 2 * changed(some, nothing)
+    assert ui.changed(ui.viewport("first_steps_edited"), nothing) > 2 * ui.changed(some, nothing)
 
     yield from ui.move(400, 400)
     yield from ui.press("Z", ctrl=True)
     assert layer().rate == rate
-    assert changed(ui.viewport(), some) == 0
+    assert ui.changed(ui.viewport(), some) == 0
 
     with ui.in_viewport():
         bpy.ops.emberline.export_preset(filepath="exported.json")
@@ -97,6 +85,18 @@ def views():
     for bpy.context.scene.eevee.taa_samples in (0, 2):  # while EEVEE samples, and when it has finished
         yield 2
         assert ui.is_red(ui.color_at(right))
+    yield from ui.look((0, 8, 1), (0, 0, 1))  # the cube is now behind the sprite, but EEVEE's depth is the old view's
+    yield from ui.rest()
+    ui.area().tag_redraw()
+    yield from ui.settle()
+    assert ui.is_red(ui.color_at(left)) and ui.is_red(ui.color_at(right))
+    yield from ui.look((0, -8, 1), (0, 0, 1))
+    scene = bpy.context.scene
+    scene.render.filepath, scene.render.resolution_percentage, scene.frame_end = f"{Path.cwd()}/", 10, 1
+    with ui.in_viewport():
+        bpy.ops.emberline.playblast(format="PNG")
+    picture = np.array(bpy.data.images.load(f"{Path.cwd()}/playblast0001.png").pixels).reshape(108, 192, 4)
+    assert [ui.is_red(picture[55, x, :3] * 255) for x in (86, 106)] == [False, True]
     ui.space().overlay.show_overlays = True
     ui.space().shading.type = "WIREFRAME"
     yield from ui.settle()
@@ -143,7 +143,7 @@ def samples():
         before = ui.viewport()
         bpy.context.scene.frame_set(frame)
         yield from ui.settle()
-        assert changed(ui.viewport(f"sample_{path.stem}"), before) > 30, path.name
+        assert ui.changed(ui.viewport(f"sample_{path.stem}"), before) > 30, path.name
         bpy.data.objects.remove(emitter)
 
 
@@ -159,7 +159,7 @@ def path_edit():
         follow.offset_factor = frame // 40
         follow.keyframe_insert("offset_factor", frame=frame)
     yield from ui.look((0, -8, 0.01))
-    yield from scrub(50)
+    yield from ui.scrub(50)
     low, high = (0.5, 0, 0.08), (0.5, 0, 0.9)
     assert ui.is_red(ui.color_at(low)) and not ui.is_red(ui.color_at(high))
 
@@ -230,7 +230,7 @@ def curve_widget():
     yield from ui.settle()
     before = ui.viewport("curve_before")
     yield from ui.drag(CURVE_END, (CURVE_END[0], CURVE_END[1] - 100))
-    assert changed(ui.viewport("curve_after"), before) > 500
+    assert ui.changed(ui.viewport("curve_after"), before) > 500
 
 
 CURVE_END = (1014, 568)  # the curve's last point, on the screen
@@ -320,8 +320,8 @@ def output():
     assert "4.5 or later" in hooks.failures[scene.session_uid]  # the render's thread had the main one stage the scene
 
 
-def first_day():
-    """The five guides, and the demo, through the operators that they name."""
+def example_scenes():
+    """The five examples and the demo."""
     import examples
 
     yield from ui.open_sidebar()
@@ -342,7 +342,7 @@ def first_day():
         yield from ui.move(400, 400)
         bpy.context.scene.frame_set(best)
         yield from ui.settle()
-        assert changed(ui.viewport(f"guide_{build.__name__}"), before) > 300, build.__name__
+        assert ui.changed(ui.viewport(f"example_{build.__name__}"), before) > 300, build.__name__
     with ui.in_viewport():
         bpy.ops.screen.animation_play()
     yield 2

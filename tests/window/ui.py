@@ -57,6 +57,16 @@ def settle():
             return
 
 
+def rest():
+    """Waits for a whole second with no redraw, which must come."""
+    for _ in range(30):
+        before = redraws[0]
+        yield from (0.1,) * 10
+        if redraws[0] == before:
+            return
+    raise AssertionError("The viewport never stops redrawing")
+
+
 def event(kind, value, **options):
     window().event_simulate(kind, value, x=int(mouse[0]), y=int(mouse[1]), **options)
 
@@ -160,3 +170,15 @@ def color_at(point, main=None):
 
 def is_red(color):
     return color[0] > 150 and color[0] > 2 * max(color[1:])
+
+
+def changed(a, b):
+    return int((np.abs(a - b).max(axis=2) > 24).sum())
+
+
+def scrub(frame):
+    """Clicks in the timeline's ruler."""
+    timeline = region(within="DOPESHEET_EDITOR")
+    x = timeline.view2d.view_to_region(frame, 0, clip=False)[0]
+    yield from click(timeline.x + x, timeline.y + timeline.height - 10)
+    assert bpy.context.scene.frame_current == frame, bpy.context.scene.frame_current
