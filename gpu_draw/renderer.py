@@ -22,7 +22,7 @@ from .view import View
 
 _CHUNK = 2**17  # unsorted particles pass through the sprite buffer this many at a time, so its size is fixed
 _MOST_SLOTS = 2**23
-_SMALL_PIXELS = 12
+_TRIANGLE_PIXELS = 12
 _POINT_PIXELS = 48  # every GPU draws points of 63
 
 # Why an effect cannot be drawn, by its `session_uid`.
@@ -82,8 +82,11 @@ def _outline(group: Sequence[Item], view: View) -> Any:
         largest = min(largest, math.sqrt(view.pixels(1, 1)))
     if all(item.part.is_billboard and item.most_pixels * math.sqrt(2) < largest for item in group):
         return "POINT"
-    is_small = all(item.part.mask in ("DISC", "GLOW") and item.pixels < _SMALL_PIXELS for item in group)
-    return group[0].part.mesh or ("TRIANGLE" if is_small else "QUAD")
+    pixels = max(item.pixels for item in group)
+    if pixels < _TRIANGLE_PIXELS and all(item.part.mask in ("DISC", "GLOW") for item in group):
+        return group[0].part.mesh or "TRIANGLE"
+    is_tiny = pixels < _TRIANGLE_PIXELS / 2 and all(item.part.is_billboard for item in group)
+    return group[0].part.mesh or ("WEDGE" if is_tiny else "QUAD")
 
 
 def _draw_group(group: Sequence[Item], view: View, scene_depth: Any, owns_depth: bool) -> None:

@@ -23,6 +23,8 @@ _FLAT = {
     "QUAD": _flat([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)], [(0, 1, 2), (0, 2, 3)]),
     # Around a disc: half the triangles of a quad, for 30% more pixels.
     "TRIANGLE": _flat([(-math.sqrt(0.75), -0.5), (math.sqrt(0.75), -0.5), (0, 1)], [(0, 1, 2)]),
+    # Around a square, for twice the pixels.
+    "WEDGE": _flat([(-0.5, -0.5), (1.5, -0.5), (-0.5, 1.5)], [(0, 1, 2)]),
     "POINT": _flat([(0, 0)], []),
 }
 
@@ -48,7 +50,7 @@ def shape(outline: str | Mesh) -> Shape:
     copy = np.arange(copies)
     corners = np.column_stack([np.tile(positions, (copies, 1)), copy.repeat(len(positions))])
     vertices = resources.vertex_buffer(corner=corners, corner_uv=np.tile(uvs, (copies, 1)))
-    if outline in ("POINT", "TRIANGLE"):
+    if len(positions) <= 3 and isinstance(outline, str):
         batch = gpu.types.GPUBatch(type="POINTS" if outline == "POINT" else "TRIS", buf=vertices)
     else:
         indices: Any = (triangles + copy[:, None, None] * len(positions)).reshape(-1, 3).astype(np.int32)

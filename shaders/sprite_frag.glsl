@@ -35,7 +35,8 @@ void main()
   float coverage = 1.0;
   /* COVERAGE */
 #if defined(POINTS) && !defined(ROUND)
-  coverage *= point_area.z > 0.0 && max(abs(point.x - 0.5), abs(point.y - 0.5)) > 0.5 ? 0.0 : 1.0;
+  /* A point or a single triangle is larger than the square that it draws. */
+  coverage *= extra.y < 0.5 && max(abs(point.x - 0.5), abs(point.y - 0.5)) > 0.50001 ? 0.0 : 1.0;
 #endif
   vec4 shade = vec4(tint.rgb, 1.0) * (tint.a * coverage);
 

@@ -38,19 +38,25 @@ def test_a_disc_has_a_circles_area(width):
 
 @pytest.mark.parametrize("sides", ["BOTH", "FRONT", "BACK"])
 @pytest.mark.parametrize("appearance", ["SQUARE", "GLOW", "TEXTURE"])
-def test_points_draw_what_quads_do(monkeypatch, appearance, sides):
+def test_every_outline_draws_the_same(monkeypatch, appearance, sides):
     """Tumbling oblongs, some of which cross the edges of a wide view."""
     texture = image(np.dstack([*np.meshgrid(*[np.linspace(0, 1, 16)] * 2), np.ones((16, 16, 2))]), is_float=True)
     turning = {"use_rotation": True, "rotation_max": (6, 6, 6), "use_proportions": True, "proportions": (1, 0.5, 1)}
     make(count=3000, volume=(24, 1, 24), size=0.2, appearance=appearance, texture=texture, sides=sides, **turning)
-    outlines = []
-    monkeypatch.setattr(renderer, "shape", lambda outline: outlines.append(outline) or shapes.shape(outline))
-    points = pictures.picture(api, FRONT, pictures.perspective(90), (512, 512), linear=True)
-    monkeypatch.setattr(renderer, "_POINT_PIXELS", 0)
-    quads = pictures.picture(api, FRONT, pictures.perspective(90), (512, 512), linear=True)
-    assert outlines[0] == "POINT" != outlines[1]
-    assert quads[[0, -1]].any() and quads[:, [0, -1]].any()
-    assert np.abs(points - quads).sum() < 0.01 * quads.sum()
+    drawn = {}
+    for limit in ("_POINT_PIXELS", "_TRIANGLE_PIXELS", None):
+        outlines = []
+        monkeypatch.setattr(
+            renderer, "shape", lambda outline, used=outlines: used.append(outline) or shapes.shape(outline)
+        )
+        picture = pictures.picture(api, FRONT, pictures.perspective(90), (512, 512), linear=True)
+        drawn[outlines[0]] = picture
+        if limit:
+            monkeypatch.setattr(renderer, limit, 0)
+    assert list(drawn) == ["POINT", "TRIANGLE" if appearance == "GLOW" else "WEDGE", "QUAD"]
+    assert picture[[0, -1]].any() and picture[:, [0, -1]].any()
+    for each in drawn.values():
+        assert np.abs(each - picture).sum() < 0.01 * picture.sum()
 
 
 def test_a_small_particle_that_comes_close_is_drawn_whole():
