@@ -6,6 +6,7 @@ MAX_SECONDS = 3600.0
 MAX_SEED = 2**31 - 1
 MAX_GENERATIONS = 3  # a layer, its sub-emitter, and that one's
 FAR = 1e6
+MAX_SPANS = 1_000_000  # of one layer's schedule
 MAX_BURSTS = 32
 MAX_IMAGE_SIDE = 8192
 MAX_PIXELS = 2 * MAX_IMAGE_SIDE**2  # of all of a preset's images

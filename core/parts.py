@@ -11,7 +11,7 @@ from .effect import Effect
 from .layer import SOLID_ORIENTATIONS, Layer, is_ribbon
 from .lineage import Lineage, lineage
 from .schedule import When, spans
-from .spans import Spans
+from .spans import ScheduleError, Spans
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +88,10 @@ class Part:
         return law.sprite(self.lineage.features, animated, self.is_trail)
 
     def spans(self, when: When, stride: int = 1, is_cut: bool = True) -> Spans:
-        return spans(self.lineage, when, self.is_trail, stride, is_cut)
+        try:
+            return spans(self.lineage, when, self.is_trail, stride, is_cut)
+        except ScheduleError as error:
+            raise ScheduleError(f'"{self.layer.name}" has {error}. Lengthen its Duration or shorten its Life') from None
 
 
 _interned = lru_cache(maxsize=1024)(Part)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from .cast import Cast, Indices, Meter
 from .hashing import combine
 from .layer import Layer
-from .spans import ragged
+from .spans import check_span_count, ragged
 from .track import STATE, Floats
 
 # Settings are single precision, so a tick that is meant to fall on a frame may miss it by this much.
@@ -97,6 +97,7 @@ def _stepped(runs: Runs, layer: Layer, meter: Meter, oldest: Floats, newest: flo
         gains /= gains.mean()
     begin = np.maximum(runs.begin, oldest[runs.owner]) - layer.duration
     whole, cycle = runs.cycles(layer.duration, begin, np.minimum(runs.end, newest))
+    check_span_count(len(cycle) * _CURVE_STEPS)
     edges = whole.origin[:, None] + np.linspace(0, layer.duration, _CURVE_STEPS + 1)
     readings = meter.read(whole.owner[:, None], edges)
     earlier = readings[:, 0] - meter.read(whole.owner, whole.origin - cycle * layer.duration)

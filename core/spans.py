@@ -10,14 +10,25 @@ from numpy.typing import NDArray
 
 from .cast import Cast, Indices
 from .hashing import wrap
+from .limits import MAX_SPANS
 from .track import STATE, Floats
 
 Counts = NDArray[np.int64]
 
 
+class ScheduleError(ValueError):
+    """A layer's emission is in too many pieces."""
+
+
+def check_span_count(count: float) -> None:
+    if count > MAX_SPANS:
+        raise ScheduleError(f"{count:,.0f} separate stretches of births, and the limit is {MAX_SPANS:,}")
+
+
 def ragged(first: NDArray[Any], stop: NDArray[Any]) -> tuple[Indices, Indices]:
     """Lists each row's number beside every whole number from its `first` up to its `stop`."""
     counts = np.maximum(stop - first, 0).astype(np.intp)
+    check_span_count(counts.sum())
     row = np.repeat(np.arange(len(counts)), counts)
     return row, np.arange(len(row)) + (first.astype(np.intp) - np.cumsum(counts) + counts)[row]
 

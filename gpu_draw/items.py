@@ -11,7 +11,7 @@ from ..core import bounds
 from ..core.interval import Interval
 from ..core.parts import Part
 from ..core.schedule import When, stride_for
-from ..core.spans import Spans
+from ..core.spans import ScheduleError, Spans
 from ..core.track import STATE, Floats, scale_of
 from ..timeline.playback import Playing
 from . import resources
@@ -20,6 +20,9 @@ from .view import View
 # For one frame. A mesh particle counts once for every 16 triangles.
 BUDGET = 4 * 2**20
 PIXEL_BUDGET = 2e10
+
+# Why some of an effect could not be drawn, by its `session_uid`.
+failures: dict[int, str] = {}
 
 
 @dataclass(frozen=True)
@@ -94,7 +97,11 @@ _schedules = resources.cached(1)(_Schedules)
 
 
 def _item(playing: Playing, part: Part, view: View, stride: int) -> Item | None:
-    own = _schedules().get(part, playing.when, stride)
+    try:
+        own = _schedules().get(part, playing.when, stride)
+    except ScheduleError as error:
+        failures[playing.tree.session_uid] = str(error)
+        return None
     if own and not (is_seen := view.sees(own.boxes)).all():
         rows = np.flatnonzero(is_seen)
         own = _Scheduled(own.spans.part(rows), own.boxes[rows], own.widths[rows])
@@ -110,6 +117,8 @@ def _item(playing: Playing, part: Part, view: View, stride: int) -> Item | None:
 def items(playing: Sequence[Playing], view: View, is_complete: bool) -> list[Item]:
     """Far effects first, and each effect's parts in their order."""
     _schedules().turn_over()
+    for each in playing:
+        failures.pop(each.tree.session_uid, None)
     found = [item for each in playing for part in each.parts if (item := _item(each, part, view, 1))]
     if is_complete:
         if (total := sum(item.spans.total for item in found)) > 2 * BUDGET:

@@ -13,7 +13,7 @@ import gpu
 from ..timeline.playback import Playing
 from . import resources, sort_pass
 from .display import Display, accumulating
-from .items import Item, items
+from .items import Item, failures, items
 from .law_pass import LawPass
 from .shapes import shape
 from .sources import ShaderError
@@ -24,9 +24,6 @@ _CHUNK = 2**17  # unsorted particles pass through the sprite buffer this many at
 _MOST_SLOTS = 2**23
 _TRIANGLE_PIXELS = 12
 _POINT_PIXELS = 48  # every GPU draws points of 63
-
-# Why an effect cannot be drawn, by its `session_uid`.
-failures: dict[int, str] = {}
 
 
 @contextmanager
@@ -136,8 +133,6 @@ def draw(
     """With no `display`, draws straight into the framebuffer. Returns 1, or the stride of the most thinned part."""
     view = View(view_matrix, projection_matrix, *gpu.state.viewport_get()[2:])
     found = items(playing, view, is_complete)
-    for each in playing:
-        failures.pop(each.tree.session_uid, None)
     if not found:
         return 1
     is_soft = display is not None and any(item.part.layer.use_soft for item in found)

@@ -25,6 +25,7 @@ from ..timeline.playback import Moment, Playing
 from ..timeline.tracks import Tracks
 from . import offscreen, renderer, view_transform
 from .display import Display
+from .items import failures
 from .view import View
 
 THUMBNAIL = 256
@@ -91,7 +92,7 @@ class Studio:
                 pixels = offscreen.read_pixels(width, height)[::-1]
         finally:
             target.free()
-        if failure := renderer.failures.get(self._placement.tree.session_uid):
+        if failure := failures.get(self._placement.tree.session_uid):
             raise ValueError(failure)
         steps = range(_OVERSAMPLING)
         return sum(pixels[y::_OVERSAMPLING, x::_OVERSAMPLING] for y in steps for x in steps) / _OVERSAMPLING**2

@@ -1,11 +1,13 @@
 """The panels for the emitter itself: its effect, its triggers and its keyable factors."""
 
+from contextlib import suppress
 from typing import Any
 
 import bpy
 
 from ..core.particles import live_count
-from ..gpu_draw import renderer
+from ..core.spans import ScheduleError
+from ..gpu_draw import items
 from ..gpu_draw.accumulator import lacks_depth
 from ..properties.groups import is_emitter
 from ..properties.versions import can_render
@@ -21,11 +23,14 @@ def _draw_count(layout: Any, scene: Any, emitter: Any, depsgraph: Any) -> None:
     own = [each for each in placements.in_scene(scene) if each.chain == (emitter,)]
     playing, lacking = Moment(scene, own, current_frame(scene), tracks.shown).playing(depsgraph)
     watch.sample_soon(scene, lacking)
-    counts = [live_count(part, each.when) for each in playing for part in each.parts if not part.is_trail]
+    counts = []
+    for when, part in ((each.when, part) for each in playing for part in each.parts if not part.is_trail):
+        with suppress(ScheduleError):  # drawing reports it
+            counts.append(live_count(part, when))
     total = sum(count.live for count in counts)
     about = "" if all(count.is_exact for count in counts) else "About "
     layout.label(text=f"{about}{total:,} live particle{'s' * (total != 1)}", icon=ICON)
-    for failure in (watch.failures.get(scene.session_uid), renderer.failures.get(emitter.emberline.effect.session_uid)):
+    for failure in (watch.failures.get(scene.session_uid), items.failures.get(emitter.emberline.effect.session_uid)):
         if failure:
             paragraph(layout, failure, "ERROR")
 

@@ -227,3 +227,16 @@ def test_shaders_avoid_words_that_metal_reserves():
     for path in (ROOT / "shaders").glob("*.glsl"):
         code = re.sub(r"/\*.*?\*/", "", path.read_text(), flags=re.DOTALL)
         assert not reserved & set(re.findall(r"\w+", code)), path.name
+
+
+@pytest.mark.parametrize("repeating", [{"use_rate_curve": True}, {"use_bursts": True, "bursts": [(0, 5, 1, 1)]}])
+def test_a_duration_of_zero_is_refused_and_the_rest_still_draws(repeating):
+    emitter = make((1, 0, 0), life=3600)
+    slip = add_layer(emitter, **STREAM, **repeating, name="Slip", duration=0, life=3600)
+    assert extent(seen(5000)) == pytest.approx((0.5, 1.5, -0.5, 0.5))
+    assert '"Slip" has' in items.failures[emitter.emberline.effect.session_uid]
+    with pytest.raises(ValueError, match="Lengthen its Duration"):
+        api.particles(emitter, 5000)
+    slip.duration = 100
+    seen(5000, size=2)
+    assert emitter.emberline.effect.session_uid not in items.failures

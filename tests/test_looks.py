@@ -7,7 +7,7 @@ import numpy as np
 import pictures
 import pytest
 from bl_ext.user_default.emberline.core import bounds
-from bl_ext.user_default.emberline.gpu_draw import items, renderer, sources
+from bl_ext.user_default.emberline.gpu_draw import items, sources
 from bl_ext.user_default.emberline.gpu_draw.view import View
 from random_effects import CASES, case
 from support import FRONT, STREAM, add_layer, api, at_seconds, configure, extent, image, key, layer_of, make, seen
@@ -183,7 +183,7 @@ def test_a_shader_that_fails_is_reported_once_and_the_rest_still_draws(monkeypat
     compiled = sources.compile_count()
     seen(2)
     assert sources.compile_count() == compiled
-    assert "cannot draw" in renderer.failures[broken.emberline.effect.session_uid]
+    assert "cannot draw" in items.failures[broken.emberline.effect.session_uid]
 
 
 @pytest.mark.parametrize("name", api.library())
