@@ -40,7 +40,11 @@ def follows_keys(obj: Any) -> bool:
 
 
 def _plays(curve: Any) -> bool:
-    return curve.is_valid and not (curve.mute or curve.is_empty or (curve.group and curve.group.mute))
+    return (
+        curve.is_valid
+        and curve.array_index < 3
+        and not (curve.mute or curve.is_empty or (curve.group and curve.group.mute))
+    )
 
 
 class Keyed:
