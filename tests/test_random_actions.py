@@ -14,6 +14,7 @@ from rendering import camera, render, set_up
 from support import FRONT, STREAM, activate, api, assert_same, key, layers_of, make, reopen, reset
 
 ACTIONS = int(os.environ.get("EMBERLINE_ACTIONS", "120"))
+SEED = int(os.environ.get("EMBERLINE_SEED", "1"))
 CHECK_EVERY = 12
 ops = bpy.ops.emberline
 
@@ -161,9 +162,8 @@ def state():
     }
 
 
-@pytest.mark.parametrize("seed", [1])
-def test_particles_always_equal_a_freshly_opened_copys(seed, tmp_path, capfd):
-    artist, copies = Artist(seed, tmp_path), []
+def test_particles_always_equal_a_freshly_opened_copys(tmp_path, capfd):
+    artist, copies = Artist(SEED, tmp_path), []
     handlers = len(bpy.app.handlers.depsgraph_update_post)
     for step in range(1, ACTIONS + 1):
         artist.act()

@@ -1,12 +1,14 @@
 """Sampling is invisible, happens only when needed, and is never stale."""
 
 import bpy
+import gpu
 import numpy as np
+import pictures
 import pytest
 import rigs
 from bl_ext.user_default.emberline.timeline import tracks
 from mathutils import Vector
-from support import STREAM, activate, api, curves_of, datablocks, empty, key, layer_of, make, seen
+from support import FRONT, STREAM, activate, api, curves_of, datablocks, empty, key, layer_of, make, seen
 
 
 @pytest.fixture
@@ -168,6 +170,21 @@ def test_only_what_is_touched_and_needed_is_sampled(scene, sampled):
     bpy.context.view_layer.update()
     seen(1000)
     assert (min(sampled), max(sampled)) == (994, 1001)
+
+
+def test_two_scenes_do_not_make_each_other_sample_again(scene, sampled):
+    others = [bpy.data.scenes.new(name) for name in "AB"]
+    for other in others:
+        rigs.driver(emitter := trail())
+        other.collection.objects.link(emitter)
+        scene.collection.objects.unlink(emitter)
+    with gpu.types.GPUOffScreen(8, 8).bind():
+        for frame in (30, 31, 32, 33, 34):
+            sampled.clear()
+            for other in others:
+                other.frame_set(frame)
+                api.draw(other, FRONT, pictures.orthographic(4))
+    assert sampled == []
 
 
 def test_a_finished_effect_is_not_sampled(sampled):

@@ -35,27 +35,36 @@ class _State:
     sampling = False
 
 
+# The scenes whose tracks have been asked for since the last sampling.
+_in_use: set[int] = set()
+
+
 def is_sampling() -> bool:
     """Whether a frame change or a depsgraph update is only the work, or the aftermath, of sampling."""
     return _State.sampling
 
 
-def flush_edits() -> None:
-    """Has Blender evaluate pending edits, which tells the handlers what they touched."""
+def flush_edits(*also: Any) -> None:
+    """Has Blender evaluate pending edits, which tells the handlers what they touched. `also` are more view layers."""
     context: Any = bpy.context
-    for view_layer in {context.view_layer, *(window.view_layer for window in context.window_manager.windows)} - {None}:
+    in_windows = (window.view_layer for window in context.window_manager.windows)
+    for view_layer in {context.view_layer, *in_windows, *also} - {None}:
         view_layer.update()
 
 
 @contextmanager
-def _unobserved() -> Iterator[None]:
-    flush_edits()
+def _unobserved(scene: Any) -> Iterator[None]:
+    """Sampling tags every scene's depsgraph. Those in use are evaluated here, or it would pass for an edit."""
+    scenes = [each for each in bpy.data.scenes if each.session_uid in _in_use]
+    evaluated = [layer for each in scenes for layer in each.view_layers if layer.depsgraph]
+    _in_use.intersection_update({scene.session_uid})
+    flush_edits(*evaluated)
     _State.sampling = True
     try:
         yield
     finally:
         try:
-            flush_edits()  # removing the stage lists every object as updated
+            flush_edits(*evaluated)  # removing the stage lists every object as updated
         finally:
             _State.sampling = False
 
@@ -73,6 +82,10 @@ class Tracks:
     def mark_stale(self, test: Callable[[Key, Sampled], bool]) -> None:
         for (_, key), sampled in self._sampled.items():
             sampled.stale = sampled.stale or test(key, sampled)
+
+    def mark_scene_stale(self, scene: Any) -> None:
+        for (owner, _), sampled in self._sampled.items():
+            sampled.stale = sampled.stale or owner == scene.session_uid
 
     def keep_only(self, scene: Any, placements: Sequence[Placement]) -> None:
         """Drops the tracks of a scene's other emitters: Blender reports no edits to those it does not evaluate."""
@@ -110,11 +123,12 @@ class Tracks:
 
     def update(self, scene: Any, wanted: Sequence[tuple[Placement, Reach]], fps: float, times: Times) -> None:
         """Samples whatever these emitters lack at this time."""
+        _in_use.add(scene.session_uid)
         for _ in range(2):  # how far a prewarm reaches under a keyed life is known only from the first round
             lacking = [pair for pair in wanted if not self.get(scene, *pair, fps, times)[1]]
             if not lacking:
                 return
-            with _unobserved():
+            with _unobserved(scene):
                 self._extend(scene, lacking, fps, times)
 
     def _extend(self, scene: Any, lacking: Sequence[tuple[Placement, Reach]], fps: float, times: Times) -> None:

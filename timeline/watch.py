@@ -110,7 +110,7 @@ def _before_frame(scene: Any, _depsgraph: Any) -> None:
     # Moving the playhead tags the scene itself.
     if any(update.id.original != scene for depsgraph in graphs for update in depsgraph.updates):
         _edited()
-        tracks.shown.mark_stale(lambda *_: True)
+        tracks.shown.mark_scene_stale(scene)
 
 
 @persistent
