@@ -140,7 +140,7 @@ def rocket_trail() -> int:
 
 
 def spell() -> int:
-    _set((1.1, -5.4, 2.3), (1, 0, 0.6), 110)
+    _set((1.1, -6.4, 2.6), (1.1, 0, 0.6), 110)
     layers = _add("Magic Spell").emberline.effect.emberline.layers
     ribbon = api.add_layer(layers[0].id_data, like=layers["Motes"])
     ribbon.name, ribbon.orientation, ribbon.use_trail, ribbon.shape, ribbon.arc = "Ribbon", "RIBBON", False, "RING", 0
@@ -156,7 +156,7 @@ def spell() -> int:
         for item in layer.colors:
             red, green, blue = item.color
             item.color = (red * 0.5, blue, green * 0.7)  # from blue to green
-    return 28
+    return 55
 
 
 def demo() -> int:
