@@ -8,7 +8,6 @@ import bpy
 import installed
 import numpy as np
 import pictures
-import pytest
 from bl_ext.user_default.emberline.timeline import tracks
 from rendering import camera, render, set_up
 from support import FRONT, STREAM, activate, api, assert_same, key, layers_of, make, reopen, reset
