@@ -12,6 +12,7 @@ import numpy as np
 from . import probes
 from .assets import Mesh
 from .cast import Extremes
+from .easing import overshoots
 from .interval import Interval
 from .law.forces import OCTAVES
 from .layer import Layer
@@ -88,10 +89,10 @@ def _flight(layer: Layer, shape: Mesh | None, most: Extremes, emitter_speed: Flo
     middle, spot = _point(layer.offset, most), _shape(layer, shape, most)
     launch = _direction(layer, most) * (Interval.of(*layer.speed) * most["speed"])
     inherited = abs(layer.inherit_velocity) * emitter_speed
-    pull = _exactly(np.array(layer.gravity) + drag * np.array(layer.wind)) * most.scale
+    pull = _exactly(probes.steady_acceleration(layer)) * most.scale
     speed = unswirled = launch.longest + inherited + pull.longest * coast.high
 
-    if "BACK" in layer.easing or "ELASTIC" in layer.easing:  # time may run backwards, where drag speeds a particle up
+    if overshoots(layer.easing):  # time may run backwards, where drag speeds a particle up
         coast = Interval(-life * _OVERSHOOT * math.exp(min(drag * life * _OVERSHOOT, 20)), life * (1 + _OVERSHOOT))
     if layer.use_attraction:
         gap = _point(layer.attraction_point, most) + (middle + spot) * _exactly(-1)

@@ -76,3 +76,8 @@ for _name, _ease in _FAMILIES.items():
     EASINGS[f"IN_{_name}"] = _ease
     EASINGS[f"OUT_{_name}"] = _out(_ease)
     EASINGS[f"IN_OUT_{_name}"] = _in_out(_IN_OUT_VARIANTS.get(_name, _ease))
+
+
+def overshoots(name: str) -> bool:
+    """Whether an easing leaves the range from 0 to 1."""
+    return name.endswith(("BACK", "ELASTIC"))

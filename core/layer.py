@@ -411,3 +411,8 @@ class Layer:
 def is_ribbon(layer: Any) -> bool:
     """A ribbon needs particles that are born one after another. Any others are drawn as billboards."""
     return layer.orientation == "RIBBON" and layer.emission in ("RATE", "COUNT", "DISTANCE") and not layer.use_bursts
+
+
+def tile_count(layer: Layer) -> int:
+    """How many of a flipbook's tiles are used."""
+    return min(layer.tiles or layer.columns * layer.rows, layer.columns * layer.rows)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .assets import Mesh
-from .layer import Layer
+from .layer import Layer, tile_count
 from .settings import CURVE_SAMPLES, MAX_COLORS, Choice, CurveSetting, Palette, RampSetting, Toggle, declared
 from .shape_table import ROWS_PER_ELEMENT, shape_table
 
@@ -47,7 +47,7 @@ class Lineage:
         if setting == "shape_object":
             return len(self.table(name)) // ROWS_PER_ELEMENT
         if setting == "tiles":
-            return min(value or layer.columns * layer.rows, layer.columns * layer.rows)
+            return tile_count(layer)
         if isinstance(_DECLARED[setting][0], Palette):
             return min(max(len(value), 1), MAX_COLORS)
         return value[int(part[0])] if part else value

@@ -8,7 +8,7 @@ from . import law
 from .assets import Mesh
 from .cast import Cast
 from .effect import Effect
-from .layer import SOLID_ORIENTATIONS, Layer, is_ribbon
+from .layer import SOLID_ORIENTATIONS, Layer, is_ribbon, tile_count
 from .lineage import Lineage, lineage
 from .schedule import When, spans
 from .spans import ScheduleError, Spans
@@ -56,7 +56,7 @@ class Part:
     @property
     def grid(self) -> tuple[int, int, int]:
         """Columns, rows and tiles used."""
-        return (self.layer.columns, self.layer.rows, self.lineage.value("0.tiles")) if self.is_flipbook else (1, 1, 1)
+        return (self.layer.columns, self.layer.rows, tile_count(self.layer)) if self.is_flipbook else (1, 1, 1)
 
     @property
     def sides(self) -> str:

@@ -64,6 +64,12 @@ def under_drag(layer: Layer, seconds: Array) -> list[Array]:
     return probe.rows([forces.coast(probe.settings, _AGE), forces.fall(probe.settings, _AGE)], seconds)
 
 
+def steady_acceleration(layer: Layer) -> Array:
+    """Of a particle at rest, from gravity and the wind."""
+    probe = _Probe(layer)
+    return probe.rows([forces.steady_acceleration(probe.settings, _BIRTH)], np.zeros(1))[0][0]
+
+
 def mask_pixels(mask: str, size: int = 128) -> Array:
     """A mask as an image's alpha, top row first."""
     u, v = np.meshgrid((np.arange(size) + 0.5) / size, 1 - (np.arange(size) + 0.5) / size)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..core import probes
-from ..core.layer import Layer
+from ..core.layer import Layer, tile_count
 from ..core.settings import Vector
 from . import quarks_values as values
 from . import three
@@ -101,7 +101,7 @@ def emission(layer: Layer, parent: Layer | None, part: int, parts: int, linger: 
 
 def motion(layer: Layer, lost: Losses) -> list[dict[str, Any]]:
     drag = layer.drag * layer.use_drag
-    pull = np.add(layer.gravity, np.multiply(layer.wind, drag))
+    pull = probes.steady_acceleration(layer)
     behaviors: list[dict[str, Any]] = []
     if pull.any():
         behaviors.append({"type": "ApplyForce", "direction": plain(y_up(pull)), "magnitude": constant(1)})
@@ -147,7 +147,7 @@ def rotation(layer: Layer, mode: int, lost: Losses) -> tuple[dict[str, Any], lis
 def flipbook(layer: Layer, lost: Losses) -> tuple[dict[str, Any], list[dict[str, Any]]]:
     if not (layer.use_flipbook and three.mask_of(layer) == "TEXTURE"):
         return {"uTileCount": 1, "vTileCount": 1, "startTileIndex": constant(0)}, []
-    tiles = min(layer.tiles or math.inf, layer.columns * layer.rows)
+    tiles = tile_count(layer)
     is_still = layer.flipbook_mode == "RANDOM"
     settings = {
         "uTileCount": layer.columns,

@@ -10,7 +10,8 @@ import numpy as np
 
 from ..core import probes, srgb
 from ..core.assets import Mesh, Preset
-from ..core.layer import EVENTS, Layer
+from ..core.easing import overshoots
+from ..core.layer import EVENTS, Layer, tile_count
 from ..core.limits import MAX_LAYERS
 from ..core.parts import used_objects
 from . import images, native, three
@@ -117,7 +118,7 @@ def _alpha_map(layer: Layer, pictures: Mapping[str, Any], opacity: float, lost: 
         lost.add(layer, "the Texture's color is left out, and only its alpha is kept")
     if mask == "TEXTURE" and layer.use_flipbook:
         lost.add(layer, "the Flipbook becomes one of its tiles")
-        row, column = divmod((layer.tiles or layer.columns * layer.rows) // 3, layer.columns)
+        row, column = divmod(tile_count(layer) // 3, layer.columns)
         tile = np.array_split(np.array_split(pixels, layer.rows)[row % layer.rows], layer.columns, axis=1)[column]
         pixels = tile if tile.size else pixels
     return images.png(images.to_bytes(np.dstack([np.ones_like(pixels[..., :3]), pixels[..., 3] * opacity])))
@@ -175,15 +176,13 @@ def _layer(
         lost.add(layer, f"Draw As becomes {_MODES.get(layer.orientation, 'billboard')}")
     if layer.blend == "NORMAL" and layer.sort:
         lost.add(layer, "Sort by Depth is left out")
-    if "BACK" in layer.easing or "ELASTIC" in layer.easing:
+    if overshoots(layer.easing):
         lost.add(layer, "particles will vanish while the Easing overshoots")
     life = max(sum(layer.life) / 2, 1e-3)
     coast, fall = (float(each[0]) for each in probes.under_drag(layer, np.array([life])))
     if layer.use_drag and layer.drag:
         lost.add(layer, "Drag becomes a lower speed")
-    pull = np.add(layer.gravity, np.multiply(layer.wind, layer.drag * layer.use_drag)) * (
-        fall / (life * life / 2) if layer.use_drag else 1
-    )
+    pull = probes.steady_acceleration(layer) * (fall / (life * life / 2) if layer.use_drag else 1)
 
     sizes, _, alphas, _ = probes.over_life(replace(layer, alpha=1), _WHITE, _WHITE, _PROGRESS)
     (size_fade, size), (alpha_fade, alpha) = _fade(layer, "size", sizes, lost), _fade(layer, "alpha", alphas, lost)

@@ -8,10 +8,18 @@ import numpy as np
 from ..core.cast import Cast
 from ..core.expr import Expr, Kind, variable
 from ..core.spans import Spans
-from ..core.track import STATE, WIDTH, Floats
+from ..core.track import STATE, Floats
 from . import resources
+from .packing import Layout
 
-TEXELS = -(-(2 + 2 * WIDTH) // 4)
+
+def _quantity(name: str) -> Expr:
+    return variable("track", name, Kind.VECTOR if isinstance(STATE.get(name.partition(".")[0]), slice) else Kind.FLOAT)
+
+
+# A segment, in the order of `texture`'s columns.
+_LAYOUT = Layout(map(_quantity, ("start.whole", "start.rest", *STATE, *(f"{name}.slope" for name in STATE))))
+TEXELS = _LAYOUT.texels
 
 # What the look-up needs of each span.
 INPUTS = (
@@ -63,9 +71,5 @@ def glsl(each: Expr) -> str:
     name = each.detail[1]
     if name not in STATE:
         return f"{each.kind.value}(0.0)"
-
-    def read(offset: int) -> str:
-        places = np.atleast_1d(np.arange(WIDTH)[STATE[name]]) + offset
-        return f"{each.kind.value}({', '.join(f'track{at // 4}.' + 'xyzw'[at % 4] for at in places)})"
-
-    return f"{read(2)} + {read(2 + WIDTH)} * into_segment"
+    state, slope = (_LAYOUT.glsl(_quantity(part), "track{}") for part in (name, f"{name}.slope"))
+    return f"{state} + {slope} * into_segment"
