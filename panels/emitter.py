@@ -10,7 +10,6 @@ from ..core.spans import ScheduleError
 from ..gpu_draw import items
 from ..gpu_draw.accumulator import lacks_depth
 from ..properties.groups import is_emitter
-from ..properties.versions import can_render
 from ..render import hooks, staging
 from ..timeline import placements, tracks, triggers, watch
 from ..timeline.clock import current_frame
@@ -118,9 +117,7 @@ class EMBERLINE_PT_output(Sidebar):
 
     def draw(self, context: Any) -> None:
         layout, scene = self.split_layout(), context.scene
-        if not can_render():
-            paragraph(layout, "Particles show in renders from Blender 4.5 on. This version only previews them.", "INFO")
-        elif failure := hooks.failures.get(scene.session_uid):
+        if failure := hooks.failures.get(scene.session_uid):
             paragraph(layout, failure, "ERROR")
         if notice := staging.bounces_notice(scene):
             paragraph(layout, notice, "INFO")

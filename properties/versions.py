@@ -13,19 +13,12 @@ def fcurves(action: Any, slot_user: Any) -> Any:
     """The F-curves that an action has for the animation data or NLA strip that uses it; empty if there are none."""
     if action is None:
         return ()
-    if bpy.app.version < (4, 4):
-        return action.fcurves
     slot = slot_user.action_slot
     for layer in action.layers if slot else ():
         for strip in layer.strips:
             if bag := strip.channelbag(slot):
                 return bag.fcurves
     return ()
-
-
-def can_render() -> bool:
-    """Whether geometry nodes have the integer operations that the law needs."""
-    return bpy.app.version >= (4, 5)
 
 
 def new_material(name: str) -> Any:
@@ -49,8 +42,7 @@ def make_movie(pictures: Sequence[Path], size: Sequence[int], fps: int, fps_base
     """Encodes pictures that lie in one folder, and returns the file, which is in it too."""
     scene: Any = bpy.data.scenes.new(".Emberline Movie")
     try:
-        editor = scene.sequence_editor_create()
-        strip = (editor.sequences if bpy.app.version < (4, 4) else editor.strips).new_image("", str(pictures[0]), 1, 1)
+        strip = scene.sequence_editor_create().strips.new_image("", str(pictures[0]), 1, 1)
         for picture in pictures[1:]:
             strip.elements.append(picture.name)
         render = scene.render
@@ -84,7 +76,7 @@ def start_gpu() -> None:
 
 
 def make_undoable(gizmo: Any) -> None:
-    """Gives each drag an undo step of its own, which Blender 4.3 cannot."""
+    """Gives each drag an undo step of its own, which Blender 4.5 cannot."""
     if hasattr(gizmo, "use_undo"):
         gizmo.use_undo = True
 

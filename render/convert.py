@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from ..properties.versions import can_render
 from ..timeline.placements import Placement
 from . import carriers, generated, staging
 
@@ -22,8 +21,6 @@ def _own_copies(tree: Any, copies: dict[Any, Any]) -> Any:
 
 def convert(emitter: Any, scene: Any) -> Any:
     """For the scene's frame range. The emitter is hidden, so that nothing is drawn twice."""
-    if not can_render():
-        raise ValueError("Converting particles needs Blender 4.5 or later")
     found = staging.playing(scene, [Placement((emitter,))], (scene.frame_start, scene.frame_end))
     if not any(part.spans(each.when).total for each in found for part in each.parts):
         raise ValueError(f'"{emitter.name}" has no particles in the scene\'s frame range')

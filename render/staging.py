@@ -6,7 +6,6 @@ from typing import Any
 import bpy
 
 from ..properties.groups import scene_setting
-from ..properties.versions import can_render
 from ..timeline import copies, placements, tracks
 from ..timeline.placements import Placement
 from ..timeline.playback import Moment, Playing
@@ -70,8 +69,6 @@ def bounces_notice(scene: Any) -> str:
 def stage(scene: Any, frames: Frames, beyond: int = 0) -> list[Any]:
     """Returns the carriers, which no viewport shows. Raises ValueError for what is past a limit."""
     chains = placements.chains(scene.objects, "hide_render")
-    if chains and not can_render():
-        raise ValueError("Particles render in Blender 4.5 or later")
     copies.reseed_copies()
     layers = [visibility.roles(layer) for layer in scene.view_layers] if chains else []
     groups: dict[Visibility, list[Placement]] = {}
