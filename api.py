@@ -24,9 +24,10 @@ from .gpu_draw import offscreen, studio
 from .gpu_draw.view import View
 from .properties import effects, presets
 from .properties import library as _library
+from .properties.assets import shape_objects
 from .properties.groups import is_effect, is_emitter
 from .render.convert import convert as _convert
-from .timeline import copies, placements, tracks, triggers
+from .timeline import copies, placements, shapes, tracks, triggers
 from .timeline.clock import Clock
 from .timeline.playback import Moment, Playing
 
@@ -165,7 +166,9 @@ def from_text(text: str, report: Callable[[str], None] = warnings.warn) -> Any:
 def _encoded(emitter: Any, path: Path, format: str, only: int | None = None) -> tuple[dict[Path, bytes], list[str]]:
     _check_emitter(emitter)
     tree, is_own = emitter.emberline.effect, format == "EMBERLINE"
-    preset = presets.gather(tree, emitter.emberline.seed, bpy.context.evaluated_depsgraph_get())
+    preset = presets.gather(
+        tree, emitter.emberline.seed, lambda effect: shapes.read_now(shape_objects(tree, effect, is_whole=True))
+    )
     if only is not None:
         layers = tuple(replace(layer, parent=-1, solo=True) for layer in preset.effect.layers[only : only + 1])
         preset = replace(preset, effect=replace(preset.effect, layers=layers))

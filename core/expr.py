@@ -6,7 +6,7 @@ and whatever no output depends on is never computed.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass
 from enum import Enum
 from functools import cache, reduce
@@ -19,13 +19,15 @@ class Kind(Enum):
     BOOL = "bool"
     INT = "uint"  # 32 bits, wrapping
 
+    __hash__ = object.__hash__  # Enum's own is written in Python, and every new expression is looked up by it
+
 
 @dataclass(frozen=True, eq=False, repr=False, slots=True)
 class Expr:
     op: str
     kind: Kind
     args: tuple[Expr, ...]
-    detail: Any  # a constant's value, an input's (scope, name), a component's axis, or a name
+    detail: Any  # a constant's value, an input's (scope, name), a component's axis, a call's function, or a name
 
     def __add__(self, other: Value) -> Expr:
         return _arithmetic("add", self, other)
@@ -248,12 +250,12 @@ def normalize(v: Expr) -> Expr:
     return v * (1 / sqrt(maximum(dot(v, v), 1e-30)))
 
 
-def in_order(outputs: Iterable[Expr]) -> list[Expr]:
-    """Everything that the outputs depend on, each after its arguments."""
+def in_order(outputs: Iterable[Expr], stop_at: Container[Expr] = ()) -> list[Expr]:
+    """Everything that the outputs depend on, each after its arguments. Nothing is looked for behind `stop_at`."""
     seen: dict[Expr, None] = {}
     pending = list(outputs)[::-1]
     while pending:  # a loop, because a sub-emitter's law is deeper than Python lets a function recurse
-        if missing := [arg for arg in pending[-1].args if arg not in seen]:
+        if pending[-1] not in stop_at and (missing := [arg for arg in pending[-1].args if arg not in seen]):
             pending += missing[::-1]
         else:
             seen.setdefault(pending.pop())

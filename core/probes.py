@@ -23,7 +23,7 @@ _AT_REST = {
     "z_axis": vector(0, 0, 1),
     "tint": vector(1, 1, 1),
     **dict.fromkeys(("origin", "home", "velocity"), lift(0, Kind.VECTOR)),
-    **dict.fromkeys(("size", "speed", "life", "alpha"), lift(1)),
+    **dict.fromkeys(("size", "speed", "life", "alpha", "scale"), lift(1)),
 }
 _BIRTH = Birth(TRUE, scramble(INDEX), _AGE, lift(0), _AT_REST)
 

@@ -13,8 +13,8 @@ from ..core.assets import Mesh
 from ..core.layer import EVENTS, Layer
 from ..core.probes import launches
 from ..properties import effects
-from ..properties.assets import read_mesh
 from ..properties.groups import is_emitter
+from ..timeline import tracks
 from . import resources
 
 _ARROW = 0.5
@@ -50,7 +50,13 @@ def draw(obj: Any, space: Any, depsgraph: Any) -> None:
         return
     layer = effects.read_layer(group, is_whole=False)
     has_mesh = layer.shape in ("CURVE", "MESH") and group.shape_object
-    mesh = read_mesh(group.shape_object, depsgraph, layer.shape == "CURVE") if has_mesh else None
+    mesh = (
+        tracks.shown.shapes.get(
+            depsgraph, (group.shape_object, layer.shape == "CURVE" or group.shape_object.type != "MESH")
+        )
+        if has_mesh
+        else None
+    )
     frames = (np.array(frame_of(obj, group, is_local)) for is_local in (layer.local_volume, layer.local_direction))
     points = np.concatenate(
         [

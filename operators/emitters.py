@@ -8,6 +8,7 @@ from mathutils import Matrix
 from .. import api
 from ..properties import effects
 from ..properties.library import BLANK
+from ..render import hooks
 from .common import OnEmitter, Undoable, select_only
 from .picker import preset_property
 
@@ -87,4 +88,24 @@ class EMBERLINE_OT_convert(OnEmitter):
         select_only(context, obj)
 
 
-CLASSES = (EMBERLINE_OT_convert, EMBERLINE_OT_add_emitter, EMBERLINE_OT_use_preset, EMBERLINE_OT_new_effect)
+class EMBERLINE_OT_check_render(Undoable):
+    """Prepare every scene's particles as a save does, to see whether the errors are mended"""
+
+    bl_idname = "emberline.check_render"
+    bl_label = "Check Again"
+    bl_options = {"REGISTER"}  # noqa: RUF012
+
+    def run(self, context: Any) -> None:
+        if left := hooks.check():
+            self.report({"WARNING"}, left[0])
+        else:
+            self.report({"INFO"}, "Every effect is ready to render")
+
+
+CLASSES = (
+    EMBERLINE_OT_check_render,
+    EMBERLINE_OT_convert,
+    EMBERLINE_OT_add_emitter,
+    EMBERLINE_OT_use_preset,
+    EMBERLINE_OT_new_effect,
+)

@@ -2,7 +2,7 @@
 
 import bpy
 
-from . import emitter, gizmos, layers, menus
+from . import emitter, failures, gizmos, layers, menus
 
 _register, _unregister = bpy.utils.register_classes_factory(
     (*menus.CLASSES, *emitter.CLASSES, *layers.CLASSES, gizmos.EMBERLINE_GGT_shape)
@@ -11,6 +11,7 @@ _register, _unregister = bpy.utils.register_classes_factory(
 
 def register() -> None:
     _register()
+    failures.register()
     for menu, entry in menus.ENTRIES:
         menu.append(entry)
 
@@ -18,4 +19,5 @@ def register() -> None:
 def unregister() -> None:
     for menu, entry in menus.ENTRIES:
         menu.remove(entry)
+    failures.unregister()
     _unregister()

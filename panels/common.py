@@ -25,11 +25,10 @@ class ForEmitter(Sidebar):
         return is_emitter(context.object)
 
 
-def paragraph(layout: Any, text: str, icon: str) -> None:
-    """A label that wraps to the sidebar's width."""
+def paragraph(layout: Any, text: str, icon: str, characters: int | None = None) -> None:
+    """A label that wraps, by default to the sidebar's width."""
     context: Any = bpy.context
+    characters = characters or max(int(context.region.width / context.preferences.system.ui_scale / 7.5) - 4, 12)
     column = layout.column(align=True)
-    for number, line in enumerate(
-        textwrap.wrap(text, max(int(context.region.width / context.preferences.system.ui_scale / 7.5) - 4, 12))
-    ):
+    for number, line in enumerate(textwrap.wrap(text, characters)):
         column.label(text=line, icon="BLANK1" if number else icon)

@@ -10,11 +10,12 @@ from ..core.spans import ScheduleError
 from ..gpu_draw import items
 from ..gpu_draw.accumulator import lacks_depth
 from ..properties.groups import is_emitter
-from ..render import hooks, staging
-from ..timeline import placements, tracks, triggers, watch
+from ..render import staging
+from ..timeline import placements, scripted, tracks, triggers, watch
 from ..timeline.clock import current_frame
 from ..timeline.playback import Moment
 from .common import ForEmitter, Sidebar, paragraph
+from .failures import draw_failures
 from .menus import ICON
 
 
@@ -29,7 +30,8 @@ def _draw_count(layout: Any, scene: Any, emitter: Any, depsgraph: Any) -> None:
     total = sum(count.live for count in counts)
     about = "" if all(count.is_exact for count in counts) else "About "
     layout.label(text=f"{about}{total:,} live particle{'s' * (total != 1)}", icon=ICON)
-    for failure in (watch.failures.get(scene.session_uid), items.failures.get(emitter.emberline.effect.session_uid)):
+    uid = emitter.emberline.effect.session_uid
+    for failure in (watch.failures.get(uid), items.failures.get(uid), *map(scripted.failure, own)):
         if failure:
             paragraph(layout, failure, "ERROR")
 
@@ -117,8 +119,7 @@ class EMBERLINE_PT_output(Sidebar):
 
     def draw(self, context: Any) -> None:
         layout, scene = self.split_layout(), context.scene
-        if failure := hooks.failures.get(scene.session_uid):
-            paragraph(layout, failure, "ERROR")
+        draw_failures(layout)
         if notice := staging.bounces_notice(scene):
             paragraph(layout, notice, "INFO")
         if lacks_depth(scene, context.space_data):

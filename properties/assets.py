@@ -14,40 +14,42 @@ from ..core.parts import used_objects
 from ..formats import images
 
 
-def _array(collection: Any, name: str, width: int, dtype: Any) -> Any:
+def read_array(collection: Any, name: str, width: int, dtype: Any) -> Any:
     values = np.empty(len(collection) * width, dtype)
     collection.foreach_get(name, values)
     return values.reshape(-1, width)
 
 
-def read_mesh(obj: Any, depsgraph: Any, with_edges: bool) -> Mesh:
-    """The object's shape as the artist sees it: with its modifiers and its scale, about its origin."""
-    evaluated = obj.evaluated_get(depsgraph)
-    mesh = evaluated.to_mesh() if obj.type in ("MESH", "CURVE", "FONT", "SURFACE") else None
+def read_mesh(evaluated: Any, with_edges: bool) -> Mesh:
+    """An evaluated object's shape: with its modifiers and its scale, about its origin."""
+    mesh = evaluated.to_mesh() if evaluated.type in ("MESH", "CURVE", "FONT", "SURFACE") else None
     if mesh is None:
         return Mesh.of((), (), ())
     try:
-        corners = _array(mesh.loop_triangles, "loops", 3, np.int32).ravel()
+        corners = read_array(mesh.loop_triangles, "loops", 3, np.int32).ravel()
         layer = mesh.uv_layers.active
-        uvs = _array(layer.uv, "vector", 2, np.float32)[corners] if layer else np.full((len(corners), 2), 0.5)
-        vertices = _array(mesh.vertices, "co", 3, np.float32) * np.array(evaluated.scale, np.float32)
-        edges = _array(mesh.edges, "vertices", 2, np.int32) if with_edges else np.empty((0, 2))
-        if with_edges and (is_loose := _array(mesh.edges, "is_loose", 1, bool).ravel()).any():
+        uvs = read_array(layer.uv, "vector", 2, np.float32)[corners] if layer else np.full((len(corners), 2), 0.5)
+        vertices = read_array(mesh.vertices, "co", 3, np.float32) * np.array(evaluated.scale, np.float32)
+        edges = read_array(mesh.edges, "vertices", 2, np.int32) if with_edges else np.empty((0, 2))
+        if with_edges and (is_loose := read_array(mesh.edges, "is_loose", 1, bool).ravel()).any():
             edges = edges[is_loose]
         edges = np.unique(np.sort(edges, axis=1), axis=0) if with_edges else edges  # the same order after an import
-        return Mesh.of(vertices, _array(mesh.loop_triangles, "vertices", 3, np.int32), uvs, edges)
+        return Mesh.of(vertices, read_array(mesh.loop_triangles, "vertices", 3, np.int32), uvs, edges)
     finally:
         evaluated.to_mesh_clear()
 
 
-def read_meshes(tree: Any, effect: Effect, depsgraph: Any, is_whole: bool) -> dict[str, Mesh]:
-    """The objects that an effect uses, by name. A whole reading includes those that are set but switched off."""
+def shape_objects(tree: Any, effect: Effect, is_whole: bool) -> dict[str, tuple[bpy.types.Object, bool]]:
+    """The objects that an effect uses, by name, and whether it needs their edges.
+
+    A whole reading includes those that are set but switched off.
+    """
     wanted: dict[str, Any] = {}
     for layer, group in zip(effect.layers, tree.emberline.layers, strict=True):
         for setting in ("mesh", "shape_object") if is_whole else used_objects(layer):
             wanted[getattr(layer, setting)] = getattr(group, setting)
     lined = {layer.shape_object for layer in effect.layers if layer.shape == "CURVE"}
-    return {name: read_mesh(obj, depsgraph, name in lined or obj.type != "MESH") for name, obj in wanted.items() if obj}
+    return {name: (obj, name in lined or obj.type != "MESH") for name, obj in wanted.items() if obj}
 
 
 def new_mesh_object(name: str, mesh: Mesh) -> Any:

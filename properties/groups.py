@@ -117,7 +117,9 @@ class EMBERLINE_PG_emitter(bpy.types.PropertyGroup):
 
 
 class EMBERLINE_PG_kept(bpy.types.PropertyGroup):
-    tree: props.PointerProperty(type=bpy.types.NodeTree, description="Geometry nodes kept for the next render")
+    tree: props.PointerProperty(
+        type=bpy.types.NodeTree, description="Geometry nodes that the first release kept for a render"
+    )
 
 
 class EMBERLINE_PG_scene(bpy.types.PropertyGroup):
@@ -138,6 +140,8 @@ class EMBERLINE_PG_scene(bpy.types.PropertyGroup):
     former_bounces: props.IntProperty(
         description="Cycles' transparent bounces before Emberline raised them; -1 if it has not", default=-1, **_FIXED
     )
+    render_failures: props.StringProperty(description="What the saved file's renders lack, a line for each", **_FIXED)
+    # Files of the first release hold their node groups here, until `render.pool` empties it.
     render_data: props.CollectionProperty(type=EMBERLINE_PG_kept, options={"HIDDEN"})
 
 

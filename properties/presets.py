@@ -1,10 +1,12 @@
 """Turns a preset into Blender data, and back."""
 
+from collections.abc import Callable
 from typing import Any
 
 import bpy
 
-from ..core.assets import Preset
+from ..core.assets import Mesh, Preset
+from ..core.effect import Effect
 from ..core.layer import Layer
 from ..formats.errors import FieldError, one_line
 from . import assets, effects
@@ -39,10 +41,10 @@ def web_pictures(tree: Any) -> dict[str, Any]:
     }
 
 
-def gather(tree: Any, seed: int, depsgraph: Any) -> Preset:
+def gather(tree: Any, seed: int, read_meshes: Callable[[Effect], dict[str, Mesh]]) -> Preset:
     """An effect with copies of all that it uses. Raises FieldError if an image cannot be embedded."""
     effect = effects.read_effect(tree)
-    preset = Preset(effect, meshes=assets.read_meshes(tree, effect, depsgraph, is_whole=True), seed=seed)
+    preset = Preset(effect, meshes=read_meshes(effect), seed=seed)
     for index, (layer, group) in enumerate(zip(preset.effect.layers, tree.emberline.layers, strict=True)):
         if layer.texture and layer.texture not in preset.textures:
             try:

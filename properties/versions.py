@@ -21,9 +21,9 @@ def fcurves(action: Any, slot_user: Any) -> Any:
     return ()
 
 
-def new_material(name: str) -> Any:
+def new_material(data: bpy.types.BlendData, name: str) -> Any:
     """With an empty node tree."""
-    material: Any = bpy.data.materials.new(name)
+    material: Any = data.materials.new(name)
     if bpy.app.version < (5, 0):
         material.use_nodes = True
     material.node_tree.nodes.clear()
@@ -35,7 +35,18 @@ def compositor_nodes(scene: Any) -> list[Any]:
         trees = [effect.node_group for effect in scene.compositor_effects]
     else:
         trees = [scene.compositing_node_group if bpy.app.version >= (5, 0) else scene.node_tree]
-    return [node for tree in trees if tree for node in tree.nodes]
+    nodes = [node for tree in trees if tree for node in tree.nodes]
+    for node in nodes:  # which grows by the nodes of each group
+        if node.type == "GROUP" and node.node_tree:
+            nodes += node.node_tree.nodes
+    return nodes
+
+
+def strip_frames(strip: Any) -> tuple[int, int]:
+    """Its first frame, and the one after its last."""
+    if bpy.app.version >= (5, 1):
+        return strip.left_handle, strip.right_handle
+    return strip.frame_final_start, strip.frame_final_end
 
 
 def make_movie(pictures: Sequence[Path], size: Sequence[int], fps: int, fps_base: float) -> Path:

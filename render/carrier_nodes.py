@@ -1,13 +1,11 @@
 """The node tree of a carrier: the object whose one mesh holds the particles of many parts."""
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-import bpy
-
 from ..core.expr import Expr, Kind, dot, floor, length, mix, select, variable, vector
-from . import generated, part_nodes
+from . import generated, linked, part_nodes
 from .builder import Builder
+from .layout import HEADER_ROWS
 from .materials import PLANE, PLANE_OFFSET
 from .part_nodes import OWN, UV
 from .program import Program
@@ -16,6 +14,17 @@ from .program import Program
 class Slot(NamedTuple):
     program: Program
     shape: str  # QUAD, STRIP or OBJECT
+
+
+class Structure(NamedTuple):
+    """All that the tree is built from. The rest is set on its named nodes."""
+
+    slots: tuple[Slot, ...]
+    is_sorted: bool
+    is_soft: bool
+    snaps: bool  # to whole frames, for EEVEE's motion blur
+    cameras: int  # of scene strips
+    links: tuple[int, ...]  # the length of each chain of linked objects
 
 
 def _v(name: str) -> Expr:
@@ -53,29 +62,21 @@ def _time(b: Builder, snaps: bool) -> tuple[Any, Any]:
     return frame, shift
 
 
-def _view(b: Builder) -> list[Any]:
-    """Eye, back, up and perspective."""
-    camera = b.out("GeometryNodeInputActiveCamera")
-    placed = b.node("GeometryNodeObjectInfo", camera, transform_space="RELATIVE").outputs
-    back, up = (b.out("FunctionNodeRotateVector", axis, placed["Rotation"]) for axis in ((0, 0, 1), (0, 1, 0)))
-    is_flat = b.node("GeometryNodeCameraInfo", camera).outputs["Is Orthographic"]
-    return [placed["Location"], back, up, *_formula(b, 1 - _f("is_flat"), is_flat=is_flat)]
+def _camera(b: Builder, others: int) -> Any:
+    """The scene's, or the one with the number on the node "camera"."""
+    active = b.out("GeometryNodeInputActiveCamera")
+    if not others:
+        return active
+    switch = b.node(
+        "GeometryNodeIndexSwitch", b.out("ShaderNodeValue", name="camera"), data_type="OBJECT", name="cameras"
+    )
+    for _ in range(others - 1):
+        switch.index_switch_items.new()
+    b.set(switch.inputs[1], active)
+    return switch.outputs[0]
 
 
-def _shape(b: Builder, number: int, kind: str) -> Any:
-    if kind == "OBJECT":
-        mesh = b.node("GeometryNodeObjectInfo", name=f"object {number}").outputs["Geometry"]
-        mesh = b.out("GeometryNodeTransform", mesh, name=f"scale {number}")
-        uv = b.out("GeometryNodeInputNamedAttribute", data_type="FLOAT_VECTOR", name=f"uv {number}")
-    else:
-        mesh, uv = b.node("GeometryNodeMeshGrid", 1, 1, 2, 2).outputs
-    if kind == "STRIP":
-        (twist,) = _formula(b, vector(0, 0, _v("p").x * _v("p").y), p=b.out("GeometryNodeInputPosition"))
-        mesh = b.out("GeometryNodeSetPosition", mesh, Offset=twist)
-    return b.out("GeometryNodeSetMaterial", b.store(mesh, UV, uv, "FLOAT2", "CORNER"), name=f"material {number}")
-
-
-def _with_planes(b: Builder, instances: Any) -> Any:
+def _with_planes(b: Builder, instances: Any, collection: Any) -> Any:
     """Gives each particle the plane of the nearest surface, which a material can fade against with no depth buffer."""
     position, scale = b.out("GeometryNodeInputPosition"), b.out("GeometryNodeInputInstanceScale")
     radius = length(_v("scale")) * 0.6 + _v("look").y
@@ -88,7 +89,7 @@ def _with_planes(b: Builder, instances: Any) -> Any:
         for corner, end in ((lowest, "Min"), (highest, "Max"))
     )
 
-    scenery = b.out("GeometryNodeCollectionInfo", Separate_Children=True, transform_space="RELATIVE", name="scenery")
+    scenery = b.out("GeometryNodeCollectionInfo", collection, Separate_Children=True, transform_space="RELATIVE")
     least, most = b.node("GeometryNodeInputInstanceBounds").outputs
     reach = length(_v("least") * _v("scale")) + length(_v("most") * _v("scale")) + length(_v("high") - _v("low")) / 2
     (is_far,) = _formula(
@@ -113,29 +114,23 @@ def _with_planes(b: Builder, instances: Any) -> Any:
     )
 
 
-def _build(slots: Sequence[Slot], is_sorted: bool, is_soft: bool, snaps: bool) -> Any:
-    groups = [part_nodes.group(slot.program) for slot in slots]
-    b = Builder.group(".Emberline Particles", {"Geometry": "Geometry"}, {"Geometry": "Geometry"})
-    memory, (frame, shift), view = b.inputs()[0], _time(b, snaps), _view(b)
-    joined = b.node("GeometryNodeJoinGeometry")
-    for number, (slot, group) in reversed(
-        list(enumerate(zip(slots, groups, strict=True)))
-    ):  # the last link comes first
-        instances = b.call(group, memory, frame, shift, *view, _shape(b, number, slot.shape), name=f"part {number}")[0]
-        b.set(joined.inputs[0], instances)
-    instances, position = joined.outputs[0], b.out("GeometryNodeInputPosition")
+def _realized(is_sorted: bool, is_soft: bool, has_strips: bool, snaps: bool) -> Any:
+    """The group that makes one mesh of all the instances."""
+    sockets = {"Instances": "Geometry", "Frame": "Float", "Camera": "Object", "Scenery": "Collection"}
+    b = Builder.group("Mesh", sockets, {"Mesh": "Geometry"})
+    (instances, frame, camera, scenery, _), position = b.inputs(), b.out("GeometryNodeInputPosition")
     if is_sorted:
         order = _v("look").z
         (weight,) = _formula(
             b,
             select(order < 0, order, dot(_v("p"), _v("back"))),
             p=position,
-            back=view[1],
+            back=b.call(part_nodes.view_group(), camera)["Back"],
             look=_attribute(b, OWN["look"]),
         )
         instances = b.out("GeometryNodeSortElements", instances, Sort_Weight=weight, domain="INSTANCE")
-    mesh = b.out("GeometryNodeRealizeInstances", _with_planes(b, instances) if is_soft else instances)
-    if any(slot.shape == "STRIP" for slot in slots):
+    mesh = b.out("GeometryNodeRealizeInstances", _with_planes(b, instances, scenery) if is_soft else instances)
+    if has_strips:
         uv, surface = _v("uv"), _v("surface")
         (uv,) = _formula(
             b,
@@ -147,13 +142,29 @@ def _build(slots: Sequence[Slot], is_sorted: bool, is_soft: bool, snaps: bool) -
     if snaps:
         # A shutter of a frame or more sees two frames' particles. With unequal meshes EEVEE does not try to match them.
         (spare,) = _formula(b, _f("frame") - floor(_f("frame") / 7) * 7, frame=frame)
-        joined = b.node("GeometryNodeJoinGeometry", b.out("GeometryNodeMeshLine", spare, Offset=0))
-        b.set(joined.inputs[0], mesh)
-        mesh = joined.outputs[0]
+        mesh = b.join([mesh, b.out("GeometryNodeMeshLine", spare, Offset=0)])
     return b.finish(mesh)
 
 
-def tree(name: str, slots: Sequence[Slot], is_sorted: bool, is_soft: bool, snaps: bool) -> Any:
-    """Each carrier has its own, with named nodes to set its values on."""
-    key = generated.digest(name, [(slot.program.key, slot.shape) for slot in slots], is_sorted, is_soft, snaps)
-    return generated.kept(bpy.data.node_groups, key, lambda: _build(slots, is_sorted, is_soft, snaps))
+def _build(structure: Structure) -> Any:
+    b = Builder.group("Particles", {"Geometry": "Geometry"}, {"Geometry": "Geometry"})
+    memory = linked.with_matrices(b, b.inputs()[0], structure.links)
+    (frame, shift), camera = _time(b, structure.snaps), _camera(b, structure.cameras)
+    parts = [
+        b.call(part_nodes.group(*slot), memory, frame, shift, camera, number * HEADER_ROWS, name=f"part {number}")[0]
+        for number, slot in enumerate(structure.slots)
+    ]
+    options = (
+        structure.is_sorted,
+        structure.is_soft,
+        any(slot.shape == "STRIP" for slot in structure.slots),
+        structure.snaps,
+    )
+    realized = generated.template(generated.digest("mesh", options), lambda: _realized(*options))
+    return b.finish(b.call(realized, b.join(parts), frame, camera, name="mesh")[0])
+
+
+def tree(copies: generated.Copies, structure: Structure) -> Any:
+    """One that no other carrier has."""
+    key = generated.digest([(slot.program.key, slot.shape) for slot in structure.slots], structure[1:], HEADER_ROWS)
+    return copies.unused(key, lambda: _build(structure))

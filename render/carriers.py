@@ -1,19 +1,19 @@
-"""Makes the object that renders some effects: its mesh of memory, its nodes and its materials."""
+"""Fills the object that renders some effects: its mesh of memory, its nodes and its materials."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import bpy
-import numpy as np
-
 from ..core.parts import Part
+from ..core.spans import Spans
 from ..timeline.clock import Clock
 from ..timeline.playback import Playing
-from . import carrier_nodes, generated, materials, memory
-from .carrier_nodes import Slot
+from . import carrier_nodes, generated, linked, materials, memory
+from .builder import put
+from .carrier_nodes import Slot, Structure
 from .materials import Look
 from .program import program
+from .strips import Cuts
 
 _HAIR = 1.5e-5
 
@@ -36,68 +36,109 @@ class Shutter:
         return cls(frames, lead, scene.eevee.motion_blur_steps)
 
 
-def _put(socket: Any, value: Any) -> None:
-    old = socket.default_value
-    if (old[:] if isinstance(value, tuple) else old) != value:
-        socket.default_value = value
+@dataclass(frozen=True, eq=False)
+class Scheduled:
+    """One part over the frames that are wanted."""
+
+    playing: Playing
+    part: Part
+    spans: Spans
+
+    @classmethod
+    def all_of(cls, playing: Sequence[Playing]) -> list["Scheduled"]:
+        """Raises ValueError for what is past a limit."""
+        return [cls(each, part, memory.scheduled(part, each.when)) for each in playing for part in each.parts]
+
+    @property
+    def look(self) -> Look | None:
+        """None if it has the artist's own material."""
+        part = self.part
+        is_opaque = part.is_solid and part.hides and part.covers_wholly(self.playing.when.cast)
+        return None if part.shading == "MATERIAL" else Look.of(part, self.playing.datablock(part, "texture"), is_opaque)
 
 
-def _set_shape(nodes: Any, number: int, obj: Any, part: Part) -> None:
-    _put(nodes[f"object {number}"].inputs["Object"], obj)
-    _put(nodes[f"scale {number}"].inputs["Scale"], (obj.scale / part.mesh.longest_side)[:] if part.mesh else (1, 1, 1))
-    _put(nodes[f"uv {number}"].inputs["Name"], obj.data.uv_layers.active.name if obj.data.uv_layers else "UVMap")
+@dataclass(frozen=True)
+class Surroundings:
+    """What a carrier takes from around it."""
+
+    scene: Any
+    scenery: Any  # the collection that soft particles fade against
+    cuts: Cuts | None = None
+    follows_links: bool = False
 
 
-def _look(playing: Playing, part: Part) -> Look:
-    is_opaque = part.is_solid and part.hides and part.covers_wholly(playing.when.cast)
-    return Look.of(part, playing.datablock(part, "texture"), is_opaque)
+def _set_shape(inputs: Any, each: Scheduled) -> None:
+    if mesh := each.part.mesh:
+        obj = each.playing.datablock(each.part, "mesh")
+        layers = getattr(obj.data, "uv_layers", None)
+        put(inputs["Object"], obj)
+        put(inputs["Scale"], (obj.scale / mesh.longest_side)[:])
+        put(inputs["UV Map"], layers.active.name if layers else "UVMap")
 
 
-def build(name: str, playing: Sequence[Playing], scene: Any, scenery: Any, shutter: Shutter | None) -> Any:
-    """An object in no collection. `scenery` is the collection that soft particles fade against."""
+def _set_timing(nodes: Any, shutter: Shutter, scene: Any) -> None:
     clock = Clock.of(scene)
-    members = [(each, part) for each in playing for part in each.parts]
-    looks = [None if part.shading == "MATERIAL" else _look(each, part) for each, part in members]
-    is_sorted = any(part.hides and part.layer.sort for _, part in members)
-    together = materials.shared_out([look for look in looks if look], is_sorted and scene.render.engine != "CYCLES")
+    timing = {"step": clock.stretch, "lead": shutter.lead, "offset": scene.frame_subframe * clock.stretch}
+    for node, value in (timing | {"seconds": 1 / clock.fps / clock.stretch}).items():
+        put(nodes[node].outputs[0], value)
 
+
+def _memory(
+    members: Sequence[Scheduled], numbers: Sequence[int], around: Surroundings
+) -> tuple[memory.Rows, list[Slot], list[linked.Chain]]:
+    """With each part's nodes, and the linked objects that they read. `numbers` are the looks' in their materials."""
+    scene = around.scene
+    clock, shutter = Clock.of(scene), Shutter.of(scene)
+    effects = {id(each.playing): each.playing for each in members}
+    followed = {
+        key: [linked.followed(it) if around.follows_links else () for it in each.placements]
+        for key, each in effects.items()
+    }
+    chains = [chain for chain in dict.fromkeys(it for each in followed.values() for it in each) if chain]
     slots, blocks = [], []
-    for number, ((each, part), look) in enumerate(zip(members, looks, strict=True)):
+    for place, (each, number) in enumerate(zip(members, numbers, strict=True)):
+        part, when, look = each.part, each.playing.when, each.look
         # EEVEE leaves blended surfaces out of its motion blur.
         sweep = shutter.frames / shutter.steps / clock.fps if shutter and look and not look.is_opaque else 0
-        sprite = part.sprite(each.when.cast.animated)
-        own = program(sprite, part.is_trail, part.is_strip, part.is_solid, sweep > 0)
+        is_flat, is_linked = not (part.is_solid or part.is_strip), any(followed[id(each.playing)])
+        own = program(part.lineage.features, part.is_trail, is_flat, when.cast.animated, is_linked, sweep > 0)
         slots.append(Slot(own, "OBJECT" if part.mesh else "STRIP" if part.is_strip else "QUAD"))
-        order = 0 if part.layer.sort else (number - len(members)) * 1e7  # unsorted parts come first, in their order
-        extras = memory.Extras(
-            together[look].index(look) if look else 0, order, sweep, _HAIR * (scene.render.engine == "CYCLES")
-        )
-        blocks.append(memory.rows(own, part, each.when, clock, extras))
-    rows = np.concatenate(blocks)
-    if len(rows) > memory.MAX_ROWS:
-        raise ValueError(f"The emitters' animation takes {len(rows):,} rows of data; renders take {memory.MAX_ROWS:,}")
+        order = 0 if part.layer.sort else (place - len(members)) * 1e7  # unsorted parts come first, in their order
+        values = {"look": number, "order": order, "sweep": sweep, "hair": _HAIR * (scene.render.engine == "CYCLES")}
+        blocks.append(memory.block(own, part, when, each.spans, clock, values))
+    for key, playing in effects.items():
+        places = [place for place, each in enumerate(members) if each.playing is playing]
+        links = linked.numbered(followed[key], chains) if any(followed[key]) else None
+        track = memory.track(playing.when.cast, clock, links, [slots[place].program for place in places])
+        for place in places:
+            blocks[place].columns.update(track)
+    return memory.laid_out(blocks), slots, chains
 
-    is_soft = scenery is not None and any(part.layer.use_soft for _, part in members)
-    tree = carrier_nodes.tree(name, slots, is_sorted, is_soft, shutter is not None)
-    nodes, base = tree.nodes, 0
-    for number, ((each, part), look, block) in enumerate(zip(members, looks, blocks, strict=True)):
-        material = materials.material(together[look]) if look else each.datablock(part, "material")
-        _put(nodes[f"material {number}"].inputs["Material"], material)
-        _put(nodes[f"part {number}"].inputs["Base"], base)
-        if part.mesh:
-            _set_shape(nodes, number, each.datablock(part, "mesh"), part)
-        base += len(block)
-    if is_soft:
-        _put(nodes["scenery"].inputs["Collection"], scenery)
+
+def fill(carrier: Any, members: Sequence[Scheduled], around: Surroundings, copies: generated.Copies) -> None:
+    """`carrier` has an empty mesh, and a nodes modifier."""
+    scene, looks = around.scene, [each.look for each in members]
+    is_sorted = any(each.part.hides and each.part.layer.sort for each in members)
+    together = materials.shared_out([look for look in looks if look], is_sorted and scene.render.engine != "CYCLES")
+    rows, slots, chains = _memory(members, [together[look].index(look) if look else 0 for look in looks], around)
+
+    is_soft, shutter = any(each.part.layer.use_soft for each in members), Shutter.of(scene)
+    cameras = len(around.cuts.cameras) if around.cuts else 0
+    structure = Structure(tuple(slots), is_sorted, is_soft, shutter is not None, cameras, tuple(map(len, chains)))
+    carrier.modifiers[0].node_group = tree = carrier_nodes.tree(copies, structure)
+    made = {look: materials.material(copies, together[look]) for look in together}
+    for number, (each, look) in enumerate(zip(members, looks, strict=True)):
+        inputs = tree.nodes[f"part {number}"].inputs
+        put(inputs["Material"], made[look] if look else each.playing.datablock(each.part, "material"))
+        _set_shape(inputs, each)
+    put(tree.nodes["mesh"].inputs["Scenery"], around.scenery if is_soft else None)
+    linked.set_objects(tree.nodes, chains)
     if shutter:
-        timing = {"step": clock.stretch, "lead": shutter.lead, "offset": scene.frame_subframe * clock.stretch}
-        for node, value in (timing | {"seconds": 1 / clock.fps / clock.stretch}).items():
-            _put(nodes[node].outputs[0], value)
+        _set_timing(tree.nodes, shutter, scene)
+    if around.cuts and cameras:
+        around.cuts.apply(tree)
 
-    mesh = generated.passing(bpy.data.meshes.new(".Emberline"))
-    mesh.vertices.add(len(rows))
-    mesh.attributes["position"].data.foreach_set("vector", rows.ravel())
-    carrier = generated.passing(bpy.data.objects.new(".Emberline", mesh))
-    carrier.modifiers.new("Emberline", "NODES").node_group = tree
-    carrier.visible_shadow = any(part.hides for _, part in members)
-    return carrier
+    carrier.data.vertices.add(len(rows))
+    carrier.data.attributes["position"].data.foreach_set("vector", rows.ravel())
+    carrier.data.update()
+    carrier.visible_shadow = any(each.part.hides for each in members)

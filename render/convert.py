@@ -2,38 +2,71 @@
 
 from typing import Any
 
-from ..timeline.placements import Placement
-from . import carriers, generated, staging
+import bpy
+import numpy as np
+
+from ..timeline import render_job, stage
+from ..timeline.channels import animated_paths
+from ..timeline.clock import Clock
+from ..timeline.placements import CONVERTED, Placement
+from . import carriers, generated, pool, staging, visibility
+from .carriers import Surroundings
 
 
 def _own_copies(tree: Any, copies: dict[Any, Any]) -> Any:
     """A copy of a generated node group or material, using copies of the generated ones within it."""
     if tree not in copies:
-        copies[tree] = copy = generated.release(tree.copy())
+        copies[tree] = copy = generated.made_ordinary(tree.copy())
         copy.name = tree.name.lstrip(".")
-        for node in getattr(copy, "nodes", ()):
+        for node in getattr(copy, "node_tree", copy).nodes:
             if node.type == "GROUP":
                 node.node_tree = _own_copies(node.node_tree, copies)
-            elif node.type == "SET_MATERIAL" and generated.is_kept(material := node.inputs["Material"].default_value):
-                node.inputs["Material"].default_value = _own_copies(material, copies)
+                if (socket := node.inputs.get("Material")) and generated.is_generated(socket.default_value):
+                    socket.default_value = _own_copies(socket.default_value, copies)
     return copies[tree]
+
+
+def _hidden_frames(placement: Placement, scene: Any) -> dict[float, bool]:
+    """Where it starts and stops being hidden in renders, whether keys or drivers do that."""
+    keyed = [obj for obj in placement.objects if "hide_render" in animated_paths(obj)]
+    frames = (np.arange(scene.frame_start, scene.frame_end + 1) * Clock.of(scene).stretch).tolist()
+    changes: dict[float, bool] = {}
+    if keyed:
+        with stage.unobserved(scene), stage.scratch(scene, keyed) as scratch:
+            last = None
+            for frame in frames:
+                scratch.set_frame(frame)
+                if last != (last := any(obj.hide_render for obj in scratch.objects)):
+                    changes[frame] = last
+    return changes
+
+
+def _converted(emitter: Any, scene: Any) -> Any:
+    job, placement = staging.Staging(scene), Placement((emitter,))
+    members = job.scheduled(scene, [placement], (scene.frame_start, scene.frame_end))
+    if not any(each.spans.total for each in members):
+        raise ValueError(f'"{emitter.name}" has no particles in the scene\'s frame range')
+    hidden, scenery = _hidden_frames(placement, scene), None
+    if any(each.part.layer.use_soft for each in members):
+        scenery = staging.scenery(scene, bpy.data.collections.new(f"{emitter.name} Scenery"))
+    obj = pool.new_object(f"{emitter.name} Particles")
+    carriers.fill(obj, members, Surroundings(scene, scenery), job.copies)
+    obj.modifiers[0].node_group = _own_copies(obj.modifiers[0].node_group, {})
+    visibility.set_ray_visibility(obj, *visibility.ray_visibility(placement))
+    for frame, obj.hide_render in hidden.items():
+        obj.keyframe_insert("hide_render", frame=frame)
+    return obj
 
 
 def convert(emitter: Any, scene: Any) -> Any:
     """For the scene's frame range. The emitter is hidden, so that nothing is drawn twice."""
-    found = staging.playing(scene, [Placement((emitter,))], (scene.frame_start, scene.frame_end))
-    if not any(part.spans(each.when).total for each in found for part in each.parts):
-        raise ValueError(f'"{emitter.name}" has no particles in the scene\'s frame range')
-    scenery = staging.scenery(scene, found)
+    if render_job.is_reading():
+        raise ValueError("An emitter cannot be converted until the render has ended")
     try:
-        obj = carriers.build("converted", found, scene, scenery, carriers.Shutter.of(scene))
-        for datablock in filter(None, (obj, obj.data, scenery)):
-            generated.release(datablock).name = f"{emitter.name} {'Scenery' if datablock == scenery else 'Particles'}"
-        obj.modifiers[0].node_group = _own_copies(obj.modifiers[0].node_group, {})
+        obj = _converted(emitter, scene)
     finally:
-        generated.remove_passing()
-        generated.remove_unused()
-    obj[staging.CONVERTED] = True
+        pool.release()
+    obj[CONVERTED] = emitter.emberline.identity
     editable = [each for each in emitter.users_collection if each.library is None and each.override_library is None]
     for collection in editable or [scene.collection]:
         collection.objects.link(obj)

@@ -1,24 +1,38 @@
-"""Stages particles just before each render and each save, and clears them away after, so they are never stale."""
+"""Stages particles just before each render and each save, and takes them out of the scenes after."""
 
-import threading
-from collections.abc import Callable
+import traceback
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
 from bpy.app.handlers import persistent
 
 from ..properties.versions import compositor_nodes
-from ..timeline import handlers, placements
+from ..timeline import handlers, placements, render_job, scripted, watch
 from ..timeline.clock import current_frame
-from . import generated, staging
-from .staging import Frames
+from . import failures, generated, pool, staging, strips
+from .staging import Frames, Staging
 
-# Why a scene's last render or save lacked its particles, by its `session_uid`.
-failures: dict[int, str] = {}
-# While a render runs: the frames that are staged for its scene.
-_rendering: list[Frames] = []
-# The scenes that have been staged since the last undo.
-_staged: set[int] = set()
+_QUICK_SECONDS = 2  # of sampling, which a still from the interface may spend on other frames
+
+
+@dataclass
+class _Render:
+    """One in progress. A scene strip starts another within one of its frames, which counts as part of it."""
+
+    scene: int | None = None  # its `session_uid`, from its first frame on
+    open_frames: int = 0
+    staged: dict[int, Frames] = field(default_factory=dict)
+    by_frame: bool = False  # some effect cannot be staged for the whole shot
+    edits: int | None = None  # how many there had been when the whole file was staged, if it was
+    announced: set[str] = field(default_factory=set)
+
+
+class _State:
+    render = _Render()
+    is_slow = False  # to stage the whole file
 
 
 def _shot(scene: Any) -> Frames:
@@ -26,122 +40,174 @@ def _shot(scene: Any) -> Frames:
     return min(scene.frame_start, now), max(scene.frame_end, now)
 
 
-def _stage_all(wanted: dict[Any, Frames], beyond: int = 0) -> None:
-    generated.remove_passing()
+def _with_others(wanted: Iterable[tuple[Any, Frames]]) -> dict[Any, Frames]:
+    """Adds the scenes that these scenes' compositors and strips render."""
+    found: dict[Any, Frames] = {}
+    pending = list(wanted)
+    while pending:
+        scene, frames = pending.pop()
+        old = found.get(scene)
+        found[scene] = frames = (min(old[0], frames[0]), max(old[1], frames[1])) if old else frames
+        if frames != old:
+            pending += [(node.scene, frames) for node in compositor_nodes(scene) if getattr(node, "scene", None)]
+            pending += [(it.scene, _shot(it.scene)) for it in strips.all_strips(scene) if getattr(it, "scene", None)]
+    return found
+
+
+def _whole_file() -> dict[Any, Frames]:
+    return _with_others((scene, _shot(scene)) for scene in bpy.data.scenes)
+
+
+def _stage(wanted: dict[Any, Frames], rendered: Any, is_whole: bool, is_save: bool = False) -> dict[Any, list[str]]:
+    """Returns each scene's failures. With `is_whole`, `wanted` is the whole file."""
+    job, found = Staging(rendered, is_save), {}
     for scene, frames in wanted.items():
-        failures.pop(scene.session_uid, None)
-        if scene.library is None and (placements.has_effects() or scene.is_property_set("emberline")):
-            _staged.add(scene.session_uid)
-            try:
-                staging.stage(scene, frames, beyond)
-            except ValueError as error:
-                if beyond:  # it may be only the frames outside the shot that are too heavy
-                    _stage_all(wanted)
-                    return
-                failures[scene.session_uid] = f"The render has no particles. {error}"
-                print(f"Emberline: {failures[scene.session_uid]}")
-    generated.remove_unused()
+        try:  # a linked scene has what its own file was saved with
+            found[scene] = [] if scene.library else job.stage(scene, frames, staging.BEYOND * is_whole).failures
+        except Exception as error:  # Blender would print it and render on
+            traceback.print_exc()
+            found[scene] = [f"Particles are missing from renders. {type(error).__name__}: {error}"]
+        failures.record(scene, found[scene], frames[0] <= scene.frame_start and scene.frame_end <= frames[1])
+    if is_whole:
+        _State.is_slow = job.sampling_seconds > _QUICK_SECONDS
+        generated.remove_unused()
+        failures.store()
+    watch.redraw_viewports()
+    return found
 
 
-def _also_rendered(scene: Any) -> list[Any]:
-    editor = scene.sequence_editor
-    strips = (getattr(editor, "strips_all", None) or ()) if editor else ()
-    others = [getattr(each, "scene", None) for each in (*compositor_nodes(scene), *strips)]
-    while scene := scene.background_set:
-        others.append(scene)
-    return [other for other in others if other]
+def _announce(causes: Iterable[str]) -> None:
+    render = _State.render
+    if new := [cause for cause in dict.fromkeys(causes) if cause not in render.announced]:
+        render.announced.update(new)
+        failures.announce(new)
+        failures.fail_command_line()
 
 
-def _on_main_thread(work: Callable[[], None], then_wait: bool) -> None:
-    """A render started from the interface calls its handlers on its own thread, where writing data is not safe."""
-    if threading.current_thread() is threading.main_thread():
-        work()
-        return
-    started, done = threading.Lock(), threading.Event()
+def _stage_frame(scene: Any) -> None:
+    """A still needs one frame, and a second frame shows that this is an animation.
 
-    def run() -> None:
-        try:
-            if started.acquire(blocking=False):
-                work()
-        finally:
-            done.set()
-
-    bpy.app.timers.register(run)
-    # The main thread may itself be waiting for this render, as when Blender quits.
-    if then_wait and not done.wait(10) and not started.acquire(blocking=False):
-        done.wait()
+    A save during a job cannot stage anything, so a job stages the whole file at once, as long as that is quick.
+    """
+    render, is_job = _State.render, bpy.app.is_job_running("RENDER")
+    rendered = next(each for each in bpy.data.scenes if each.session_uid == render.scene)
+    needed = _with_others((each, (current_frame(each), current_frame(each))) for each in (rendered, scene))
+    wanted, found = needed, {}
+    if not render.by_frame and (render.staged or (is_job and not _State.is_slow)):
+        wanted = _whole_file() if is_job else _with_others((each, _shot(each)) for each in (rendered, scene))
+        found = _stage(wanted, rendered, is_whole=is_job)
+        render.by_frame = any(found[each] for each in needed)  # they may be right on this frame
+    if render.by_frame or not found:
+        wanted, found = needed, _stage(needed, rendered, is_whole=False)
+    render.staged = {each.session_uid: frames for each, frames in wanted.items()}
+    render.edits = watch.edit_count() if is_job and wanted is not needed else None
+    placements.in_scene(scene)  # which the render's thread does not look for
+    _announce(cause for each in needed for cause in found[each])
 
 
 @persistent
 def _before_render(*_: Any) -> None:
-    _rendering.clear()
+    if not _State.render.open_frames:
+        _State.render = _Render()
 
 
 @persistent
 def _before_frame(scene: Any, _depsgraph: Any = None) -> None:
-    """A still needs one frame. A second frame shows that this is an animation, and the rest are staged at once."""
-    now = current_frame(scene)
-    if _rendering and _rendering[0][0] <= now <= _rendering[0][1]:
-        return
-    frames = (now, max(scene.frame_end, now)) if _rendering else (now, now)
-    _rendering[:] = [frames]
-
-    def work() -> None:
-        others = {
-            other: (min(_shot(other)[0], frames[0]), max(_shot(other)[1], frames[1])) for other in _also_rendered(scene)
-        }
-        _stage_all(others | {scene: frames})
-        if failure := failures.get(scene.session_uid):
-            _pop_up(failure)
-
-    _on_main_thread(work, then_wait=True)
-
-
-def _pop_up(message: str) -> None:
-    manager: Any = bpy.context.window_manager
-    if not bpy.app.background and manager.windows:
-        with bpy.context.temp_override(window=manager.windows[0]):
-            manager.popup_menu(lambda menu, _: menu.layout.label(text=message), title="Emberline", icon="ERROR")
+    render = _State.render
+    render.scene, render.open_frames = render.scene or scene.session_uid, render.open_frames + 1
+    first, last = render.staged.get(scene.session_uid, (1, 0))
+    if not first <= current_frame(scene) <= last:
+        try:
+            render_job.on_main_thread(lambda: _stage_frame(scene))
+        except TimeoutError as error:
+            failures.add(scene, [f"A render had no particles. {error}"])
 
 
 @persistent
-def _tidy(*_: Any) -> None:
-    if not _rendering:
-        generated.remove_passing()
+def _after_frame(scene: Any, _depsgraph: Any = None) -> None:
+    _State.render.open_frames -= 1
+    if causes := [cause for cause in scripted.failures(scene) if cause not in _State.render.announced]:
+        failures.add(scene, causes)
+        with suppress(TimeoutError):
+            render_job.on_main_thread(lambda: _announce(causes))
+
+
+def _end_render() -> None:
+    _State.render = _Render()
+    pool.release()
+    watch.redraw_viewports()
 
 
 @persistent
-def _after_render(*_: Any) -> None:
-    _rendering.clear()
-    _on_main_thread(_tidy, then_wait=False)
+def _after_render(scene: Any, _depsgraph: Any = None) -> None:
+    """A cancelled animation leaves its last frame open. A job is ended from the main thread, once it has stopped."""
+    is_outermost = scene.session_uid == _State.render.scene or not _State.render.open_frames
+    if is_outermost and not bpy.app.is_job_running("RENDER"):
+        _end_render()
+
+
+def _is_rendering() -> bool:
+    return _State.render.scene is not None or bpy.app.is_job_running("RENDER")
+
+
+def check() -> list[str]:
+    """Tries what a save would, and returns what is still wrong."""
+    if _is_rendering():
+        raise ValueError("Nothing can be checked until the render has ended")
+    _stage(_whole_file(), bpy.context.scene, is_whole=True, is_save=True)
+    pool.release()
+    return failures.messages()
 
 
 @persistent
 def _before_save(*_: Any) -> None:
-    _stage_all({scene: _shot(scene) for scene in bpy.data.scenes}, staging.BEYOND)
+    failures.of_file.clear()
+    if not bpy.app.is_job_running("RENDER") and not _State.render.open_frames:
+        _State.render.staged.clear()  # a script may save between two frames
+        found = _stage(_whole_file(), bpy.context.scene, is_whole=True, is_save=True)
+        failures.announce([cause for causes in found.values() for cause in causes])
+    elif placements.has_effects() and _State.render.edits != watch.edit_count():
+        failures.of_file.append(failures.SAVED_IN_RENDER)
+        if render_job.is_main_thread():
+            failures.announce(failures.of_file)
+
+
+@persistent
+def _tidy(*_: Any) -> None:
+    if not bpy.app.is_job_running("RENDER") and not _State.render.open_frames:
+        _State.render.staged.clear()
+        pool.release()
+
+
+@persistent
+def _after_load(*_: Any) -> None:
+    _end_render()
+    failures.load()
 
 
 @persistent
 def _before_undo(*_: Any) -> None:
-    """Renders and saves make no undo step. Undo would free what they made, but keep what they had point to it."""
-    if _staged:
-        _staged.clear()
-        generated.remove_all()
+    """Blender has stopped any job by now, but its carriers are still filled."""
+    if _State.render.scene is not None:
+        _end_render()
 
 
+render_job.after_job.append(_end_render)
 register, _unregister = handlers.factory(
     {
         "render_init": _before_render,
         "render_pre": _before_frame,
+        "render_post": _after_frame,
         "render_complete": _after_render,
         "render_cancel": _after_render,
         "save_pre": _before_save,
+        "load_post": _after_load,
         **dict.fromkeys(("undo_pre", "redo_pre"), _before_undo),
-        **dict.fromkeys(("save_post", "save_post_fail", "load_post", "undo_post", "redo_post"), _tidy),
+        **dict.fromkeys(("save_post", "save_post_fail", "undo_post", "redo_post", "blend_import_post"), _tidy),
     }
 )
 
 
 def unregister() -> None:
     _unregister()
-    _before_undo()
+    generated.free_templates()

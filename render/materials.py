@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-import bpy
-
-from ..core.expr import Expr, Kind, absolute, dot, maximum, mix, saturate, select, variable, vector
+from ..core.expr import Expr, Kind, absolute, dot, lift, maximum, mix, saturate, select, variable, vector
+from ..core.functions import function, with_calls
 from ..core.law import surface
 from ..core.parts import Part
 from ..properties.versions import new_material
@@ -39,11 +38,42 @@ class Look(NamedTuple):
         return cls(part.mask, *picture, bool(part.mesh), part.sides, layer.use_soft, light, part.hides, is_opaque)
 
     def describe(self) -> tuple[Any, ...]:
-        return self._replace(image=self.image and (self.image.name_full, self.image.size[:]))
+        """What its nodes depend on. The images are set on them afterwards."""
+        return self._replace(image=self.image and (self.image.size[:] if self.is_flipbook else True))
 
 
 def _given(name: str, kind: Kind = Kind.VECTOR) -> Expr:
     return variable("shader", name, kind)
+
+
+@function
+def _coloured(look: Look, color: Expr, alpha: Expr, uv: Expr, side: Expr, soft: tuple[Expr, ...]) -> tuple[Expr, Expr]:
+    """Premultiplied colour and alpha, before any texture."""
+    alpha *= surface.coverage(look.mask, uv)
+    if look.sides != "BOTH":
+        alpha *= side if look.sides == "BACK" else 1 - side
+    if look.is_soft:
+        alpha *= _softness(*soft)
+    return color * alpha, alpha
+
+
+@function
+def _softness(position: Expr, incoming: Expr, normal: Expr, offset: Expr, look: Expr) -> Expr:
+    gap = absolute(dot(position, normal) - offset.x) / maximum(absolute(dot(incoming, normal)), 0.05)
+    return select(dot(normal, normal) > 0.5, surface.softness(gap, look.y), 1)
+
+
+@function
+def _tiles(uv: Expr, own: Expr, grid: Expr, half_texel: Expr) -> tuple[Expr, Expr, Expr]:
+    return surface.flipbook(surface.inset(uv, grid * half_texel), own.x, grid)
+
+
+@function
+def _textured(rgb: Expr, alpha: Expr, texels: list[tuple[Expr, Expr]], share: Expr) -> tuple[Expr, Expr]:
+    """Each texel is a straight colour and its alpha. With two, `share` is how much of the second shows."""
+    premultiplied = [(color * saturate(cover), saturate(cover)) for color, cover in texels]
+    color, cover = (mix(a, b, share) for a, b in zip(*premultiplied, strict=True)) if texels[1:] else premultiplied[0]
+    return rgb * color, alpha * cover
 
 
 class _Surface:
@@ -63,46 +93,33 @@ class _Surface:
     def evaluate(self, *exprs: Expr) -> list[Any]:
         return self.b.evaluate(exprs, self._supply)
 
-    def _texel(self, look: Look, place: Expr) -> tuple[Expr, Expr]:
-        """Premultiplied colour, and alpha."""
+    def _texel(self, look: Look, place: Any) -> tuple[Expr, Expr]:
         extension = "REPEAT" if look.is_mesh and not look.is_flipbook else "EXTEND"
-        outputs = self.b.node(
-            "ShaderNodeTexImage", *self.evaluate(place), image=look.image, extension=extension
-        ).outputs
+        outputs = self.b.node("ShaderNodeTexImage", place, extension=extension).outputs
         name = f"texel{len(self._inputs)}"
         self._inputs |= {name: outputs["Color"], f"{name}.alpha": outputs["Alpha"]}
-        alpha = saturate(_given(f"{name}.alpha", Kind.FLOAT))
-        return (_given(name) if look.use_texture_color else vector(1, 1, 1)) * alpha, alpha
+        return _given(name) if look.use_texture_color else lift(1, Kind.VECTOR), _given(f"{name}.alpha", Kind.FLOAT)
 
     def _shade(self, look: Look) -> tuple[Expr, Expr]:
-        uv = _given(UV)
-        alpha = _given("alpha", Kind.FLOAT) * surface.coverage(look.mask, uv)
-        if look.sides != "BOTH":
-            backfacing = _given("Backfacing", Kind.FLOAT)
-            alpha *= backfacing if look.sides == "BACK" else 1 - backfacing
-        if look.is_soft:
-            normal, distance = _given(PLANE), _given(OWN["look"]).y
-            height = absolute(dot(_given("Position"), normal) - _given(PLANE_OFFSET).x)
-            gap = height / maximum(absolute(dot(_given("Incoming"), normal)), 0.05)
-            alpha *= select(dot(normal, normal) > 0.5, surface.softness(gap, distance), 1)
-        rgb = _given(COLOR) * alpha
+        uv, side = _given(UV), _given("Backfacing", Kind.FLOAT)
+        soft = tuple(map(_given, ("Position", "Incoming", PLANE, PLANE_OFFSET, OWN["look"])))
+        rgb, alpha = _coloured(look, _given(COLOR), _given("alpha", Kind.FLOAT), uv, side, soft)
         if look.image is None:
             return rgb, alpha
         if look.is_flipbook:
-            grid = _given(OWN["grid"])
             width, height = (max(side, 1) for side in look.image.size)
-            inside = surface.inset(uv, grid * vector(0.5 / width, 0.5 / height, 0))
-            first, second, share = surface.flipbook(inside, _given(OWN["surface"]).x, grid)
-            texel = [
-                mix(*pair, share) for pair in zip(self._texel(look, first), self._texel(look, second), strict=True)
-            ]
+            half_texel = vector(0.5 / width, 0.5 / height, 0)
+            *places, self._inputs["share"] = self.evaluate(
+                *_tiles(uv, _given(OWN["surface"]), _given(OWN["grid"]), half_texel)
+            )
         else:
-            texel = self._texel(look, uv)
-        return rgb * texel[0], alpha * texel[1]
+            places = self.evaluate(uv)
+        return _textured(rgb, alpha, [self._texel(look, place) for place in places], _given("share", Kind.FLOAT))
 
     def closure(self, look: Look) -> Any:
         b = self.b
-        rgb, alpha = self._shade(look)
+        with with_calls():
+            rgb, alpha = self._shade(look)
         rgb, through = self.evaluate(
             rgb * (0.5 if look.light == "FLAT" else 1), vector(1, 1, 1) * (1 - alpha * look.hides)
         )
@@ -115,13 +132,13 @@ class _Surface:
 
 
 def _build(looks: Sequence[Look]) -> Any:
-    material = new_material(".Emberline")
+    material = new_material(generated.template_data(), ".Emberline")
     shader = _Surface(material)
     result = shader.closure(looks[0])
     for number, look in enumerate(looks[1:], 1):
         (is_reached,) = shader.evaluate(_given(OWN["look"]).x > number - 0.5)
         result = shader.b.out("ShaderNodeMixShader", is_reached, result, shader.closure(look))
-    shader.b.node("ShaderNodeOutputMaterial", result)
+    shader.b.finish(result, output="ShaderNodeOutputMaterial")
     material.surface_render_method = "DITHERED" if looks[0].is_opaque else "BLENDED"
     material.use_transparency_overlap = True
     if hasattr(material, "cycles") and all(look.hides for look in looks):
@@ -129,14 +146,15 @@ def _build(looks: Sequence[Look]) -> Any:
     return material
 
 
-def material(looks: Sequence[Look]) -> Any:
+def material(copies: generated.Copies, looks: Sequence[Look]) -> Any:
     """A face shows the look whose place in the list is its `look` attribute."""
     key = generated.digest([look.describe() for look in looks])
-    found = generated.kept(bpy.data.materials, key, lambda: _build(looks))
+    user = generated.digest([look.image.name_full for look in looks if look.image])
+    found = copies.get(key, lambda: _build(looks), user)
     pictures = [node for node in found.node_tree.nodes if node.type == "TEX_IMAGE"]
     images = [look.image for look in looks if look.image for _ in range(1 + look.is_flipbook)]
     for node, image in zip(pictures, images, strict=True):
-        if node.image != image:  # another image has taken the name
+        if node.image != image:
             node.image = image
     return found
 

@@ -1,37 +1,31 @@
-"""Fills the memory that a part's nodes read: its values, tables, spans and poses for a range of frames."""
+"""Fills the memory that the nodes read: each part's values, tables, spans and tracks for a range of frames."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-from ..core.expr import in_order
+from ..core.cast import Cast, Indices
+from ..core.expr import Kind
 from ..core.parts import Part
 from ..core.runs import SLACK_RATIO
 from ..core.schedule import When, longest
 from ..core.spans import Spans
-from ..core.track import STATE, Floats
+from ..core.track import POSE, STATE, Floats
 from ..timeline.clock import Clock
+from .layout import BEHIND, HALF, HEADER_ROWS, PLACES
 from .program import Program
 
+Rows = NDArray[np.float32]
+
 MAX_RENDERED = 20_000_000  # sprites of one layer in one frame
-MAX_ROWS = 2**24  # nodes count rows in floats
 
 # Nodes work in single precision, which is good to a tenth of a millimetre only within a span that is short.
 _LONGEST_SPAN = 4.0
 _MOST_IN_SPAN = 2**22
 _SLACK = 4e-6
 _NEVER = 1e9
-
-
-@dataclass(frozen=True)
-class Extras:
-    """Values that come from the scene rather than from the layer."""
-
-    look: int
-    order: float
-    sweep: float  # seconds that sprites are drawn out over
-    hair: float  # the part of their distance from the camera that they are spread over
 
 
 def _peak(spans: Spans, reach: float) -> float:
@@ -52,61 +46,106 @@ def _in_frames(seconds: Floats, fps: float, name: str) -> dict[str, Floats]:
     return {f"{name}.frame": whole, f"{name}.seconds": seconds - whole / fps}
 
 
-def _poses(program: Program, when: When, fps: float) -> tuple[int, Any]:
-    """The segments of the cast's tracks. At any time, exactly one of each emitter's is the present one."""
-    cast = when.cast
-    opening, closing = (np.isin(np.arange(len(cast.start)), ends) for ends in (cast.segments.first, cast.segments.last))
-    columns = _in_frames(cast.start, fps, "start") | _in_frames(np.roll(cast.start, -1), fps, "end")
-    columns |= {
-        "from": np.where(opening, -_NEVER, -_SLACK),
-        "until": np.where(closing, _NEVER, np.nextafter(np.float32(-_SLACK), 1)),
-    }
-
-    def column(name: str) -> Any:
-        quantity, _, slope = name.partition(".")
-        return columns[name] if name in columns else (cast.slope if slope else cast.state)[:, STATE[quantity]]
-
-    return len(cast.start), program.pose.filled(len(cast.start), column)
+def _packed(reads: Mapping[str, Kind], scope: str, count: int, value: Callable[[str], ArrayLike]) -> dict[int, Rows]:
+    """`count` rows for each row of the header that holds one of a scope's names."""
+    packed: dict[int, Rows] = {}
+    for name, kind in reads.items():
+        if name.startswith(f"{scope}."):
+            row, axis = PLACES[name]
+            whole, _, half = (own := name.removeprefix(f"{scope}.")).rpartition(".")
+            given = np.divmod(value(whole), np.int64(HALF))[half == "low"] if half in ("high", "low") else value(own)
+            rows = packed.setdefault(row, np.zeros((count, 3), np.float32))
+            rows[:, slice(None) if kind is Kind.VECTOR else axis] = given
+    return packed
 
 
-def rows(program: Program, part: Part, when: When, clock: Clock, extras: Extras) -> Any:
-    spans = part.spans(when)
+def track(
+    cast: Cast, clock: Clock, links: tuple[Indices, Floats] | None, programs: Sequence[Program]
+) -> dict[int, Rows]:
+    """The segments of a cast's tracks, which all the parts of its effect share. `links` is from `linked.numbered`.
+
+    At any time, exactly one of each emitter's segments lies between its "from" and its "until".
+    """
+    segments, state, slope = cast.segments, cast.state, cast.slope
+    begins = np.full(len(cast.start), -_SLACK, np.float32)
+    ends = np.nextafter(begins, np.float32(1))
+    begins[segments.first], ends[segments.last] = -_NEVER, _NEVER
+    columns: dict[str, ArrayLike] = {"from": begins, "until": ends}
+    if links:
+        columns["link"], inverses = (each[segments.owner] for each in links)
+        state, slope = state.copy(), slope.copy()
+        for each in (state, slope):
+            each[:, POSE] = (inverses.swapaxes(1, 2) @ each[:, POSE].reshape(-1, 4, 3)).reshape(-1, 12)
+    for name, where in STATE.items():
+        columns |= {name: state[:, where], f"{name}.slope": slope[:, where]}
+    columns |= _in_frames(cast.start, clock.fps, "start") | _in_frames(np.roll(cast.start, -1), clock.fps, "end")
+    reads = {name: kind for program in programs for name, kind in program.reads.items()}
+    return _packed(reads, "track", len(cast.start), columns.__getitem__)
+
+
+class Block(NamedTuple):
+    """One part's memory, by the rows of its header."""
+
+    values: dict[int, Rows]
+    columns: dict[int, Rows]
+
+
+def _reach(part: Part, when: When) -> tuple[Floats, float]:
     lives, delays = longest(part.lineage.layers)
-    reach = lives * when.cast.longest_life
-    if (peak := _peak(spans, float(reach.max()))) > MAX_RENDERED:
+    return lives * when.cast.longest_life, delays
+
+
+def scheduled(part: Part, when: When) -> Spans:
+    """Raises ValueError for what is past a limit."""
+    spans = part.spans(when)
+    if (peak := _peak(spans, float(_reach(part, when)[0].max()))) > MAX_RENDERED:
         raise ValueError(
             f'"{part.layer.name}" has up to {peak:,.0f} particles in a frame; renders take {MAX_RENDERED:,}'
         )
-    spans = spans.no_longer_than(_LONGEST_SPAN, _MOST_IN_SPAN)
+    return spans.no_longer_than(_LONGEST_SPAN, _MOST_IN_SPAN)
+
+
+def block(program: Program, part: Part, when: When, spans: Spans, clock: Clock, values: Mapping[str, float]) -> Block:
+    """All but the track. `values` are those of the part's that come from the scene."""
+    reach, delays = _reach(part, when)
     root = part.lineage.root
     slack = _SLACK + SLACK_RATIO * np.abs(spans.since_play) * (root.emission == "BURST" or root.use_bursts)
-    columns = _in_frames(when.now - spans.age, clock.fps, "birth")
-    columns |= {"oldest": reach[spans.owner] + delays - slack, "newest": delays - slack}
-    blocks = {
-        "at.spans": program.span.filled(
-            len(spans.ticks), lambda name: columns[name] if name in columns else spans.column(name)
-        )
-    }
-    pose_count, blocks["at.poses"] = (
-        _poses(program, when, clock.fps) if root.space == "LOCAL" and spans.animated else (0, np.empty((0, 3)))
-    )
-    sprite = part.sprite(spans.animated)
-    for expr in in_order([sprite.shown, sprite.centre, sprite.color, sprite.alpha, *sprite.axes]):
-        if expr.op == "lookup":
-            blocks[f"table.{expr.detail}"] = part.lineage.table(expr.detail)
-
-    starts = np.cumsum([program.values.rows, *map(len, blocks.values())])
-    own = {
-        "span_count": len(spans.ticks),
-        "span_rows": program.span.rows,
-        "pose_count": pose_count,
-        "pose_rows": program.pose.rows,
+    own = _in_frames(when.now - spans.age, clock.fps, "birth")
+    own |= {"oldest": reach[spans.owner] + delays - slack, "newest": delays - slack}
+    for behind, each in zip(BEHIND, (spans, *spans.behind), strict=False):
+        own[f"{behind}into_segment"] = each.now - each.age - when.cast.start[each.segment]
+    reads, count = program.reads, len(spans.ticks)
+    columns = _packed(reads, "span", count, lambda name: own[name] if name in own else spans.column(name))
+    tables = (name for name in reads if name.startswith("table."))
+    columns |= {PLACES[name][0]: part.lineage.table(name.removeprefix("table.")) for name in tables}
+    header = {
+        "span_count": count,
+        "pose_count": len(when.cast.start),
         "frame_seconds": 1 / clock.fps,
         "stretch": clock.stretch,
         "grid": part.grid,
         "soft": part.layer.soft_distance * part.layer.use_soft,
-        **vars(extras),
+        **values,
     }
-    values = dict(zip(blocks, starts, strict=False)) | {f"at.{name}": value for name, value in own.items()}
-    header = program.values.filled(1, lambda name: values[name] if name in values else part.lineage.value(name))
-    return np.concatenate([header, *blocks.values()], dtype=np.float32)
+    return Block(
+        _packed(reads, "part", 1, header.__getitem__) | _packed(reads, "layer", 1, part.lineage.value), columns
+    )
+
+
+def laid_out(blocks: Sequence[Block]) -> Rows:
+    """The headers and then the columns, of which those that parts share are stored once. The nodes add the links."""
+    headers = np.zeros((len(blocks), HEADER_ROWS, 3), np.float32)
+    stored, size = [headers.reshape(-1, 3)], len(blocks) * HEADER_ROWS
+    descriptors: dict[int, tuple[int, ...]] = {}
+    for header, each in zip(headers, blocks, strict=True):
+        for row, values in each.values.items():
+            header[row] = values
+        for row, column in sorted(each.columns.items()):
+            if id(column) not in descriptors:
+                varies = bool((column != column[:1]).any())
+                descriptors[id(column)] = (*divmod(size, HALF), varies)
+                stored.append(column if varies else column[:1])
+                size += len(stored[-1])
+            header[row] = descriptors[id(column)]
+    headers[:, PLACES["links"][0]] = (*divmod(size, HALF), 1)
+    return np.concatenate(stored)

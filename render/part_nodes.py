@@ -1,18 +1,18 @@
 """The node group that turns one part's memory into instances of its shape, at the frame it is given."""
 
+from functools import partial
 from typing import Any
 
-import bpy
-
-from ..core.expr import Expr, Kind, in_order
+from ..core.expr import Kind, lookup, variable, vector
 from . import generated
-from .builder import Builder
-from .program import Program, given
+from .builder import SOCKETS, Builder, formula_key
+from .layout import HEADER_ROWS
+from .program import Program, scheduling
 
-INPUTS = {
-    "Memory": "Geometry", "Frame": "Float", "Shift": "Float", "Eye": "Vector", "Back": "Vector", "Up": "Vector",
-    "Perspective": "Float", "Shape": "Geometry", "Base": "Float",
-}  # fmt: skip
+_SCHEDULE = {"Memory": "Geometry", "Frame": "Float", "Base": "Int"}
+_SHAPE = {"Material": "Material", "Object": "Object", "Scale": "Vector", "UV Map": "String"}
+_VIEW = {"Eye": "Vector", "Back": "Vector", "Up": "Vector", "Perspective": "Float"}
+_INPUTS = {"Memory": "Geometry", "Frame": "Float", "Shift": "Float", "Camera": "Object", "Base": "Int"}
 
 OWN = {"surface": "ember_surface", "look": "ember_look", "grid": "ember_grid"}
 # Cycles reserves the lower-case "color" and "uv", and wants "velocity" for motion blur.
@@ -20,40 +20,78 @@ COLOR, UV = "Color", "UVMap"
 _PUBLIC = {"age": "Age", "progress": "Progress", "random": "Random", "velocity": "velocity"}
 
 
-def _build(program: Program) -> Any:
-    b = Builder.group(".Emberline Layer", INPUTS, {"Instances": "Geometry"})
+def view_group() -> Any:
+    def build() -> Any:
+        b = Builder.group("View", {"Camera": "Object"}, _VIEW)
+        camera = b.inputs()[0]
+        placed = b.node("GeometryNodeObjectInfo", camera, transform_space="RELATIVE").outputs
+        back, up = (b.out("FunctionNodeRotateVector", axis, placed["Rotation"]) for axis in ((0, 0, 1), (0, 1, 0)))
+        is_flat = b.node("GeometryNodeCameraInfo", camera).outputs["Is Orthographic"]
+        return b.finish(placed["Location"], back, up, b.out("ShaderNodeMath", 1, is_flat, operation="SUBTRACT"))
+
+    return generated.template(generated.digest("view"), build)
+
+
+def _shape_inputs(kind: str) -> dict[str, str]:
+    return _SHAPE if kind == "OBJECT" else {"Material": "Material"}
+
+
+def _shape(kind: str) -> Any:
+    b = Builder.group("Shape", _shape_inputs(kind), {"Mesh": "Geometry"})
     inputs = b.inputs()
+    if kind == "OBJECT":
+        mesh = b.node("GeometryNodeObjectInfo", inputs["Object"]).outputs["Geometry"]
+        mesh = b.out("GeometryNodeTransform", mesh, Scale=inputs["Scale"])
+        uv = b.out("GeometryNodeInputNamedAttribute", inputs["UV Map"], data_type="FLOAT_VECTOR")
+    else:
+        mesh, uv = b.node("GeometryNodeMeshGrid", 1, 1, 2, 2).outputs
+    if kind == "STRIP":
+        corner = variable("node", "corner", Kind.VECTOR)
+        (twist,) = b.evaluate([vector(0, 0, corner.x * corner.y)], lambda _: b.out("GeometryNodeInputPosition"))
+        mesh = b.out("GeometryNodeSetPosition", mesh, Offset=twist)
+    mesh = b.store(mesh, UV, uv, "FLOAT2", "CORNER")
+    return b.finish(b.out("GeometryNodeSetMaterial", mesh, Material=inputs["Material"]))
 
-    def evaluate(exprs: dict[str, Expr], **fields: Any) -> dict[str, Any]:
-        values = b.evaluate(
-            list(exprs.values()), lambda name: fields[name] if name in fields else inputs[name], inputs["Memory"]
-        )
-        return dict(zip(exprs, values, strict=True))
 
-    def without(geometry: Any, is_kept: Any) -> Any:
-        return b.out("GeometryNodeSeparateGeometry", geometry, is_kept)
+def _points(has_poses: bool) -> Any:
+    """A point for each particle that can be alive, with its span, its number in that span, and its emitter's pose.
 
-    counts, index = evaluate(program.counts), b.out("GeometryNodeInputIndex")
-    window = evaluate(program.window, span=index)
-    fields = [(index, Kind.INT), (window["amount"], Kind.INT), (window["skip"], Kind.INT)]
-    if given("pose") in in_order(program.sprite.values()):
-        poses, (row,) = b.capture(b.out("GeometryNodePoints", counts["pose_count"]), [(index, Kind.INT)])
-        poses = without(poses, evaluate({"now": program.pose_is_now}, pose=index)["now"])
-        fields.append((b.out("GeometryNodeSampleIndex", poses, row, window["owner"], data_type="INT"), Kind.INT))
-    spans, (span, amount, skip, *pose) = b.capture(b.out("GeometryNodePoints", counts["span_count"]), fields)
+    The part's header is cut out too, so that the groups which read it need not be told where it starts.
+    """
+    outputs = {"Points": "Geometry", "Header": "Geometry", "span": "Int", "index": "Int", "pose": "Int"}
+    b = Builder.group("Points", _SCHEDULE, outputs)
+    inputs, index = dict(b.inputs().items()), b.out("GeometryNodeInputIndex")
+    row = lookup("Memory", variable("node", "Base", Kind.INT) + variable("node", "row", Kind.INT))
+    inputs["Header"] = b.out(
+        "GeometryNodePoints", HEADER_ROWS, *b.evaluate([row], lambda name: inputs.get(name, index))
+    )
 
+    def evaluate(*names: str) -> list[Any]:
+        return b.evaluate([scheduling()[name] for name in names], lambda name: inputs.get(name, index))
+
+    span_count, pose_count, amount, skip, owner = evaluate("span_count", "pose_count", "amount", "skip", "owner")
+    fields = [(index, Kind.INT), (amount, Kind.INT), (skip, Kind.INT)]
+    if has_poses:
+        poses, (row,) = b.capture(b.out("GeometryNodePoints", pose_count), [(index, Kind.INT)])
+        poses = b.out("GeometryNodeSeparateGeometry", poses, *evaluate("is_now"))
+        fields.append((b.out("GeometryNodeSampleIndex", poses, row, owner, data_type="INT"), Kind.INT))
+    spans, (span, amount, skip, *pose) = b.capture(b.out("GeometryNodePoints", span_count), fields)
     points, copy = b.node("GeometryNodeDuplicateElements", spans, Amount=amount).outputs
-    number = b.out("FunctionNodeIntegerMath", copy, skip)
-    sprite = evaluate(program.sprite, span=span, point=index, index=number, pose=pose[0] if pose else None)
-    points, captured = b.capture(points, [(sprite[name], expr.kind) for name, expr in program.sprite.items()])
-    sprite = dict(zip(program.sprite, captured, strict=True))
-    points = without(points, sprite["shown"])
+    return b.finish(points, inputs["Header"], span, b.out("FunctionNodeIntegerMath", copy, skip), *pose)
+
+
+def _instances(kinds: dict[str, Kind]) -> Any:
+    sockets = {"Points": "Geometry", "Shape": "Geometry"} | {name: SOCKETS[kind] for name, kind in kinds.items()}
+    b = Builder.group("Instances", sockets, {"Instances": "Geometry"})
+    inputs = b.inputs()
+    points, captured = b.capture(inputs["Points"], [(inputs[name], kind) for name, kind in kinds.items()])
+    sprite = dict(zip(kinds, captured, strict=True))
+    points = b.out("GeometryNodeSeparateGeometry", points, sprite["shown"])
 
     color = b.out("FunctionNodeCombineColor", *b.components(sprite["color"]), sprite["alpha"])
     points = b.store(points, COLOR, color, "FLOAT_COLOR")
     for name, attribute in (_PUBLIC | OWN).items():
-        kind = "FLOAT_VECTOR" if program.sprite[name].kind is Kind.VECTOR else "FLOAT"
-        points = b.store(points, attribute, sprite[name], kind)
+        points = b.store(points, attribute, sprite[name], "FLOAT_VECTOR" if kinds[name] is Kind.VECTOR else "FLOAT")
     columns = [each for name in ("x", "y", "z", "centre") for each in (*b.components(sprite[name]), None)]
     instances = b.out("GeometryNodeInstanceOnPoints", points, Instance=inputs["Shape"])
     return b.finish(
@@ -61,5 +99,23 @@ def _build(program: Program) -> Any:
     )
 
 
-def group(program: Program) -> Any:
-    return generated.kept(bpy.data.node_groups, program.key, lambda: _build(program))
+def _build(program: Program, shape: str) -> Any:
+    b = Builder.group("Layer", _INPUTS | _shape_inputs(shape), {"Instances": "Geometry"})
+    inputs = dict(b.inputs().items())
+
+    def shared(build: partial[Any], *arguments: Any) -> Any:
+        key = generated.digest(build.func.__name__, build.args, HEADER_ROWS, formula_key(list(scheduling().values())))
+        return b.call(generated.template(key, build), *arguments)
+
+    points = shared(partial(_points, program.has_poses), *(inputs[name] for name in _SCHEDULE))
+    mesh = shared(partial(_shape, shape), *(inputs[name] for name in _shape_inputs(shape)))[0]
+    inputs |= [*points.items(), *b.call(view_group(), inputs["Camera"]).items()]
+    inputs["point"] = b.out("GeometryNodeInputIndex")
+    sprite = b.evaluate(list(program.sprite.values()), inputs.__getitem__)
+    kinds = {name: each.kind for name, each in program.sprite.items()}
+    return b.finish(shared(partial(_instances, kinds), points[0], mesh, *sprite)[0])
+
+
+def group(program: Program, shape: str) -> Any:
+    """`shape` is QUAD, STRIP or OBJECT."""
+    return generated.template(program.key + shape, lambda: _build(program, shape))

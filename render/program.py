@@ -1,15 +1,8 @@
-"""The law, rewritten to read everything from a list of vectors: the vertices of the mesh that its nodes are given.
-
-A part's stretch of that memory starts at `base` with its values. Its tables, spans and poses follow, at offsets that
-are among those values. So an edit to a value changes only the mesh.
-"""
+"""The law, rewritten to read everything from memory as `layout` arranges it. So an edit to a value builds no nodes."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any
-
-import numpy as np
+from functools import cache, lru_cache
 
 from ..core import law
 from ..core.derivative import derivative
@@ -17,65 +10,28 @@ from ..core.expr import (
     Expr,
     Kind,
     alias,
-    component,
     cross,
     floor,
-    in_order,
     length,
     lift,
     lookup,
     maximum,
     minimum,
     normalize,
-    substitute,
     to_int,
     variable,
     vector,
 )
+from ..core.functions import contents, function, substitute_throughout, with_calls
 from ..core.law import sprites
+from ..core.law.birth import POSE, transform
 from ..core.law.inputs import VIEW
-from . import generated
-from .builder import describe
+from ..core.lineage import Switches
+from ..core.track import STATE
+from .builder import formula_key
+from .layout import BEHIND, HALF, PLACES
 
 _RANKS = 64  # neighbours that each get a place of their own within the hair
-
-
-class Record:
-    """Gives each input a place among some rows of three floats, as it is first asked for."""
-
-    def __init__(self, first_row: Expr) -> None:
-        self._first_row = first_row
-        self.rows = 0
-        self._free: list[tuple[int, int]] = []
-        self._places: dict[tuple[str, Kind], list[tuple[int, int]]] = {}
-
-    def _new_row(self) -> list[tuple[int, int]]:
-        self.rows += 1
-        return [(self.rows - 1, axis) for axis in range(3)]
-
-    def _one_float(self) -> tuple[int, int]:
-        self._free = self._free or self._new_row()
-        return self._free.pop(0)
-
-    def read(self, name: str, kind: Kind = Kind.FLOAT) -> Expr:
-        if (name, kind) not in self._places:
-            floats = range(2 if kind is Kind.INT else 1)
-            self._places[name, kind] = self._new_row() if kind is Kind.VECTOR else [self._one_float() for _ in floats]
-        places = self._places[name, kind]
-        if kind is Kind.VECTOR:
-            return lookup("memory", self._first_row + places[0][0])
-        values = [component(lookup("memory", self._first_row + row), axis) for row, axis in places]
-        return to_int(values[0]) * 2**16 + to_int(values[1]) if kind is Kind.INT else values[0]
-
-    def filled(self, count: int, value: Callable[[str], Any]) -> Any:
-        """`count` records, as rows."""
-        rows = np.zeros((count, self.rows, 3), np.float32)
-        for (name, kind), places in self._places.items():
-            given = np.asarray(value(name))
-            parts = (given >> 16, given & 0xFFFF) if kind is Kind.INT else given.T if kind is Kind.VECTOR else [given]
-            for (row, axis), part in zip(places, parts, strict=True):
-                rows[:, row, axis] = part
-        return rows.reshape(-1, 3)
 
 
 def given(name: str, kind: Kind = Kind.FLOAT) -> Expr:
@@ -83,84 +39,164 @@ def given(name: str, kind: Kind = Kind.FLOAT) -> Expr:
     return variable("node", name, kind)
 
 
+@function
+def _header(row: Expr) -> tuple[Expr, ...]:
+    found = lookup("Header", row)
+    return found, found.x, found.y, found.z
+
+
+@function
+def _column(row: Expr, index: Expr) -> tuple[Expr, ...]:
+    _, high, low, stride = _header(row)
+    found = lookup("Memory", to_int(high) * HALF + to_int(low) + to_int(index * stride))
+    return found, found.x, found.y, found.z
+
+
+def _read(name: str, kind: Kind = Kind.FLOAT, index: Expr | None = None) -> Expr:
+    """A value of the header, or with an index, one row of a column."""
+    if kind is Kind.INT:
+        return to_int(_read(f"{name}.high", index=index)) * HALF + to_int(_read(f"{name}.low", index=index))
+    row, axis = PLACES[name]
+    whole, *axes = _header(lift(row)) if index is None else _column(lift(row), index)
+    return alias(whole if kind is Kind.VECTOR else axes[axis], name)
+
+
+def _span(name: str, kind: Kind = Kind.FLOAT) -> Expr:
+    return _read(f"span.{name}", kind, given("span"))
+
+
+def _since(name: str, index: Expr) -> Expr:
+    # Whole frames subtract exactly, so a late frame is as precise as an early one.
+    frames = given("Frame") - _read(f"{name}.frame", index=index)
+    return frames * _read("part.frame_seconds") - _read(f"{name}.seconds", index=index)
+
+
+def _age() -> Expr:
+    return _since("span.birth", given("span"))
+
+
+def _into_pose() -> Expr:
+    return alias(_since("track.start", given("pose")), "pose")
+
+
+@function
+def _along(row: Expr, slope_row: Expr, segment: Expr, time: Expr) -> tuple[Expr, ...]:
+    found = _column(row, segment)[0] + _column(slope_row, segment)[0] * time
+    return found, found.x, found.y, found.z
+
+
+def _state(name: str, kind: Kind, segment: Expr, time: Expr | None) -> Expr:
+    """A quantity of the track, or its slope, at a time within a segment."""
+    if time is None or name.endswith(".slope"):
+        return _read(f"track.{name}", kind, segment)
+    (row, axis), (slope_row, _) = PLACES[f"track.{name}"], PLACES[f"track.{name}.slope"]
+    whole, *axes = _along(lift(row), lift(slope_row), segment, time)
+    return alias(alias(whole if kind is Kind.VECTOR else axes[axis], f"track.{name}"), f"track.{name}.slope")
+
+
+def _linked_state(name: str, kind: Kind, segment: Expr, time: Expr | None) -> Expr:
+    """The same, where the pose is completed by a matrix that the nodes read from a library; see `linked`."""
+    quantity, dot, slope = name.partition(".")
+    if quantity not in POSE:
+        return _state(name, kind, segment, time)
+    x, y, z, origin = (_state(each + dot + slope, kind, segment, time) for each in POSE)
+    column = _read("links", kind, _read("track.link", index=segment) * len(POSE) + POSE.index(quantity))
+    return transform((x, y, z), column) + (origin if quantity == "origin" else 0)
+
+
+@cache
+def _from_memory(is_animated: bool, is_linked: bool) -> Callable[[Expr], Expr]:
+    state = _linked_state if is_linked else _state
+
+    def replace(expr: Expr) -> Expr:
+        if expr.op == "lookup" and expr.detail not in ("Header", "Memory"):
+            return _read(f"table.{expr.detail}", expr.kind, floor(expr.args[0]))
+        scope, name = expr.detail if expr.op == "input" else ("", "")
+        if scope == "layer":
+            return _read(f"layer.{name}", expr.kind)
+        if scope != "span":
+            return given(name.title(), expr.kind) if scope == "view" else expr
+        if name.startswith("now."):
+            return state(name.removeprefix("now."), expr.kind, given("pose"), _into_pose())
+        behind = max((each for each in BEHIND if name.startswith(each)), key=len)
+        if name.removeprefix(behind).removesuffix(".slope") in STATE:
+            time = _span(f"{behind}into_segment") if is_animated else None
+            return state(name.removeprefix(behind), expr.kind, _span(f"{behind}segment"), time)
+        return _age() if name == "age" else _span(name, expr.kind)
+
+    return replace
+
+
+@cache
+def scheduling() -> dict[str, Expr]:
+    """The same for every part: the counts, each span's live particles, and whether a pose is the present one."""
+
+    def ticks_born(before: str) -> Expr:
+        return minimum(maximum(floor((_age() - _span(before)) / _span("interval")) + 1, 0), _span("ticks"))
+
+    with with_calls():
+        first, pose = ticks_born("oldest"), given("pose")
+        has_begun = _into_pose() > _read("track.from", index=pose)
+        return {
+            "span_count": _read("part.span_count"),
+            "pose_count": _read("part.pose_count"),
+            "amount": (ticks_born("newest") - first) * _span("per_tick"),
+            "skip": first * _span("per_tick"),
+            "owner": _span("owner"),
+            "is_now": has_begun & (_since("track.end", pose) < _read("track.until", index=pose)),
+        }
+
+
 @dataclass(frozen=True, eq=False)
 class Program:
     key: str
-    values: Record
-    span: Record
-    pose: Record
-    # Evaluated once; for each span; for each pose; and for each particle.
-    counts: dict[str, Expr]
-    window: dict[str, Expr]
-    pose_is_now: Expr
-    sprite: dict[str, Expr]
+    sprite: dict[str, Expr]  # evaluated for each particle
+    has_poses: bool  # whether it follows its emitter's present pose
+    reads: dict[str, Kind]  # the names of `layout` that it needs
+
+
+@function
+def _placed(centre: Expr, velocity: Expr) -> Expr:
+    # Cycles sees only one of two faces that coincide, so each is moved a hair along the line of sight.
+    rank = given("point") / _RANKS
+    hair = (rank - floor(rank) - 0.5) * _read("part.hair") * length(centre - VIEW.eye)
+    return centre + VIEW.toward(centre) * hair + velocity * given("Shift")
+
+
+@function
+def _thickness(x: Expr, y: Expr) -> Expr:
+    """A quad has no depth, but its matrix should not be singular."""
+    return normalize(cross(x, y)) * 1e-20
+
+
+@function
+def _look(scale: Expr) -> tuple[Expr, Expr]:
+    return vector(_read("part.look"), _read("part.soft") * scale, _read("part.order")), _read("part.grid", Kind.VECTOR)
 
 
 @lru_cache(maxsize=256)
-def program(sprite: law.Sprite, is_trail: bool, is_strip: bool, is_solid: bool, is_swept: bool) -> Program:
-    base = given("Base")
-    values = Record(base)
-    span = Record(base + values.read("at.spans") + given("span") * values.read("at.span_rows"))
-    pose = Record(base + values.read("at.poses") + given("pose") * values.read("at.pose_rows"))
-
-    def since(record: Record, name: str) -> Expr:
-        # Whole frames subtract exactly, so a late frame is as precise as an early one.
-        frames = given("Frame") - record.read(f"{name}.frame")
-        return frames * values.read("at.frame_seconds") - record.read(f"{name}.seconds")
-
-    age, into_pose = since(span, "birth"), alias(since(pose, "start"), "pose")
-
-    def from_memory(expr: Expr) -> Expr:
-        if expr.op == "lookup" and expr.detail != "memory":
-            return lookup("memory", base + values.read(f"table.{expr.detail}") + floor(expr.args[0]))
-        scope, name = expr.detail if expr.op == "input" else ("", "")
-        if scope == "span" and name.startswith("now."):
-            return pose.read(name[4:], expr.kind) + pose.read(f"{name[4:]}.slope", expr.kind) * into_pose
-        if scope == "span":
-            return age if name == "age" else span.read(name, expr.kind)
-        if scope == "layer":
-            return values.read(name, expr.kind)
-        return given(name.title(), expr.kind) if scope == "view" else expr
-
-    def read(*exprs: Expr) -> list[Expr]:
-        return substitute(exprs, from_memory)
-
-    p = sprite.particle
-    position, velocity = read(p.flight.position, p.flight.velocity)
-    velocity = lift(0, Kind.VECTOR) if is_trail else velocity + derivative(position, into_pose)
-    velocity *= values.read("at.stretch")
-    if is_swept:
-        sprite = sprites.swept(sprite, given("travel", Kind.VECTOR))
-    x, y, z = sprite.axes
-    if not (is_solid or is_strip):
-        z = normalize(cross(x, y)) * 1e-20  # a quad has no depth, but its matrix should not be singular
-    # Cycles sees only one of two faces that coincide, so each is moved a hair along the line of sight.
-    rank = given("point") / _RANKS
-    hair = (rank - floor(rank) - 0.5) * values.read("at.hair") * length(sprite.centre - VIEW.eye)
-    outputs = {
-        "shown": sprite.shown, "centre": sprite.centre + VIEW.toward(sprite.centre) * hair, "x": x, "y": y, "z": z,
-        "color": sprite.color, "alpha": sprite.alpha, "surface": vector(sprite.tile, *sprite.v_range),
-        "age": p.birth.age, "progress": p.life.progress, "random": p.birth.random("material"), "scale": p.birth.scale,
-    }  # fmt: skip
-    travel = velocity * values.read("at.sweep")
-    rewritten = substitute(
-        read(*outputs.values()), lambda each: travel if each is given("travel", Kind.VECTOR) else each
-    )
-    outputs = dict(zip(outputs, rewritten, strict=True)) | {"velocity": velocity}
-    outputs["centre"] += velocity * given("Shift")
-    outputs["look"] = vector(
-        values.read("at.look"), values.read("at.soft") * outputs.pop("scale"), values.read("at.order")
-    )
-    outputs["grid"] = values.read("at.grid", Kind.VECTOR)
-
-    def ticks_born(before: str) -> Expr:
-        return minimum(maximum(floor((age - span.read(before)) / span.read("interval")) + 1, 0), span.read("ticks"))
-
-    first = ticks_born("oldest")
-    window = {"amount": (ticks_born("newest") - first) * span.read("per_tick"), "skip": first * span.read("per_tick")}
-    window["owner"] = span.read("owner")
-    pose_is_now = (into_pose > pose.read("from")) & (since(pose, "end") < pose.read("until"))
-    counts = {name: values.read(f"at.{name}") for name in ("span_count", "pose_count")}
-    everything = [*counts.values(), *window.values(), pose_is_now, *outputs.values()]
-    key = generated.digest(describe(in_order(everything)))
-    return Program(key, values, span, pose, counts, window, pose_is_now, outputs)
+def program(
+    features: tuple[Switches, ...], is_trail: bool, is_flat: bool, is_animated: bool, is_linked: bool, is_swept: bool
+) -> Program:
+    replace = _from_memory(is_animated, is_linked)
+    with with_calls():
+        sprite = law.sprite.__wrapped__(features, is_animated, is_trail)  # the cached ones have no calls
+        p, velocity = sprite.particle, lift(0, Kind.VECTOR)
+        if not is_trail:
+            position, velocity = substitute_throughout((p.flight.position, p.flight.velocity), replace)
+            velocity = (velocity + derivative(position, _into_pose())) * _read("part.stretch")
+        if is_swept:
+            sprite = sprites.swept(sprite, velocity * _read("part.sweep"))
+        (x, y, z), (look, grid) = sprite.axes, _look(p.birth.scale)
+        outputs = {
+            "shown": sprite.shown, "centre": _placed(sprite.centre, velocity),
+            "x": x, "y": y, "z": _thickness(x, y) if is_flat else z, "color": sprite.color, "alpha": sprite.alpha,
+            "age": p.birth.age, "progress": p.life.progress, "random": p.birth.random("material"), "velocity": velocity,
+            "surface": vector(sprite.tile, *sprite.v_range), "look": look, "grid": grid,
+        }  # fmt: skip
+        results = substitute_throughout(list(outputs.values()), replace)
+    has_poses = given("pose") in contents(results)
+    common = [each for name, each in scheduling().items() if has_poses or name != "is_now"]
+    everything = [*results, *common]
+    reads = {each.detail: each.kind for each in contents(everything) if each.op == "alias" and each.detail in PLACES}
+    return Program(formula_key(everything), dict(zip(outputs, results, strict=True)), has_poses, reads)

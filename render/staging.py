@@ -1,50 +1,35 @@
-"""Puts a scene's particles into it as ordinary geometry, for as long as a render or a save takes."""
+"""Puts a scene's particles into it as ordinary geometry, for a render or a save."""
 
+import time
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
 
 from ..properties.groups import scene_setting
-from ..timeline import copies, placements, tracks
-from ..timeline.placements import Placement
-from ..timeline.playback import Moment, Playing
-from . import carriers, generated, visibility
-from .carriers import Shutter
+from ..timeline import copies, placements, scripted
+from ..timeline.placements import CONVERTED, Placement
+from ..timeline.playback import Moment
+from ..timeline.tracks import Tracks
+from . import carriers, generated, pool, visibility
+from .carriers import Scheduled, Surroundings
+from .shapes import RenderShapes
+from .strips import Cuts
 from .visibility import Visibility
 
 TRANSPARENT_BOUNCES = 1024  # the most that Cycles takes
 BEYOND = 10_000  # frames outside a saved shot that its still emitters are ready for
-CONVERTED = "emberline_converted"
 
 Frames = tuple[float, float]
 
 
-def playing(scene: Any, group: Sequence[Placement], frames: Frames, beyond: int = 0) -> list[Playing]:
-    """Over some frames, and the half shutter on either side of them. They are sampled afresh, so never stale."""
-    margin = 1 + scene.render.motion_blur_shutter * scene.render.use_motion_blur
-    found = []
-    for is_still in (True, False):
-        extra = margin + beyond * is_still
-        moment = Moment(
-            scene,
-            [each for each in group if each.is_still == is_still],
-            frames[0] - extra,
-            tracks.Tracks(),
-            frames[1] + extra,
-        )
-        found += moment.sample().playing(bpy.context.evaluated_depsgraph_get())[0]
-    return [each for each in found if each.parts]
-
-
-def scenery(scene: Any, found: Sequence[Playing]) -> Any:
-    """A collection of what soft particles fade against, or None if none are soft."""
-    if not any(part.layer.use_soft for each in found for part in each.parts):
-        return None
-    collection = generated.passing(bpy.data.collections.new(".Emberline Scenery"))
-    for obj in {obj for layer in scene.view_layers for obj in visibility.roles(layer)}:
+def scenery(scene: Any, collection: Any) -> Any:
+    """Fills a collection with what soft particles fade against."""
+    layers = (*scene.view_layers, *map(placements.set_layer, placements.with_sets(scene)[1:]))
+    for obj in dict.fromkeys(obj for layer in layers for obj in visibility.roles(layer)):
         is_surface = obj.type in ("MESH", "CURVE", "SURFACE", "FONT") or obj.instance_type == "COLLECTION"
-        if is_surface and not obj.hide_render and obj.visible_camera and CONVERTED not in obj:
+        if is_surface and not obj.hide_render and obj.visible_camera and CONVERTED not in obj and not pool.is_ours(obj):
             collection.objects.link(obj)
     return collection
 
@@ -66,30 +51,99 @@ def bounces_notice(scene: Any) -> str:
     return f"Cycles' Transparent Max Bounces went from {before} to {TRANSPARENT_BOUNCES}, for dense particles."
 
 
-def stage(scene: Any, frames: Frames, beyond: int = 0) -> list[Any]:
-    """Returns the carriers, which no viewport shows. Raises ValueError for what is past a limit."""
-    chains = placements.chains(scene.objects, "hide_render")
-    copies.reseed_copies()
-    layers = [visibility.roles(layer) for layer in scene.view_layers] if chains else []
+def _by_visibility(scene: Any, left_out: Sequence[bpy.types.Scene]) -> dict[Visibility, list[Placement]]:
+    """A background set's emitters are among them, since they play by this scene's clock, camera and engine."""
     groups: dict[Visibility, list[Placement]] = {}
-    for chain in chains:
-        if seen := Visibility.of(chain, layers):
-            groups.setdefault(seen, []).append(Placement(chain))
-    casts = [(seen, found) for seen, group in groups.items() if (found := playing(scene, group, frames, beyond))]
-    surfaces = scenery(scene, [each for _, found in casts for each in found])
+    layers: dict[Any, list[dict[Any, visibility.Role]]] = {}
+    for chain, background in placements.chains_with_sets(scene, "hide_render").items():
+        if background not in layers:
+            seen = [placements.set_layer(background)] * len(scene.view_layers) if background else scene.view_layers
+            layers[background] = list(map(visibility.roles, seen))
+        if background not in left_out and (shown := Visibility.of(placement := Placement(chain), layers[background])):
+            groups.setdefault(shown, []).append(placement)
+    return groups
 
-    made = []
-    for number, (seen, found) in enumerate(casts):
-        collection = generated.passing(bpy.data.collections.new(".Emberline"))
-        made.append(carriers.build(f"{scene.name} {number}", found, scene, surfaces, Shutter.of(scene)))
-        made[-1].hide_viewport = True
-        collection.objects.link(made[-1])
-        scene.collection.children.link(collection)
-        seen.apply(made[-1], collection, scene)
-    if made:
-        allow_dense_layers(scene)
-    if made or scene.is_property_set("emberline"):
-        scene.emberline.render_data.clear()
-        for carrier in made:
-            scene.emberline.render_data.add().tree = carrier.modifiers[0].node_group
-    return made
+
+@dataclass
+class Outcome:
+    failures: list[str] = field(default_factory=list)
+    carriers: list[bpy.types.Object] = field(default_factory=list)
+
+
+class Staging:
+    """One preparation of some scenes. It first takes down the last one, and samples afresh, so nothing is stale."""
+
+    def __init__(self, rendered: bpy.types.Scene, is_save: bool = False) -> None:
+        pool.release()
+        copies.reseed_copies()
+        self._rendered, self._is_save = rendered, is_save
+        self.pool, self.copies = pool.Pool(), generated.Copies()
+        self._tracks = Tracks(RenderShapes(self.pool))
+        self.sampling_seconds = 0.0
+
+    def _moment(self, scene: Any, group: Sequence[Placement], frames: Frames, beyond: int = 0) -> Moment:
+        """Over some frames, and the half shutter on either side of them."""
+        margin = beyond + 1 + scene.render.motion_blur_shutter * scene.render.use_motion_blur
+        return Moment(scene, group, frames[0] - margin, self._tracks, frames[1] + margin)
+
+    def scheduled(self, scene: Any, group: Sequence[Placement], frames: Frames, beyond: int = 0) -> list[Scheduled]:
+        """Raises ValueError for what cannot be rendered."""
+        moment = self._moment(scene, group, frames, beyond).sample()
+        return Scheduled.all_of(moment.playing(bpy.context.evaluated_depsgraph_get())[0])
+
+    def _effect(self, scene: Any, group: Sequence[Placement], frames: Frames, beyond: int) -> list[Scheduled]:
+        still, moving = ([each for each in group if each.is_still == wanted] for wanted in (True, False))
+        try:
+            found = self.scheduled(scene, still, frames, beyond)
+        except ValueError:  # it may be only the frames outside the shot that are too heavy
+            found = self.scheduled(scene, still, frames)
+        return found + self.scheduled(scene, moving, frames)
+
+    def _effects(
+        self, scene: Any, group: Sequence[Placement], frames: Frames, beyond: int, failures: list[str]
+    ) -> list[Scheduled]:
+        """One effect's failure leaves the others whole."""
+        began = time.perf_counter()
+        causes = self._moment(scene, [each for each in group if not each.is_still], frames).sample_each()
+        effects: dict[Any, list[Placement]] = {}
+        for placement in group:
+            effects.setdefault(placement.tree, []).append(placement)
+        found = []
+        for tree, members in effects.items():
+            try:
+                found += [] if tree in causes else self._effect(scene, members, frames, beyond)
+            except ValueError as error:
+                causes[tree] = str(error)
+        failures += [f'The effect "{tree.name}" is missing from renders. {cause}' for tree, cause in causes.items()]
+        failures += filter(None, map(scripted.failure, group))
+        self.sampling_seconds += time.perf_counter() - began
+        return found
+
+    def _sets_left_out(self, scene: Any, failures: list[str]) -> list[bpy.types.Scene]:
+        """The first release's carriers render in a linked set too. Hiding them works here, but is not saved."""
+        old = {each: found for each in placements.with_sets(scene) if (found := pool.from_first_release(each))}
+        for background, objects in old.items():
+            for obj in objects:
+                obj.hide_render = not self._is_save
+            if self._is_save:
+                failures.append(
+                    f'A farm shows the particles of the set "{background.name}" only as its own file has them. '
+                    f'Open "{background.library.filepath}", and save it again'
+                )
+        return list(old) if self._is_save else []
+
+    def stage(self, scene: Any, frames: Frames, beyond: int = 0) -> Outcome:
+        outcome, surfaces = Outcome(), None
+        for seen, group in _by_visibility(scene, self._sets_left_out(scene, outcome.failures)).items():
+            if members := self._effects(scene, group, frames, beyond, outcome.failures):
+                if surfaces is None and any(each.part.layer.use_soft for each in members):
+                    surfaces = scenery(scene, self.pool.collection())
+                carrier, collection = self.pool.linked_object(scene)
+                around = Surroundings(scene, surfaces, Cuts.of(scene, self._rendered), follows_links=True)
+                carriers.fill(carrier, members, around, self.copies)
+                seen.apply(carrier, collection, scene)
+                pool.show_only_in(carrier, scene, seen.keyed)
+                outcome.carriers.append(carrier)
+        if outcome.carriers:
+            allow_dense_layers(scene)
+        return outcome

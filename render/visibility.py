@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from ..timeline.channels import animated_paths
+from ..timeline.instancing import instancer_of
+from ..timeline.placements import Placement
 
 _RAYS = (
     "visible_camera",
@@ -22,22 +24,20 @@ class Role(NamedTuple):
     indirect_only: bool
 
 
-def _roles(layer: Any, holdout: bool, indirect_only: bool) -> Iterator[tuple[Any, Role]]:
+def _roles(layer: Any) -> Iterator[tuple[Any, Role]]:
+    """A collection's Holdout and Indirect Only do not reach the collections within it."""
     if layer.collection.hide_render:
         return
     if not layer.exclude:
-        yield from (
-            (obj, Role(layer.holdout or holdout, layer.indirect_only or indirect_only))
-            for obj in layer.collection.objects
-        )
+        yield from ((obj, Role(layer.holdout, layer.indirect_only)) for obj in layer.collection.objects)
     for child in layer.children:
-        yield from _roles(child, layer.holdout or holdout, layer.indirect_only or indirect_only)
+        yield from _roles(child)
 
 
 def roles(view_layer: Any) -> dict[Any, Role]:
     """The objects that a view layer renders, unless they are hidden themselves."""
     found: dict[Any, Role] = {}
-    for obj, role in _roles(view_layer.layer_collection, False, False):
+    for obj, role in _roles(view_layer.layer_collection):
         found[obj] = Role(*map(max, role, found.get(obj, role)))
     return found
 
@@ -51,28 +51,33 @@ class Visibility(NamedTuple):
     keyed: tuple[Any, ...]  # the objects whose render visibility is animated
 
     @classmethod
-    def of(cls, chain: tuple[Any, ...], layers: list[dict[Any, Role]]) -> "Visibility | None":
-        keyed = tuple(obj for obj in chain if "hide_render" in animated_paths(obj))
-        in_layers = tuple(layer.get(chain[0]) for layer in layers)
-        if any(obj.hide_render and obj not in keyed for obj in chain) or all(role is None for role in in_layers):
+    def of(cls, placement: Placement, layers: list[dict[Any, Role]]) -> "Visibility | None":
+        objects, outermost = placement.objects, placement.chain[0]
+        keyed = tuple(obj for obj in objects if "hide_render" in animated_paths(obj))
+        instancer = instancer_of(outermost) or outermost
+        in_layers = tuple(layer.get(instancer) if outermost in layer else None for layer in layers)
+        if any(obj.hide_render and obj not in keyed for obj in objects) or all(role is None for role in in_layers):
             return None
-        rays = tuple(all(getattr(obj, ray) for obj in chain) for ray in _RAYS)
-        return cls(in_layers, rays, any(obj.is_holdout for obj in chain), keyed)
+        return cls(in_layers, *ray_visibility(placement), keyed)
 
     def apply(self, carrier: Any, collection: Any, scene: Any) -> None:
         """`collection` holds only the carrier, and is a child of the scene's."""
-        carrier.is_holdout = self.is_holdout
-        for ray, is_seen in zip(_RAYS, self.rays, strict=True):
-            setattr(carrier, ray, is_seen and getattr(carrier, ray))
+        set_ray_visibility(carrier, self.rays, self.is_holdout)
         for view_layer, role in zip(scene.view_layers, self.roles, strict=True):
-            layer = view_layer.layer_collection.children[collection.name]
-            if role is None:
-                layer.exclude = True
-            elif any(role):
-                layer.holdout, layer.indirect_only = role
-        if self.keyed:
-            driver = carrier.driver_add("hide_render").driver
-            driver.type = "MAX"
-            for obj in self.keyed:
-                target = driver.variables.new().targets[0]
-                target.id, target.data_path = obj, "hide_render"
+            layer = next(each for each in view_layer.layer_collection.children if each.collection == collection)
+            for name, value in ({"exclude": True} if role is None else role._asdict()).items():
+                if value:
+                    setattr(layer, name, value)
+
+
+def ray_visibility(placement: Placement) -> tuple[tuple[bool, ...], bool]:
+    """Which rays see it, and whether it is a holdout."""
+    objects = placement.objects
+    return tuple(all(getattr(obj, ray) for obj in objects) for ray in _RAYS), any(obj.is_holdout for obj in objects)
+
+
+def set_ray_visibility(carrier: Any, rays: tuple[bool, ...], is_holdout: bool) -> None:
+    """Particles that cast no shadow still cast none."""
+    carrier.is_holdout = is_holdout
+    for ray, is_seen in zip(_RAYS, rays, strict=True):
+        setattr(carrier, ray, is_seen and (ray != "visible_shadow" or carrier.visible_shadow))

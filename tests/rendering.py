@@ -6,10 +6,20 @@ from contextlib import contextmanager
 
 import bpy
 import numpy as np
-from bl_ext.user_default.emberline.render import generated, staging
+from bl_ext.user_default.emberline.render import pool, staging
+from support import in_new_process
 
 EEVEE = "BLENDER_EEVEE" if bpy.app.version >= (5, 0) else "BLENDER_EEVEE_NEXT"
 ENGINES = {"eevee": EEVEE, "cycles": "CYCLES"}
+NODE = """
+bpy.ops.wm.open_mainfile(filepath=sys.argv[1], use_scripts=False)
+assert not hasattr(bpy.types.Object, "emberline")
+scene = bpy.context.scene
+for frame in sys.argv[3:]:
+    scene.frame_set(int(frame))
+    scene.render.filepath = f"{sys.argv[2]}/{int(frame):04}"
+    bpy.ops.render.render(write_still=True)
+"""
 
 
 def camera(location=(0, -10, 0), rotation=(math.pi / 2, 0, 0), width=None):
@@ -59,11 +69,23 @@ def render(frame=None, **options):
         return load(scene.render.filepath + scene.render.file_extension)
 
 
+def on_farm(path, *frames):
+    """A saved file's pictures, from a Blender that lacks the extension."""
+    with tempfile.TemporaryDirectory() as folder:
+        in_new_process(NODE, path, folder, *frames, extension=False)
+        return [load(f"{folder}/{frame:04}.exr") for frame in frames]
+
+
+def saved(folder, name="shot.blend"):
+    bpy.ops.wm.save_as_mainfile(filepath=str(folder / name))
+    return str(folder / name)
+
+
 @contextmanager
 def staged(first, last):
     """Gives a function from a frame to the corners and attributes of the faces that the nodes make."""
     scene = bpy.context.scene
-    (carrier,) = staging.stage(scene, (first, last))
+    (carrier,) = staging.Staging(scene).stage(scene, (first, last)).carriers
     carrier.hide_viewport = False
 
     def faces(frame):
@@ -87,4 +109,4 @@ def staged(first, last):
     try:
         yield faces
     finally:
-        generated.remove_passing()
+        pool.release()

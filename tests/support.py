@@ -169,6 +169,34 @@ def datablocks():
     return {name: sorted(each.name for each in getattr(bpy.data, name)) for name in names}
 
 
+def in_scenes():
+    """What an Outliner, a selection or an exporter can find."""
+    return {
+        scene.name: [
+            sorted(each.name for each in found) for found in (scene.objects, scene.collection.children_recursive)
+        ]
+        + [sorted(set(scene.keys()) - {"cycles", "emberline"})]
+        for scene in bpy.data.scenes
+    }
+
+
+def collection(name, *objects, parent=None):
+    """A new collection in the scene, to which the objects are moved."""
+    made = bpy.data.collections.new(name)
+    (parent or bpy.context.scene.collection).children.link(made)
+    for obj in objects:
+        for other in obj.users_collection:
+            other.objects.unlink(obj)
+        made.objects.link(obj)
+    return made
+
+
+def link(path, kind, name):
+    with bpy.data.libraries.load(str(path), link=True) as (_, wanted):
+        setattr(wanted, kind, [name])
+    return getattr(wanted, kind)[0]
+
+
 def reopen(folder, name="saved.blend"):
     path = str(folder / name)
     bpy.ops.wm.save_as_mainfile(filepath=path)
@@ -176,15 +204,15 @@ def reopen(folder, name="saved.blend"):
     return path
 
 
-def in_new_process(script, *arguments, extension=True):
+def in_new_process(script, *arguments, extension=True, status=0):
     """Runs a script in another Blender, with `bpy` and `sys` imported, and `api` if the extension is installed."""
     start = "import installed; api = installed.install()" if extension else "import installed"
     code = f"import sys; sys.path.insert(0, {str(ROOT / 'tools')!r}); {start}\nimport bpy\n{script}"
     result = subprocess.run(
         [sys.executable, "-c", code, *map(str, arguments)], capture_output=True, text=True, timeout=600
     )
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result.stdout
+    assert result.returncode == status, result.stdout + result.stderr
+    return result.stdout + result.stderr
 
 
 def write(path: Path, text: str) -> Path:

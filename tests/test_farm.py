@@ -3,18 +3,8 @@
 import bpy
 import numpy as np
 import rigs
-from rendering import camera, load, render, set_up
-from support import STREAM, api, datablocks, in_new_process, layer_of, make, reopen, reset
-
-NODE = """
-bpy.ops.wm.open_mainfile(filepath=sys.argv[1], use_scripts=False)
-assert not hasattr(bpy.types.Object, "emberline")
-scene = bpy.context.scene
-for frame in sys.argv[3:]:
-    scene.frame_set(int(frame))
-    scene.render.filepath = f"{sys.argv[2]}/{int(frame):04}"
-    bpy.ops.render.render(write_still=True)
-"""
+from rendering import NODE, camera, load, render, set_up
+from support import STREAM, api, in_new_process, in_scenes, layer_of, make, reopen, reset
 
 
 def test_two_processes_match_a_single_pass(tmp_path):
@@ -56,10 +46,10 @@ def test_the_files_size_does_not_follow_the_particle_count(tmp_path):
 
 def test_saving_and_opening_leave_nothing_in_the_scene(tmp_path):
     api.add_emitter("Sparks")
-    before = datablocks()
+    before = in_scenes()
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
     for _ in range(2):
-        assert all(datablocks()[kind] == before[kind] for kind in ("objects", "meshes", "collections"))
+        assert in_scenes() == before
         bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
 
 

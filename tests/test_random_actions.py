@@ -169,7 +169,8 @@ def test_particles_always_equal_a_freshly_opened_copys(tmp_path, capfd):
         picture = drawn()
         assert not [
             each.name
-            for each in (*bpy.data.objects, *bpy.data.scenes, *bpy.data.collections, *bpy.data.meshes)
+            for scene in bpy.data.scenes
+            for each in (scene, *scene.objects, *scene.collection.children_recursive)
             if each.name.startswith(".")
         ]
         if step % CHECK_EVERY == 0:

@@ -7,22 +7,22 @@ import pictures
 import pytest
 import rigs
 from bl_ext.user_default.emberline.timeline import tracks
+from bl_ext.user_default.emberline.timeline.stage import Stage
 from mathutils import Vector
 from support import FRONT, STREAM, activate, api, curves_of, datablocks, empty, key, layer_of, make, seen
 
 
 @pytest.fixture
-def sampled(scene):
+def sampled(monkeypatch):
     """The frames that are evaluated away from the user's scene."""
-    frames = []
+    frames, set_frame = [], Stage.set_frame
 
-    def record(other, _depsgraph):
-        if other.name.startswith("."):
-            frames.append(other.frame_float)
+    def record(stage, frame):
+        frames.append(frame)
+        set_frame(stage, frame)
 
-    bpy.app.handlers.frame_change_post.append(record)
-    yield frames
-    bpy.app.handlers.frame_change_post.remove(record)
+    monkeypatch.setattr(Stage, "set_frame", record)
+    return frames
 
 
 def trail(**settings):

@@ -1,5 +1,15 @@
 """Samples emitters' histories into tracks, and decides when they are stale."""
 
-from .watch import register, unregister
+from . import render_job, scripted, watch
 
-__all__ = ["register", "unregister"]
+_PARTS = (render_job, watch, scripted)
+
+
+def register() -> None:
+    for part in _PARTS:
+        part.register()
+
+
+def unregister() -> None:
+    for part in reversed(_PARTS):
+        part.unregister()

@@ -35,7 +35,12 @@ def channels(obj: Any) -> Iterator[Channels]:
         yield from _in_strips(track.strips, not data.use_nla or (not track.is_solo if soloing else track.mute))
 
 
+def curves(datablock: Any) -> list[Any]:
+    """All that animate it, drivers too."""
+    data = datablock.animation_data
+    return [*(curve for each in channels(datablock) for curve in each.curves), *data.drivers] if data else []
+
+
 def animated_paths(obj: Any) -> set[str]:
     """The data paths of an object that have keys or a driver."""
-    paths = {curve.data_path for each in channels(obj) for curve in each.curves}
-    return paths | {curve.data_path for curve in obj.animation_data.drivers} if obj.animation_data else paths
+    return {curve.data_path for curve in curves(obj)}

@@ -6,11 +6,14 @@ from typing import Any
 import bpy
 
 from ..properties.groups import free_seeds
+from . import render_job
 from .placements import chains, instancer_seed
 
 
 def reseed_copies() -> None:
     """Blender has no hook for duplication, but a copy has its original's `identity` and a later `session_uid`."""
+    if render_job.is_reading():
+        return
     players: Any = {chain[0] for chain in chains(bpy.data.objects) if chain[0].library is None}
     seen = set()
     seeds = None

@@ -1,10 +1,13 @@
-"""Registers a set of application handlers."""
+"""Registers a set of application handlers, and keeps handlers from seeing our own work."""
 
 import atexit
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import bpy
+
+_EVENTS = ("frame_change", "depsgraph_update", "blend_import", "render")
 
 
 def factory(handlers: Mapping[str, Any]) -> tuple[Callable[[], None], Callable[[], None]]:
@@ -22,3 +25,17 @@ def factory(handlers: Mapping[str, Any]) -> tuple[Callable[[], None], Callable[[
                 getattr(bpy.app.handlers, name).remove(handler)
 
     return register, unregister
+
+
+@contextmanager
+def muted() -> Iterator[None]:
+    """No add-on's handlers see the frames, updates, imports or renders within. They are meant for the user's scenes."""
+    lists = [getattr(bpy.app.handlers, name) for name in dir(bpy.app.handlers) if name.startswith(_EVENTS)]
+    saved = [each.copy() for each in lists]
+    for each in lists:
+        each.clear()
+    try:
+        yield
+    finally:
+        for each, handlers in zip(lists, saved, strict=True):
+            each[:] = handlers

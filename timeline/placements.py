@@ -1,7 +1,8 @@
 """Finds where a scene plays effects: its emitters, and each emitter in each collection instance."""
 
+import math
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -14,11 +15,13 @@ from ..core.limits import MAX_SEED
 from ..core.refine import states
 from ..core.track import Floats, Track
 from ..properties.groups import is_effect, is_emitter
-from . import triggers
+from . import instancing, triggers
 from .channels import OWN_PREFIX, animated_paths
 from .transforms import Keyed, can_move, follows_keys
 
 Key = tuple[int, ...]
+
+CONVERTED = "emberline_converted"  # on an object made by Convert to Object: its emitter's identity
 
 _HORIZON = 1024  # frames of endlessly repeating triggers that are listed at a time
 
@@ -40,24 +43,50 @@ def instancer_seed(obj: Any) -> int:
     return zlib.crc32(obj.name.encode()) & MAX_SEED
 
 
+def compose(chain: Sequence[Any], matrices: Sequence[Floats]) -> Floats:
+    """The last object's world matrices, from (n, 4, 4) world matrices for it and each collection instance around it."""
+    world = matrices[-1]
+    for instancer, outer in reversed(list(zip(chain[:-1], matrices[:-1], strict=True))):
+        shifted = world.astype(np.float64)
+        shifted[:, :3, 3] -= instancer.instance_collection.instance_offset
+        world = outer @ shifted
+    return world
+
+
+def with_sets(scene: Any) -> list[Any]:
+    """A scene, its background set, and that one's."""
+    return [scene, *with_sets(scene.background_set)] if scene else []
+
+
+def set_layer(scene: Any) -> bpy.types.ViewLayer:
+    """The view layer through which a scene is seen as a background set."""
+    return next((each for each in scene.view_layers if each.use), scene.view_layers[0])
+
+
 class Placement:
-    """One emitter as it is placed in a scene. What it remembers holds until the next edit."""
+    """One emitter as it is placed in a scene. What it remembers holds until the next edit.
+
+    Vertex or face instancing makes it play many times over. It then has a track and a source for each instance.
+    """
 
     def __init__(self, chain: tuple[Any, ...], background: Any = None) -> None:
         self._background = background  # the background scene that it comes from, if any
         self.chain = chain  # the instancers that it is within, outermost first, and then the emitter
         self.emitter = chain[-1]
         self.tree = self.emitter.emberline.effect
-        self.key: Key = tuple(obj.session_uid for obj in chain)
+        self._instancers = [instancing.instancer_of(obj) for obj in chain]
+        self.instancers = tuple(filter(None, self._instancers))  # the meshes that instance any of the chain
+        self.objects = chain + self.instancers
+        self.key: Key = tuple([obj.session_uid for obj in self.objects])
         self._shots_until = -np.inf
         self._plays: tuple[float, Floats, list[float], Any] | None = None
-        self._source: Source | None = None
+        self._sources: tuple[Sequence[Track], list[Source]] | None = None
 
     def is_visible(self, view_layer: Any, viewport: Any = None) -> bool:
-        if self._background:
-            view_layer = next(
-                (each for each in self._background.view_layers if each.use), self._background.view_layers[0]
-            )
+        view_layer = set_layer(self._background) if self._background else view_layer
+        instancer = self._instancers[0]
+        if instancer and not instancer.visible_get(view_layer=view_layer, viewport=viewport):
+            return False
         return self.chain[0].visible_get(view_layer=view_layer, viewport=viewport)
 
     @cached_property
@@ -73,30 +102,40 @@ class Placement:
 
     @cached_property
     def is_still(self) -> bool:
-        return not self.keyed and not any(map(can_move, self.chain))
+        if self.keyed or any(map(can_move, self.chain)):
+            return False
+        is_plain = not any(each.modifiers or each.data.shape_keys for each in self.instancers)
+        return is_plain and self.instance_count(self.objects) <= instancing.MAX_INSTANCES  # sampling refuses more
 
     @cached_property
     def follows_keys(self) -> bool:
         """Whether it can be sampled without a depsgraph."""
-        return not self.keyed and all(map(follows_keys, self.chain))
+        return not self.keyed and not self.instancers and all(map(follows_keys, self.chain))
 
     @cached_property
     def life_factor(self) -> float:
         return self.emitter.emberline.life
 
     @cached_property
-    def still_track(self) -> Track:
-        matrices = [Keyed(obj).matrices([]) for obj in self.chain]
-        return Track.still(states(self.compose(matrices), np.array([factors(self.emitter)])))
+    def still_tracks(self) -> tuple[Track, ...]:
+        matrices = [Keyed(obj).matrices([])[0] for obj in self.objects]
+        return tuple(map(Track.still, self.instance_states(self.objects, matrices)))
 
-    def compose(self, matrices: list[Floats]) -> Floats:
-        """The emitter's world matrices, from (n, 4, 4) world matrices for each object of the chain."""
-        world = matrices[-1]
-        for instancer, outer in reversed(list(zip(self.chain[:-1], matrices[:-1], strict=True))):
-            shifted = world.astype(np.float64)
-            shifted[:, :3, 3] -= instancer.instance_collection.instance_offset
-            world = outer @ shifted
-        return world
+    def instance_count(self, objects: Sequence[Any]) -> int:
+        """`objects` are this placement's, or evaluated copies of them."""
+        return math.prod(map(instancing.count, objects[len(self.chain) :]))
+
+    def instance_states(self, objects: Sequence[Any], matrices: Sequence[Floats]) -> Floats:
+        """A row for each instance, from the same and their world matrices."""
+        meshes = zip(objects[len(self.chain) :], matrices[len(self.chain) :], strict=True)
+        placed = [
+            instancing.matrices(*next(meshes), obj, world) if instancer else world[None]
+            for instancer, obj, world in zip(self._instancers, objects, matrices, strict=False)
+        ]
+        if self.instancers:
+            picks = np.indices([len(each) for each in placed]).reshape(len(placed), -1)
+            placed = [each[pick] for each, pick in zip(placed, picks, strict=True)]
+        return states(compose(self.chain, placed), np.array([factors(objects[len(self.chain) - 1])]))
 
     def plays(self, fps: float, now: float) -> tuple[Floats, list[float], Any]:
         """When plays start, in frames and in seconds, and their seeds. Complete at least up to `now`."""
@@ -110,14 +149,15 @@ class Placement:
             if shots is not None:
                 # A shot's pattern comes from its own key alone, so editing one key leaves the other shots as they are.
                 seeds = combine(seeds, np.rint(frames * 100), np.rint(shots.values))
-            self._plays, self._source = (fps, frames, (frames / fps).tolist(), seeds), None
+            self._plays, self._sources = (fps, frames, (frames / fps).tolist(), seeds), None
         return self._plays[1:]
 
-    def source(self, track: Track, fps: float, now: float) -> Source:
+    def sources(self, tracks: Sequence[Track], fps: float, now: float) -> list[Source]:
         frames, _, seeds = self.plays(fps, now)
-        if self._source is None or self._source.track is not track:
-            self._source = Source(track, frames / fps, seeds)
-        return self._source
+        if self._sources is None or self._sources[0] is not tracks:
+            own = [combine(seeds, number) for number in range(len(tracks))] if self.instancers else [seeds]
+            self._sources = tracks, [Source(track, frames / fps, each) for track, each in zip(tracks, own, strict=True)]
+        return self._sources[1]
 
 
 def _members(collection: Any, hidden: str) -> Iterator[Any]:
@@ -129,10 +169,16 @@ def _members(collection: Any, hidden: str) -> Iterator[Any]:
             yield from _members(child, hidden)
 
 
+def _is_converted(emitter: Any, identities: set[str], hidden: str) -> bool:
+    """Converting hides an emitter, but keys undo that, and so does reloading its library."""
+    return emitter.emberline.identity in identities and bool(emitter.library or hidden in animated_paths(emitter))
+
+
 def _chains(objects: Any, hidden: str, inside: dict[Any, list[tuple[Any, ...]]]) -> Iterator[tuple[Any, ...]]:
     """`inside` remembers each instanced collection's chains."""
+    converted = {obj[CONVERTED] for obj in objects if obj.type == "MESH" and CONVERTED in obj}
     for obj in objects:
-        if is_emitter(obj):
+        if is_emitter(obj) and not (converted and _is_converted(obj, converted, hidden)):
             yield (obj,)
         if obj.instance_type == "COLLECTION" and (collection := obj.instance_collection):
             if collection not in inside:
@@ -150,16 +196,28 @@ def chains(objects: Any, hidden: str = "hide_viewport") -> list[tuple[Any, ...]]
     return list(_chains(objects, hidden, {})) if has_effects() else []
 
 
+def chains_with_sets(scene: Any, hidden: str = "hide_viewport") -> dict[tuple[Any, ...], Any]:
+    """Each with the background set that it comes from, or None."""
+    found: dict[tuple[Any, ...], Any] = {}
+    for each in with_sets(scene):
+        found |= {
+            chain: each if each != scene else None for chain in chains(each.objects, hidden) if chain not in found
+        }
+    return found
+
+
 _found: dict[int, list[Placement]] = {}
 
 
 def in_scene(scene: Any) -> list[Placement]:
     if scene.session_uid not in _found:
-        found, other = dict.fromkeys(chains(scene.objects)), scene
-        while other := other.background_set:
-            found |= {chain: other for chain in chains(other.objects) if chain not in found}
-        _found[scene.session_uid] = [Placement(*each) for each in found.items()]
+        _found[scene.session_uid] = [Placement(*each) for each in chains_with_sets(scene).items()]
     return _found[scene.session_uid]
+
+
+def known(scene: Any) -> list[Placement]:
+    """Those that have been found since the last edit."""
+    return _found.get(scene.session_uid, [])
 
 
 def any_known() -> bool:

@@ -1,18 +1,22 @@
 """Gathers what plays in a scene at one frame: each effect with the cast of its emitters."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
+
+import bpy
 
 from ..core.cast import Cast, Source
 from ..core.effect import Effect
 from ..core.parts import Part, parts
 from ..core.schedule import When
 from ..core.window import Reach
-from ..properties.assets import read_meshes
+from ..properties.assets import shape_objects
 from ..properties.effects import read_effect
 from .clock import Clock
-from .placements import Key, Placement
+from .placements import Placement
+from .shapes import Shape
 from .tracks import Tracks
 
 
@@ -28,22 +32,22 @@ class Playing:
         return getattr(self.tree.emberline.layers[part.index], setting)
 
 
-# Joining hundreds of tracks costs more than a frame, so the casts of each effect's last few sets of emitters are kept.
-_casts: dict[int, dict[tuple[Key, ...], tuple[list[Any], Cast]]] = {}
-
-
-def _cast(tree: Any, members: Mapping[Placement, Source]) -> Cast:
-    recent, sources = _casts.setdefault(tree.session_uid, {}), [source.key for source in members.values()]
-    key = tuple([placement.key for placement in members])
+def _cast(tracks: Tracks, tree: Any, members: Mapping[Placement, list[Source]]) -> Cast:
+    recent, sources = tracks.casts.setdefault(tree.session_uid, {}), [it for each in members.values() for it in each]
+    key, signature = tuple([placement.key for placement in members]), [source.key for source in sources]
     kept = recent.pop(key, None)
-    recent[key] = kept if kept and kept[0] == sources else (sources, Cast(list(members.values())))
+    recent[key] = kept if kept and kept[0] == signature else ([*signature], Cast(sources))
     if len(recent) > 3:
         del recent[next(iter(recent))]
     return recent[key][1]
 
 
-def forget() -> None:
-    _casts.clear()
+class _Entry(NamedTuple):
+    tree: Any
+    effect: Effect
+    reach: Reach
+    placements: list[Placement]
+    shapes: dict[str, Shape]
 
 
 class Moment:
@@ -63,31 +67,53 @@ class Moment:
         by_tree: dict[Any, list[Placement]] = {}
         for placement in placements:
             by_tree.setdefault(placement.tree, []).append(placement)
-        self._effects = []
+        self._effects: list[_Entry] = []
         for tree, members in by_tree.items():
             effect = adapt(read_effect(tree, is_whole=False))
-            self._effects.append((tree, effect, Reach.of(effect, self._clock.period(effect)), members))
+            reach = Reach.of(effect, self._clock.period(effect))
+            self._effects.append(_Entry(tree, effect, reach, members, shape_objects(tree, effect, is_whole=False)))
 
-    def sample(self) -> "Moment":
-        """Brings the tracks up to date. This writes Blender data, so it must not be called while drawing."""
-        wanted = [(each, reach) for _, _, reach, members in self._effects for each in members if not each.is_still]
+    def _sample(self, entries: Sequence[_Entry], view_layer: bpy.types.ViewLayer | None) -> None:
+        wanted = [(each, entry.reach) for entry in entries for each in entry.placements if not each.is_still]
         self._tracks.update(self._scene, wanted, self._clock.fps, self._times)
+        shapes = [shape for entry in entries for shape in entry.shapes.values()]
+        self._tracks.shapes.update(self._scene, view_layer or bpy.context.view_layer, shapes)  # pyright: ignore[reportArgumentType]
+
+    def sample(self, view_layer: bpy.types.ViewLayer | None = None) -> "Moment":
+        """Brings the tracks and shapes up to date. This writes Blender data, so it must not be called while drawing."""
+        self._sample(self._effects, view_layer)
         return self
 
+    def sample_each(self, view_layer: bpy.types.ViewLayer | None = None) -> dict[bpy.types.NodeTree, str]:
+        """The same, but one effect's failure leaves the others whole. Returns the causes."""
+        if len(self._effects) > 1:
+            with suppress(ValueError):  # together is quicker
+                self.sample(view_layer)
+                return {}
+        failures = {}
+        for entry in self._effects:
+            try:
+                self._sample([entry], view_layer)
+            except ValueError as error:
+                failures[entry.tree] = str(error)
+        return failures
+
     def playing(self, depsgraph: Any) -> tuple[list[Playing], list[Placement]]:
-        """What plays, going by the tracks at hand, and the placements whose tracks are not up to date."""
+        """What plays, going by what is at hand, and the placements whose tracks or shapes are not up to date."""
         found, lacking = [], []
-        fps, (now, until) = self._clock.fps, self._times
-        for tree, effect, reach, members in self._effects:
+        fps, (now, until), shapes = self._clock.fps, self._times, self._tracks.shapes
+        for tree, effect, reach, members, used in self._effects:
             sources = {}
+            lacks_shapes = bool(used and shapes.lacking(self._scene, depsgraph.view_layer, used.values()))
             for placement in members:
-                track, is_current = self._tracks.get(self._scene, placement, reach, fps, self._times)
-                if track:
-                    sources[placement] = placement.source(track, fps, until)
-                if not is_current:
+                tracks, is_current = self._tracks.get(self._scene, placement, reach, fps, self._times)
+                if tracks:
+                    sources[placement] = placement.sources(tracks, fps, until)
+                if lacks_shapes or not is_current:
                     lacking.append(placement)
             if sources:
-                when = When(_cast(tree, sources), now, self._clock.period(effect), until - now)
-                meshes = read_meshes(tree, effect, depsgraph, is_whole=False)
-                found.append(Playing(tree, parts(effect, meshes), when, list(sources)))
+                when = When(_cast(self._tracks, tree, sources), now, self._clock.period(effect), until - now)
+                meshes = {name: shapes.get(depsgraph, shape) for name, shape in used.items()}
+                owners = [placement for placement, each in sources.items() for _ in each]
+                found.append(Playing(tree, parts(effect, meshes), when, owners))
         return found, lacking

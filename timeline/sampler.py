@@ -2,17 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..core.cast import Indices
 from ..core.refine import as_frames, refine, states
 from ..core.track import WIDTH, Floats, Track
-from .placements import Placement, factors
-from .stage import Stage, staged
+from . import instancing, render_job, simulation
+from .placements import Placement, compose, factors
+from .stage import Stage, scratch, unobserved
 from .transforms import Keyed
 from .triggers import SAME_FRAME
+
+MAX_SAMPLES = 4_000_000  # frames of all the emitters of one effect
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,16 @@ class Request:
         plays = as_frames(self.placement.plays(fps, self.last / fps)[0])
         between = (self.first < plays) & (plays < self.last) & (np.abs(plays - np.rint(plays)) > SAME_FRAME / 2)
         return np.union1d(np.arange(self.first, self.last + 1.0), plays[between])
+
+
+class Result(NamedTuple):
+    tracks: tuple[Track, ...]  # one for each instance
+    is_simulated: bool
+
+
+def check_size(name: str, samples: int) -> None:
+    if samples > MAX_SAMPLES:
+        raise ValueError(f'"{name}" needs {samples:,} frames of its emitters\' motion; the limit is {MAX_SAMPLES:,}')
 
 
 def _read(stage: Stage, casts: Sequence[tuple[Placement, list[Any]]], which: Indices, frames: Floats) -> Floats:
@@ -49,7 +63,7 @@ def _read(stage: Stage, casts: Sequence[tuple[Placement, list[Any]]], which: Ind
     rows = np.empty((len(frames), WIDTH))
     for index, targets in _by_placement(which, order):
         each = np.array(matrices[index]).reshape(len(targets), -1, 4, 4)
-        rows[targets] = states(casts[index][0].compose(list(each.swapaxes(0, 1))), np.array(values[index]))
+        rows[targets] = states(compose(casts[index][0].chain, list(each.swapaxes(0, 1))), np.array(values[index]))
     return rows
 
 
@@ -68,25 +82,74 @@ def _from_keys(requests: Sequence[Request], fps: float) -> list[Track]:
         matrices = np.empty((len(frames), 4, 4))
         for index, rows in _by_placement(which, np.arange(len(which))):
             times = frames[rows].tolist()
-            matrices[rows] = placements[index].compose([each.matrices(times) for each in chains[index]])
+            matrices[rows] = compose(placements[index].chain, [each.matrices(times) for each in chains[index]])
         return states(matrices, values[which])
 
     return refine([request.edges(fps) for request in requests], read, fps)
 
 
-def _from_stage(scene: Any, requests: Sequence[Request], fps: float) -> tuple[list[Track], bool]:
-    objects = list(dict.fromkeys(obj for request in requests for obj in request.placement.chain))
-    with staged(scene, objects, max(request.last for request in requests)) as stage:
-        evaluated = dict(zip(objects, stage.objects, strict=True))
-        casts = [(request.placement, [evaluated[obj] for obj in request.placement.chain]) for request in requests]
-        edges = [request.edges(fps) for request in requests]
-        return refine(edges, lambda which, frames: _read(stage, casts, which, frames), fps), stage.is_simulated
+def _instances(stage: Stage, request: Request, objects: Sequence[Any], fps: float) -> tuple[Track, ...]:
+    """There are as many as on the shot's first frame. One whose vertex or face is gone emits nothing."""
+    placement = request.placement
+    stage.set_frame(stage.users_scene.frame_start)
+    if (count := placement.instance_count(objects)) > instancing.MAX_INSTANCES:
+        name = placement.emitter.name
+        raise ValueError(f'"{name}" has {count:,} instances; the limit is {instancing.MAX_INSTANCES:,}')
+    check_size(placement.tree.name, count * (request.last - request.first))
+
+    @cache
+    def at(frame: float) -> Floats:
+        for _ in range(1 + placement.is_driven):
+            stage.set_frame(frame)
+        found = placement.instance_states(objects, [np.array(obj.matrix_world) for obj in objects])[:count]
+        return np.pad(found, ((0, count - len(found)), (0, 0)))
+
+    def read(which: Indices, frames: Floats) -> Floats:
+        distinct, place = np.unique(frames, return_inverse=True)
+        return np.array([at(frame) for frame in distinct.tolist()])[place, which]
+
+    return tuple(refine([request.edges(fps)] * count, read, fps)) if count else ()
 
 
-def sample(scene: Any, requests: Sequence[Request], fps: float) -> tuple[list[Track], bool]:
-    """A track for each request, and whether that took a simulation."""
-    plain = [request for request in requests if request.placement.follows_keys]
-    others = [request for request in requests if not request.placement.follows_keys]
-    staged_tracks, is_simulated = _from_stage(scene, others, fps) if others else ([], False)
-    sources = iter(staged_tracks), iter(_from_keys(plain, fps) if plain else ())
-    return [next(sources[request.placement.follows_keys]) for request in requests], is_simulated
+def _objects(requests: Sequence[Request]) -> list[Any]:
+    return list(dict.fromkeys(obj for request in requests for obj in request.placement.objects))
+
+
+def _from_stage(stage: Stage, requests: Sequence[Request], fps: float, is_simulated: bool) -> dict[Request, Result]:
+    evaluated = dict(zip(_objects(requests), stage.objects, strict=True))
+    own = {request: [evaluated[obj] for obj in request.placement.objects] for request in requests}
+    found = {each: _instances(stage, each, own[each], fps) for each in requests if each.placement.instancers}
+    if single := [request for request in requests if request not in found]:
+        casts = [(request.placement, own[request]) for request in single]
+        tracks = refine([each.edges(fps) for each in single], lambda *asked: _read(stage, casts, *asked), fps)
+        found |= {request: (track,) for request, track in zip(single, tracks, strict=True)}
+    return {request: Result(tracks, is_simulated) for request, tracks in found.items()}
+
+
+def _without_simulating(scene: Any, requests: Sequence[Request], fps: float) -> dict[Request, Result]:
+    """Leaves out those that need a simulation, with any others that it would do no harm to simulate beside them."""
+    with scratch(scene, _objects(requests), [obj for each in requests for obj in each.placement.instancers]) as stage:
+        if not simulation.is_needed(stage):
+            return _from_stage(stage, requests, fps, is_simulated=False)
+        if len(requests) == 1 or not simulation.has_bakes(stage):
+            return {}
+    half = len(requests) // 2
+    return _without_simulating(scene, requests[:half], fps) | _without_simulating(scene, requests[half:], fps)
+
+
+def _from_blender(scene: Any, requests: Sequence[Request], fps: float) -> dict[Request, Result]:
+    with unobserved(scene):
+        found = _without_simulating(scene, requests, fps)
+        if left := [request for request in requests if request not in found]:
+            with simulation.simulated(scene, _objects(left), max(request.last for request in left)) as stage:
+                found |= _from_stage(stage, left, fps, is_simulated=True)
+    return found
+
+
+def sample(scene: Any, requests: Sequence[Request], fps: float) -> list[Result]:
+    found: dict[Request, Result] = {}
+    if others := [request for request in requests if not request.placement.follows_keys]:
+        found = render_job.on_main_thread(lambda: _from_blender(scene, others, fps))
+    if plain := [request for request in requests if request.placement.follows_keys]:
+        found |= {each: Result((track,), False) for each, track in zip(plain, _from_keys(plain, fps), strict=True)}
+    return [found[request] for request in requests]

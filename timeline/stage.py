@@ -1,104 +1,174 @@
-"""A place to evaluate objects at other times, away from the user's scene."""
+"""A scratch scene, in which objects are evaluated at other times while the user's scene stays as it is.
+
+Nothing that it makes is an object or a collection of the open file: removing one of those empties rigid-body caches.
+"""
 
 import math
-import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 import bpy
 
+from . import handlers, render_job
+from .channels import curves
+
+_USERS_SCENE = "emberline_scene"
+
+# The scenes that have been drawn since the last sampling.
+in_use: set[int] = set()
+
+
+def flush_edits(*also: bpy.types.ViewLayer) -> None:
+    """Has Blender evaluate pending edits, which tells the handlers what they touched. `also` are more view layers."""
+    context: Any = bpy.context
+    in_windows = (window.view_layer for window in context.window_manager.windows)
+    for view_layer in {context.view_layer, *in_windows, *also} - {None}:
+        view_layer.update()
+
+
+@contextmanager
+def unobserved(scene: bpy.types.Scene) -> Iterator[None]:
+    """For work that tags every scene's depsgraph. Those in use are evaluated here, or it would pass for an edit."""
+    if render_job.is_reading():
+        raise ValueError("Its motion or shape cannot be read until the render has ended")
+    scenes = [each for each in bpy.data.scenes if each.session_uid in in_use]
+    evaluated = [layer for each in scenes for layer in each.view_layers if layer.depsgraph]
+    in_use.intersection_update({scene.session_uid})
+    flush_edits(*evaluated)
+    with handlers.muted():
+        try:
+            yield
+        finally:
+            flush_edits(*evaluated)
+
+
+def _show_frame(scene: bpy.types.Scene, whole: int, subframe: float) -> None:
+    """For drivers whose Python reads the user's scene. Unlike setting the property, this tags nothing."""
+    scenes: Any = bpy.data.scenes
+    for name, value in (("frame_current", whole), ("frame_subframe", subframe)):
+        scenes.foreach_set(name, [value if each == scene else getattr(each, name) for each in scenes])
+
 
 @dataclass(frozen=True)
 class Stage:
+    users_scene: Any
     scene: Any
     objects: Sequence[Any]  # evaluated: each shows its state at the frame last set
-    is_simulated: bool
-    watched_scene: Any = None  # the user's scene as evaluated here, if a driver reads it
+    used: Sequence[Any] = ()  # the originals of all that they depend on
+    cuts: Sequence[tuple[int, Any]] = ()  # the frames and cameras of markers
+    evaluated_scene: Any = None  # the user's, if a driver reads it
+    has_python_drivers: bool = False
 
     def set_frame(self, frame: float) -> None:
-        if self.watched_scene:
-            self.watched_scene.frame_float = frame
         whole = math.floor(frame)
+        if self.evaluated_scene:
+            self.evaluated_scene.frame_float = frame
+        if self.has_python_drivers:
+            _show_frame(self.users_scene, whole, frame - whole)
+        camera = next((camera for start, camera in reversed(self.cuts) if start <= whole), None)
+        if self.cuts and self.scene.camera != (camera := camera or self.cuts[0][1]):
+            self.scene.camera = camera
         self.scene.frame_set(whole, subframe=frame - whole)
 
 
-def _is_simulated(obj: Any, scene: Any) -> bool:
-    if obj.rigid_body and scene.rigidbody_world and scene.rigidbody_world.enabled:
-        return True
-    return any(each.type in ("CLOTH", "SOFT_BODY") or (each.type == "NODES" and each.bakes) for each in obj.modifiers)
+def cuts_of(scene: Any) -> list[tuple[int, Any]]:
+    markers = [each for each in scene.timeline_markers if each.camera and not each.camera.hide_render]
+    return sorted(((each.frame, each.camera) for each in markers), key=lambda cut: cut[0])
+
+
+def take_cuts(scene: Any) -> list[tuple[int, Any]]:
+    """From a scene of our own. If Blender made its cuts, it would switch the cameras of the user's viewports too."""
+    cuts = cuts_of(scene)
+    for marker in scene.timeline_markers:
+        marker.camera = None
+    return cuts
+
+
+def _drivers(used: Sequence[Any]) -> list[Any]:
+    animated = (each.animation_data for each in used if getattr(each, "animation_data", None))
+    return [curve.driver for data in animated for curve in data.drivers]
+
+
+def _reads_scene(stage: Stage) -> bool:
+    variables = (each for driver in _drivers(stage.used) for each in driver.variables)
+    return stage.users_scene in stage.used or any(each.type == "CONTEXT_PROP" for each in variables)
+
+
+def _blank(data: Any, scene: Any) -> Any:
+    scratch = data.scenes.new(".Emberline")
+    scratch.render.fps, scratch.render.fps_base = scene.render.fps, scene.render.fps_base
+    scratch.camera = scene.camera
+    return scratch
 
 
 @contextmanager
-def _scratch(scene: Any, objects: Sequence[Any]) -> Iterator[Stage]:
-    """An empty scene into which Blender pulls just what the objects depend on. It cannot run simulations."""
-    scratch: Any = bpy.data.scenes.new(".Emberline")
-    made = [scratch]
+def _emptied_copy(scene: Any) -> Iterator[Any]:
+    """All of a scene's settings, properties and animation, with none of its objects."""
+    scratch = scene.copy()
     try:
-        scratch.render.fps, scratch.render.fps_base = scene.render.fps, scene.render.fps_base
-        scratch.camera = scene.camera  # for drivers on the active scene, as are the custom properties
-        for name, value in scene.items():
-            if isinstance(value, int | float):
-                scratch[name] = value
-        for obj in objects:
-            # A hidden object is evaluated only for the sake of a visible one that needs it.
-            made.append(bpy.data.objects.new(".Emberline", None))
-            made[-1].parent = obj
-            scratch.collection.objects.link(made[-1])
-        scratch.frame_set(scene.frame_current)
-        depsgraph = scratch.view_layers[0].depsgraph
-        used = [each.original for each in depsgraph.ids]
-        yield Stage(
-            scratch,
-            [obj.evaluated_get(depsgraph) for obj in objects],
-            any(isinstance(each, bpy.types.Object) and _is_simulated(each, scene) for each in used),
-            scene.evaluated_get(depsgraph) if scene in used else None,
-        )
+        scratch.name, scratch.background_set = ".Emberline", None
+        scratch.render.frame_map_old = scratch.render.frame_map_new
+        scratch.sequence_editor_clear()
+        take_cuts(scratch)
+        if world := scratch.rigidbody_world:
+            world.enabled, world.collection, world.constraints = False, None, None
+        for members in (scratch.collection.children, scratch.collection.objects):
+            for each in list(members):
+                members.unlink(each)
+        # Blender animates only the scene that it evaluates, so the copy passes its values on to the user's.
+        scratch[_USERS_SCENE] = scene
+        for path, index in {(curve.data_path, curve.array_index) for curve in curves(scene)}:
+            if not path.startswith("sequence_editor"):
+                _pass_on(scratch, path, index)
+        yield scratch
     finally:
-        bpy.data.batch_remove(made)
+        bpy.data.scenes.remove(scratch)
+
+
+def _pass_on(scratch: Any, path: str, index: int) -> None:
+    try:
+        is_array = hasattr(scratch.path_resolve(path), "__len__") and not isinstance(scratch.path_resolve(path), str)
+    except ValueError:  # a curve whose property is gone
+        return
+    through = f'["{_USERS_SCENE}"]{path if path.startswith("[") else "." + path}'
+    driver = scratch.animation_data.drivers.new(through, index=index).driver
+    driver.type = "SUM"
+    target = driver.variables.new().targets[0]
+    target.id_type, target.id, target.data_path = "SCENE", scratch, f"{path}[{index}]" if is_array else path
+
+
+def _stage(data: Any, scene: Any, scratch: Any, objects: Sequence[Any], shapes: Sequence[Any]) -> Stage:
+    for obj, needs in (*((obj, "OBJECT") for obj in objects), *((obj, "VERTEX") for obj in shapes)):
+        # Blender pulls in just what a child depends on. A hidden object is evaluated only for the sake of one.
+        child = data.objects.new(".Emberline", None)
+        child.parent, child.parent_type = obj, needs
+        scratch.collection.objects.link(child)
+    scratch.frame_set(scene.frame_current, subframe=scene.frame_subframe)
+    depsgraph = scratch.view_layers[0].depsgraph
+    used = [each.original for each in depsgraph.ids]
+    return Stage(
+        scene,
+        scratch,
+        [obj.evaluated_get(depsgraph) for obj in objects],
+        used,
+        cuts_of(scene),
+        scene.evaluated_get(depsgraph) if scene in used else None,
+        any(each.type == "SCRIPTED" and not each.is_simple_expression for each in _drivers(used)),
+    )
 
 
 @contextmanager
-def _simulation(scene: Any, objects: Sequence[Any], last_frame: int) -> Iterator[Stage]:
-    """A private copy of the scene, simulated up to a frame.
+def scratch(scene: Any, objects: Sequence[Any], shapes: Sequence[Any] = ()) -> Iterator[Stage]:
+    """Evaluates the geometry too of those objects that are `shapes`. It reads baked simulations, but cannot run any.
 
-    Only an active depsgraph runs simulations, and it writes its results back into the data that it evaluates. So the
-    copy must share nothing with the user's data, which a round trip through a file ensures.
+    Use it within `unobserved`.
     """
-    with tempfile.TemporaryDirectory() as folder, bpy.data.temp_data() as data:
-        path = f"{folder}/simulation.blend"
-        bpy.data.libraries.write(path, {scene}, path_remap="ABSOLUTE")
-        with data.libraries.load(path) as (_, wanted):  # pyright: ignore[reportGeneralTypeIssues, reportOptionalContextManager]
-            wanted.scenes = [scene.name]
-        copy = wanted.scenes[0]
-        twins = {(obj.name, obj.library is None): obj for obj in data.objects}
-        chosen = [twins[obj.name, obj.library is None] for obj in objects]
-        for obj in copy.objects:
-            if obj.library is None:
-                is_physical = obj.rigid_body or obj.rigid_body_constraint or (obj.field and obj.field.type != "NONE")
-                is_obstacle = any(each.type == "COLLISION" for each in obj.modifiers)
-                obj.hide_viewport = obj not in chosen and (obj.hide_viewport or not (is_physical or is_obstacle))
-        copy.render.frame_map_old = copy.render.frame_map_new
-        world = copy.rigidbody_world
-        try:
-            copy.frame_current = min(copy.frame_start, world.point_cache.frame_start if world else 1)
-            copy.view_layers[0].update()
-            for frame in range(copy.frame_current, last_frame + 1):
-                copy.frame_set(frame)
-            yield Stage(copy, [obj.evaluated_get(copy.view_layers[0].depsgraph) for obj in chosen], True)
-        finally:
-            if world:
-                # Bodies that are freed without their world are taken out of the user's, which breaks it.
-                with bpy.context.temp_override(scene=copy):
-                    bpy.ops.rigidbody.world_remove()
-
-
-@contextmanager
-def staged(scene: Any, objects: Sequence[Any], last_frame: int) -> Iterator[Stage]:
-    with _scratch(scene, objects) as stage:
-        if not stage.is_simulated:
-            yield stage
-            return
-    with _simulation(scene, objects, last_frame) as stage:
+    with bpy.data.temp_data() as data, ExitStack() as exits:
+        stage = _stage(data, scene, _blank(data, scene), objects, shapes)
+        if _reads_scene(stage):
+            stage = _stage(data, scene, exits.enter_context(_emptied_copy(scene)), objects, shapes)
+        if stage.has_python_drivers:
+            exits.callback(_show_frame, scene, scene.frame_current, scene.frame_subframe)
         yield stage

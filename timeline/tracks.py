@@ -1,17 +1,18 @@
 """Keeps sampled tracks, extends them as time moves, and marks the ones that an edit makes stale."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import bpy
-
+from ..core.cast import Cast
 from ..core.track import STATE, Track
 from ..core.window import Reach
+from . import stage
 from .placements import Key, Placement
-from .sampler import Request, sample
+from .sampler import Request, check_size, sample
+from .shapes import Shapes
 
 MAX_FRAMES = 200_000  # of one emitter's past
 AHEAD = 64  # the most frames sampled before they are needed, since each sampling makes Blender rebuild its relations
@@ -22,7 +23,7 @@ Times = tuple[float, float]  # the first and the last moment whose particles are
 
 @dataclass
 class Sampled:
-    track: Track
+    tracks: tuple[Track, ...]  # one for each instance
     first: int
     last: int
     fps: float
@@ -31,53 +32,20 @@ class Sampled:
     stale: bool = False
 
 
-class _State:
-    sampling = False
-
-
-# The scenes whose tracks have been asked for since the last sampling.
-_in_use: set[int] = set()
-
-
-def is_sampling() -> bool:
-    """Whether a frame change or a depsgraph update is only the work, or the aftermath, of sampling."""
-    return _State.sampling
-
-
-def flush_edits(*also: Any) -> None:
-    """Has Blender evaluate pending edits, which tells the handlers what they touched. `also` are more view layers."""
-    context: Any = bpy.context
-    in_windows = (window.view_layer for window in context.window_manager.windows)
-    for view_layer in {context.view_layer, *in_windows, *also} - {None}:
-        view_layer.update()
-
-
-@contextmanager
-def _unobserved(scene: Any) -> Iterator[None]:
-    """Sampling tags every scene's depsgraph. Those in use are evaluated here, or it would pass for an edit."""
-    scenes = [each for each in bpy.data.scenes if each.session_uid in _in_use]
-    evaluated = [layer for each in scenes for layer in each.view_layers if layer.depsgraph]
-    _in_use.intersection_update({scene.session_uid})
-    flush_edits(*evaluated)
-    _State.sampling = True
-    try:
-        yield
-    finally:
-        try:
-            flush_edits(*evaluated)  # removing the stage lists every object as updated
-        finally:
-            _State.sampling = False
-
-
 class Tracks:
-    def __init__(self) -> None:
+    def __init__(self, shapes: Shapes | None = None) -> None:
         self._sampled: dict[tuple[int, Key], Sampled] = {}
+        self.shapes = shapes or Shapes()
+        # Joining hundreds of tracks costs more than a frame, so each effect keeps its last few sets of them.
+        self.casts: dict[int, dict[tuple[Key, ...], tuple[list[object], Cast]]] = {}
 
     def __bool__(self) -> bool:
         return bool(self._sampled)
 
     def clear(self) -> None:
         self._sampled.clear()
+        self.shapes.clear()
+        self.casts.clear()
 
     def mark_stale(self, test: Callable[[Key, Sampled], bool]) -> None:
         for (_, key), sampled in self._sampled.items():
@@ -101,8 +69,10 @@ class Tracks:
         _, plays, _ = placement.plays(fps, until)
         life = placement.life_factor
         if "life" in placement.keyed and plays:
-            is_known = sampled and not sampled.stale and sampled.first <= plays[0] * fps < sampled.last
-            life = float(sampled.track.at(plays[0])[STATE["life"]]) if sampled and is_known else 0
+            is_known = (
+                sampled and sampled.tracks and not sampled.stale and sampled.first <= plays[0] * fps < sampled.last
+            )
+            life = float(sampled.tracks[0].at(plays[0])[STATE["life"]]) if sampled and is_known else 0
         earliest = reach.earliest(plays, now, until, life, placement.keyed)
         if earliest is None:
             return sampled, None
@@ -110,35 +80,37 @@ class Tracks:
 
     def get(
         self, scene: Any, placement: Placement, reach: Reach, fps: float, times: Times
-    ) -> tuple[Track | None, bool]:
-        """The best track at hand, or None if there is nothing to draw, and whether it is up to date."""
+    ) -> tuple[tuple[Track, ...], bool]:
+        """The best tracks at hand, which are none if there is nothing to draw, and whether they are up to date."""
         if placement.is_still:
-            return placement.still_track, True
+            return placement.still_tracks, True
         sampled, frames = self._needed(scene, placement, reach, fps, times)
         if frames is None:
-            return None, True
+            return (), True
         if sampled is None or not sampled.first < frames[1] <= sampled.last:
-            return None, False
-        return sampled.track, not sampled.stale and sampled.first <= frames[0]
+            return (), False
+        return sampled.tracks, not sampled.stale and sampled.first <= frames[0]
 
     def update(self, scene: Any, wanted: Sequence[tuple[Placement, Reach]], fps: float, times: Times) -> None:
         """Samples whatever these emitters lack at this time."""
-        _in_use.add(scene.session_uid)
+        stage.in_use.add(scene.session_uid)
         for _ in range(2):  # how far a prewarm reaches under a keyed life is known only from the first round
             lacking = [pair for pair in wanted if not self.get(scene, *pair, fps, times)[1]]
             if not lacking:
                 return
-            with _unobserved(scene):
-                self._extend(scene, lacking, fps, times)
+            self._extend(scene, lacking, fps, times)
 
     def _extend(self, scene: Any, lacking: Sequence[tuple[Placement, Reach]], fps: float, times: Times) -> None:
         requests: list[Request] = []
         plans = []
+        sizes: Counter[str] = Counter()
         for placement, reach in lacking:
             old, (first, last) = self._needed(scene, placement, reach, fps, times)
             if last - first > MAX_FRAMES:
                 name = placement.emitter.name
                 raise ValueError(f'"{name}" needs {last - first:,} frames of its past; the limit is {MAX_FRAMES:,}')
+            sizes[placement.tree.name] += last - first
+            check_size(placement.tree.name, sizes[placement.tree.name])
             if old is None or old.stale or last < old.first or old.last < first:
                 old, gaps = None, [(first, last)]
             else:
@@ -148,14 +120,18 @@ class Tracks:
             plans.append((placement, old, first, last, slice(len(requests), len(requests) + len(gaps))))
             requests += [Request(placement, *gap) for gap in gaps]
 
-        tracks, is_simulated = sample(scene, requests, fps)
+        results = sample(scene, requests, fps)
         for placement, old, first, last, rows in plans:
-            parts = [(each.first, each.last, track) for each, track in zip(requests[rows], tracks[rows], strict=True)]
-            parts = sorted(parts + ([(old.first, old.last, old.track)] if old else []), key=lambda part: part[0])
+            parts = [
+                (each.first, each.last, new.tracks) for each, new in zip(requests[rows], results[rows], strict=True)
+            ]
+            parts = sorted(parts + ([(old.first, old.last, old.tracks)] if old else []), key=lambda part: part[0])
             first, last = max(parts[0][0], first - KEPT), min(parts[-1][1], last + KEPT)
-            track = Track.joined(*(part[2] for part in parts)).between(first / fps, last / fps)
+            instances = zip(*(part[2] for part in parts), strict=True)
+            tracks = tuple(Track.joined(*each).between(first / fps, last / fps) for each in instances)
+            is_simulated = any(each.is_simulated for each in results[rows])
             self._sampled[scene.session_uid, placement.key] = Sampled(
-                track, first, last, fps, is_simulated, bool(placement.keyed)
+                tracks, first, last, fps, is_simulated, bool(placement.keyed)
             )
 
 

@@ -1,21 +1,24 @@
 """The handlers that keep placements and tracks in step with the user's edits. None of them runs while idle."""
 
-import threading
 from collections.abc import Sequence
 from typing import Any
 
 import bpy
 from bpy.app.handlers import persistent
 
-from . import handlers, placements, playback, tracks
+from . import handlers, placements, playback, render_job, stage, tracks
 from .clock import current_frame
 from .copies import reseed_copies
 from .placements import Key, Placement
 
-# Why a scene's emitters could not be sampled, by its `session_uid`. Sampling is tried again after the next edit.
+# Why an effect's emitters could not be sampled, by its `session_uid`. Sampling is tried again after the next edit.
 failures: dict[int, str] = {}
 # What each scene's viewports have drawn since the last edit.
 _drawn: dict[int, set[Key]] = {}
+
+
+class _Edits:
+    count = 0
 
 
 def _windows() -> Any:
@@ -29,43 +32,46 @@ def redraw_viewports() -> None:
                 area.tag_redraw()
 
 
+def edit_count() -> int:
+    return _Edits.count
+
+
 def _sample(scene: Any) -> None:
-    """Samples what the scene's viewports show."""
-    layers = {w.view_layer for w in _windows() if w.scene == scene and any(a.type == "VIEW_3D" for a in w.screen.areas)}
+    """Samples what the scene's viewports show. During a render job, what needs a scratch scene fails and waits."""
+    layers = [w.view_layer for w in _windows() if w.scene == scene and any(a.type == "VIEW_3D" for a in w.screen.areas)]
     asked = _drawn.get(scene.session_uid, ())
-    moving = [
+    wanted = [
         each
         for each in (placements.in_scene(scene) if layers else ())
-        if not each.is_still and (each.key in asked or any(map(each.is_visible, layers)))
+        if (each.key in asked or (not each.is_still and any(map(each.is_visible, layers))))
+        and each.tree.session_uid not in failures
     ]
-    if moving and scene.session_uid not in failures:
-        try:
-            playback.Moment(scene, moving, current_frame(scene), tracks.shown).sample()
-        except (ValueError, RuntimeError, OSError) as error:
-            failures[scene.session_uid] = str(error)
+    if wanted:
+        found = playback.Moment(scene, wanted, current_frame(scene), tracks.shown).sample_each(layers[0])
+        failures.update({tree.session_uid: cause for tree, cause in found.items()})
 
 
-def _catch_up() -> float | None:
-    if bpy.app.is_job_running("RENDER") and bpy.context.window_manager.is_interface_locked:  # pyright: ignore[reportOptionalMemberAccess]
-        return 0.5
-    tracks.flush_edits()
-    for scene in {window.scene for window in _windows()}:
-        _sample(scene)
-    redraw_viewports()
-    return None
+def _catch_up() -> None:
+    if not bpy.context.window_manager.is_interface_locked:  # pyright: ignore[reportOptionalMemberAccess]
+        stage.flush_edits()
+        for scene in {window.scene for window in _windows()}:
+            _sample(scene)
+        redraw_viewports()
 
 
 def sample_soon(scene: Any, lacking: Sequence[Placement]) -> None:
     """For drawing code, which must not sample."""
-    if lacking and scene.session_uid not in failures:
-        _drawn.setdefault(scene.session_uid, set()).update(each.key for each in lacking)
+    if keys := [each.key for each in lacking if each.tree.session_uid not in failures]:
+        _drawn.setdefault(scene.session_uid, set()).update(keys)
         if not bpy.app.timers.is_registered(_catch_up):
             bpy.app.timers.register(_catch_up)
 
 
-def _is_ours_to_handle() -> bool:
-    # Renders and exports call handlers from their own threads.
-    return not tracks.is_sampling() and threading.current_thread() is threading.main_thread()
+def _after_job() -> None:
+    """Does what had to wait."""
+    failures.clear()
+    reseed_copies()
+    redraw_viewports()
 
 
 def _edited() -> None:
@@ -75,26 +81,38 @@ def _edited() -> None:
 
 @persistent
 def _after_edit(scene: Any, depsgraph: Any) -> None:
-    if not _is_ours_to_handle():
+    """An update's `original` is not read: it may have been freed, by a script or by an earlier handler."""
+    if not render_job.is_main_thread():  # renders and exports call handlers from their own threads
         return
     _edited()
     if not placements.has_effects():
         return
     updates = list(depsgraph.updates)
+    _Edits.count += any(
+        each.is_updated_transform or each.is_updated_geometry or each.is_updated_shading for each in updates
+    )
     if any(isinstance(update.id, bpy.types.Scene | bpy.types.Collection) for update in updates):
         reseed_copies()
         _drawn.clear()
         if tracks.shown:
-            tracks.shown.keep_only(
-                scene, [each for each in placements.in_scene(scene) if _is_evaluated(each, depsgraph)]
-            )
-    # A change to the scene's structure lists every object, but flags only those whose transform it touches. An edit
-    # that reaches only an emitter's own properties is unflagged as well.
-    listed = {update.id.original.session_uid for update in updates}
-    moved = {u.id.original.session_uid for u in updates if u.is_updated_transform or u.is_updated_geometry}
-    tracks.shown.mark_stale(lambda key, sampled: not (listed if sampled.keyed else moved).isdisjoint(key))
+            evaluated = [each for each in placements.in_scene(scene) if _is_evaluated(each, depsgraph)]
+            tracks.shown.keep_only(scene, evaluated)
+        tracks.shown.shapes.mark_stale()
+    tracks.shown.shapes.mark_stale({update.id.name for update in updates})
+    if tracks.shown:
+        _mark_stale(scene, depsgraph, updates)
     if any(isinstance(update.id, bpy.types.NodeTree) for update in updates):
         redraw_viewports()
+
+
+def _mark_stale(scene: Any, depsgraph: Any, updates: Sequence[Any]) -> None:
+    # A change to the scene's structure lists every object, but flags only those whose transform it touches. An edit
+    # that reaches only an emitter's own properties is unflagged as well.
+    flagged = {each.id: each.is_updated_transform or each.is_updated_geometry for each in updates}
+    objects = {obj for each in placements.in_scene(scene) if not each.is_still for obj in each.objects}
+    found = {obj.session_uid: flagged.get(obj.evaluated_get(depsgraph)) for obj in objects}
+    listed, moved = ({uid for uid, flag in found.items() if flag in wanted} for wanted in ((True, False), (True,)))
+    tracks.shown.mark_stale(lambda key, sampled: not (listed if sampled.keyed else moved).isdisjoint(key))
 
 
 def _is_evaluated(placement: Placement, depsgraph: Any) -> bool:
@@ -104,24 +122,20 @@ def _is_evaluated(placement: Placement, depsgraph: Any) -> bool:
 @persistent
 def _before_frame(scene: Any, _depsgraph: Any) -> None:
     """A frame change evaluates pending edits without reporting them, so they are looked at here."""
-    if not _is_ours_to_handle() or not placements.any_known():
+    if not render_job.is_main_thread() or not placements.any_known():
         return
     graphs = [layer.depsgraph for layer in scene.view_layers if layer.depsgraph]
     # Moving the playhead tags the scene itself.
-    if any(update.id.original != scene for depsgraph in graphs for update in depsgraph.updates):
+    if any(not isinstance(update.id, bpy.types.Scene) for depsgraph in graphs for update in depsgraph.updates):
         _edited()
         tracks.shown.mark_scene_stale(scene)
+        tracks.shown.shapes.mark_stale()
 
 
 @persistent
 def _after_frame(scene: Any, depsgraph: Any) -> None:
-    if not bpy.app.background and _is_ours_to_handle() and depsgraph.mode == "VIEWPORT":
+    if not bpy.app.background and render_job.is_main_thread() and depsgraph.mode == "VIEWPORT":
         _sample(scene)
-
-
-@persistent
-def _before_save(*_: Any) -> None:
-    reseed_copies()
 
 
 @persistent
@@ -129,15 +143,14 @@ def _start_again(*_: Any) -> None:
     _edited()
     _drawn.clear()
     tracks.shown.clear()
-    playback.forget()
 
 
+render_job.after_job.append(_after_job)
 register, _unregister = handlers.factory(
     {
         "depsgraph_update_post": _after_edit,
         "frame_change_pre": _before_frame,
         "frame_change_post": _after_frame,
-        "save_pre": _before_save,
         **dict.fromkeys(("load_pre", "load_post", "undo_pre", "undo_post", "redo_pre", "redo_post"), _start_again),
     }
 )

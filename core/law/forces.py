@@ -19,11 +19,13 @@ from ..expr import (
     variable,
     vector,
 )
+from ..functions import function
 from .birth import Birth
 from .inputs import Settings
 from .shapes import middle, start_position
 
 
+@function
 def coast(layer: Settings, t: Expr) -> Expr:
     """Distance covered from unit speed: (1 - exp(-kt)) / k under drag k."""
     if not layer.use_drag:
@@ -34,6 +36,7 @@ def coast(layer: Settings, t: Expr) -> Expr:
     return select(x * x < 0.04, t * series, (1 - exp(-x)) / layer.drag)
 
 
+@function
 def fall(layer: Settings, t: Expr) -> Expr:
     """Distance covered from rest under unit acceleration: the integral of `coast`."""
     if not layer.use_drag:
@@ -43,11 +46,13 @@ def fall(layer: Settings, t: Expr) -> Expr:
     return select(x * x < 0.04, t * t * series, (t - coast(layer, t)) / layer.drag)
 
 
+@function
 def steady_acceleration(layer: Settings, birth: Birth) -> Expr:
     """Gravity, and the push of the wind on a particle at rest."""
     return (layer.gravity + layer.wind * layer.drag if layer.use_drag else layer.gravity) * birth.scale
 
 
+@function
 def on_spring(layer: Settings, t: Expr) -> tuple[Expr, Expr]:
     """`coast` and `fall` for x'' = -sx - kx' + a, with attraction s: a damped oscillator."""
     half_drag = layer.drag * 0.5 if layer.use_drag else 0
@@ -63,6 +68,7 @@ def on_spring(layer: Settings, t: Expr) -> tuple[Expr, Expr]:
     return odd, (1 - even - odd * half_drag) / layer.attraction
 
 
+@function
 def orbit(layer: Settings, birth: Birth, position: Expr, t: Expr) -> Expr:
     """Turns a position about the emitter's Z axis, and draws it in."""
     axis = normalize(birth.axes[2])
@@ -86,6 +92,7 @@ OCTAVES = (
 )
 
 
+@function
 def turbulence(layer: Settings, birth: Birth, position: Expr, t: Expr) -> Expr:
     """Moves a position along curl noise.
 

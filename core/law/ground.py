@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from ..expr import Expr, absolute, exp, floor, length, log, maximum, minimum, select, sqrt
+from ..functions import function
 from .birth import Birth
 from .forces import coast, fall
 from .inputs import Settings
@@ -28,13 +29,16 @@ class Drop:
     speed: Expr
     acceleration: Expr
 
+    @function
     def height(self, t: Expr) -> Expr:
         return self.start + self.speed * coast(self.layer, t) + self.acceleration * fall(self.layer, t)
 
+    @function
     def velocity(self, t: Expr) -> Expr:
         kept = exp(-self.layer.drag * t) if self.layer.use_drag else 1
         return self.speed * kept + self.acceleration * coast(self.layer, t)
 
+    @function
     def impact_time(self) -> Expr:
         """NEVER if it misses."""
         start = maximum(self.start, 0)
@@ -59,6 +63,7 @@ class Rebound:
     moving: Expr  # how much of the time since the impact it has been in motion
 
 
+@function
 def rebound(layer: Settings, birth: Birth, drop: Drop, impact: Expr, sideways: Expr, since: Expr) -> Rebound:
     """Each bounce is a parabola e times as long as the last, so their number and their sum are a geometric series."""
     e = maximum(birth.between("restitution", *layer.restitution), 1e-3)

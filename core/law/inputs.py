@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..expr import Expr, Kind, floor, lookup, minimum, mix, normalize, saturate, variable
+from ..functions import function
 from ..layer import Layer
 from ..lineage import Switches
 from ..settings import CURVE_SAMPLES, XYZ, Number, declared
@@ -36,6 +37,7 @@ class Settings:
     def row(self, table: str, row: Expr) -> Expr:
         return lookup(f"{self.generation}.{table}", row)
 
+    @function
     def sampled(self, table: str, progress: Expr) -> Expr:
         """A curve's or a ramp's value, between its two nearest samples."""
         place = saturate(progress) * (CURVE_SAMPLES - 1)
@@ -50,6 +52,7 @@ class View:
     up: Expr
     perspective: Expr  # 1 or 0
 
+    @function
     def toward(self, position: Expr) -> Expr:
         """The direction from a point to whoever sees it."""
         return normalize(mix(self.back, self.eye - position, self.perspective))

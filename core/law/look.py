@@ -3,10 +3,12 @@
 import math
 
 from ..expr import Expr, floor, length, lift, maximum, minimum, mix, saturate, select, sin, smooth
+from ..functions import function
 from .inputs import VIEW
 from .motion import Motion
 
 
+@function
 def fade(eased: Expr, in_until: Expr, out_from: Expr) -> Expr:
     """Rises smoothly from 0, holds at 1 and falls smoothly. The fall ends at 1.01, so that `out_from` may be 1."""
     x = saturate(eased)
@@ -26,6 +28,7 @@ def born_size(p: Motion) -> Expr:
     return p.birth.between("size", *p.layer.size) * p.birth.emitter["size"]
 
 
+@function
 def size(p: Motion) -> Expr:
     layer, width = p.layer, born_size(p) * p.birth.scale
     if layer.use_size_fade:
@@ -37,6 +40,7 @@ def size(p: Motion) -> Expr:
     return width
 
 
+@function
 def hue(p: Motion) -> Expr:
     """The colour before the intensity."""
     layer = p.layer
@@ -50,10 +54,12 @@ def hue(p: Motion) -> Expr:
     return rgb * p.birth.emitter["tint"]
 
 
+@function
 def color(p: Motion) -> Expr:
     return hue(p) * p.layer.intensity
 
 
+@function
 def alpha(p: Motion, twinkling: bool = True) -> Expr:
     layer, opacity = p.layer, p.layer.alpha * p.birth.emitter["alpha"]
     if layer.use_alpha_fade:
@@ -70,11 +76,13 @@ def alpha(p: Motion, twinkling: bool = True) -> Expr:
     return saturate(opacity)
 
 
+@function
 def near_camera(p: Motion, position: Expr) -> Expr:
     """The factor on alpha that depends on the view."""
     return smooth(_part(length(position - VIEW.eye), *p.layer.camera_fade)) if p.layer.use_camera_fade else lift(1)
 
 
+@function
 def tile(p: Motion) -> Expr:
     """The flipbook's tile. The fraction is how much of the next one shows, which after the last is the first."""
     layer = p.layer

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from ..derivative import derivative
 from ..easing import EASINGS
 from ..expr import Expr, alias, dot, held, lift, minimum, select, vector
+from ..functions import function
 from . import forces, ground, shapes
 from .birth import Birth, transform
 from .inputs import Settings
@@ -31,6 +32,7 @@ class Flight:
     last_age: Expr
 
 
+@function
 def live(layer: Settings, birth: Birth) -> Life:
     span = birth.between("life", *layer.life) * birth.emitter["life"]
     speed = birth.between("speed", *layer.speed) * birth.emitter["speed"]
@@ -62,10 +64,12 @@ def _in_air(layer: Settings, birth: Birth, t: Expr, pushes: list[tuple[Expr, Exp
     return position
 
 
+@function
 def _heading(pace: Expr, last: Expr) -> Expr:
     return select(dot(pace, pace) > 1e-10, pace, last)
 
 
+@function
 def fly(layer: Settings, birth: Birth, life: Life) -> Flight:
     launch = shapes.direction(layer, birth) * life.speed
     inherited = birth.emitter["velocity"] * layer.inherit_velocity

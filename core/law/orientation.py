@@ -1,6 +1,7 @@
 """How a particle is turned: the world-space axes that its quad or mesh is drawn along."""
 
 from ..expr import Expr, Kind, cos, cross, dot, length, lift, normalize, select, sin, vector
+from ..functions import function
 from .birth import Axes, transform
 from .inputs import VIEW
 from .motion import Motion
@@ -18,6 +19,7 @@ def _turn(axes: Axes, about: int, angle: Expr) -> Axes:
     return turned[0], turned[1], turned[2]
 
 
+@function
 def _rotated(p: Motion, axes: Axes) -> Axes:
     """Applies the start rotation, a ZYX Euler, and within it the spin, an XYZ Euler."""
     if not p.layer.use_rotation:
@@ -29,6 +31,7 @@ def _rotated(p: Motion, axes: Axes) -> Axes:
     return axes
 
 
+@function
 def across(along: Expr, position: Expr) -> Expr:
     """The unit vector at right angles both to a direction and to the line of sight."""
     toward = VIEW.toward(position)
@@ -51,6 +54,7 @@ def _plane(p: Motion) -> tuple[Expr, Expr]:
     return right, cross(toward, right)
 
 
+@function
 def orient(p: Motion) -> Axes:
     """The axes of a particle of unit size."""
     if p.layer.orientation == "MESH":

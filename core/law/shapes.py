@@ -21,6 +21,7 @@ from ..expr import (
     sqrt,
     vector,
 )
+from ..functions import function
 from ..shape_table import ROWS_PER_ELEMENT
 from .birth import Birth, transform
 from .inputs import Settings
@@ -34,6 +35,7 @@ def _around(angle: Expr, radius: Expr | float, z: Expr | float) -> Expr:
     return vector(cos(angle) * radius, sin(angle) * radius, z)
 
 
+@function
 def _on_cap(birth: Birth, purpose: str, depth: Expr | float) -> Expr:
     """A direction within `depth` of the top of the unit sphere. Equal heights of a sphere have equal areas."""
     drop = birth.random(f"{purpose}.height") * depth
@@ -114,17 +116,20 @@ def middle(layer: Settings, birth: Birth) -> Expr:
     return birth.emitter["origin"] + transform(birth.axes, layer.offset)
 
 
+@function
 def start_position(layer: Settings, birth: Birth) -> Expr:
     point, _ = _SHAPES[layer.shape](layer, birth)
     return middle(layer, birth) + birth.to_world(point, layer.local_volume)
 
 
+@function
 def square_to(axis: Expr) -> Expr:
     """A unit vector at right angles to another: level, unless that one is vertical."""
     level = cross(axis, UP)
     return select(dot(level, level) > 1e-8, normalize(level), vector(1, 0, 0))
 
 
+@function
 def direction(layer: Settings, birth: Birth) -> Expr:
     """In world space, and as long as the emitter's scale makes it."""
     if layer.direction_mode == "RANGE":

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from ..expr import Expr, Kind, dot, length, lift, maximum, normalize, select, to_float, variable, vector
+from ..functions import function
 from . import look
 from .birth import Axes, born, transform
 from .inputs import VIEW, Settings
@@ -32,15 +33,25 @@ def _seen(p: Motion, shown: Expr, centre: Expr, axes: Axes, alpha: Expr, v_range
     return Sprite(shown & (alpha > 0), centre, axes, look.color(p), alpha, look.tile(p), v_range, p)
 
 
+@function
+def _sized(axes: Axes, size: Expr) -> Axes:
+    return axes[0] * size, axes[1] * size, axes[2] * size
+
+
+@function
+def _proportioned(layer: Settings, centre: Expr, axes: Axes) -> tuple[Expr, Axes]:
+    axes = axes[0] * layer.proportions.x, axes[1] * layer.proportions.y, axes[2] * layer.proportions.z
+    return centre - transform(axes, layer.pivot), axes
+
+
 def body(p: Motion) -> Sprite:
-    size, centre = look.size(p), p.flight.position
-    x, y, z = (axis * size for axis in orient(p))
+    centre, axes = p.flight.position, _sized(orient(p), look.size(p))
     if p.layer.use_proportions:
-        x, y, z = x * p.layer.proportions.x, y * p.layer.proportions.y, z * p.layer.proportions.z
-        centre -= transform((x, y, z), p.layer.pivot)
-    return _seen(p, p.flight.alive, centre, (x, y, z), look.alpha(p), (lift(0), lift(1)))
+        centre, axes = _proportioned(p.layer, centre, axes)
+    return _seen(p, p.flight.alive, centre, axes, look.alpha(p), (lift(0), lift(1)))
 
 
+@function
 def _segment(points: list[Expr], widths: list[Expr], has_third: Expr) -> tuple[Expr, Axes]:
     """The quad from the second point to the first. The third gives its rear the direction that the next quad has."""
     front, rear, third = points
@@ -73,6 +84,7 @@ def ribbon(layer: Settings, animated: bool, index: Expr) -> Sprite:
     return _seen(front, shown, centre, axes, alpha, (1 - rear.life.progress, 1 - front.life.progress))
 
 
+@function
 def swept(sprite: Sprite, travel: Expr) -> Sprite:
     """Motion blur for a renderer that has none of its own: drawn out over `travel`, and that much fainter."""
     toward = VIEW.toward(sprite.centre)

@@ -1,0 +1,46 @@
+"""Shows what renders lack, in the Output panel and in the status bar, until it is mended."""
+
+from typing import Any
+
+import bpy
+
+from ..render import failures
+from .common import paragraph
+
+_POPOVER_UNITS = 18
+
+
+def draw_failures(layout: Any, characters: int | None = None) -> None:
+    if messages := failures.messages():
+        for message in messages:
+            paragraph(layout, message, "ERROR", characters)
+        layout.operator("emberline.check_render", icon="FILE_REFRESH")
+
+
+class EMBERLINE_PT_failures(bpy.types.Panel):
+    """See why particles are missing from renders"""
+
+    bl_label = "Render Errors"
+    bl_space_type = "STATUSBAR"
+    bl_region_type = "HEADER"
+    bl_ui_units_x = _POPOVER_UNITS
+
+    def draw(self, context: bpy.types.Context | None) -> None:
+        draw_failures(self.layout, 3 * _POPOVER_UNITS)
+
+
+def _draw_status(header: Any, _context: bpy.types.Context) -> None:
+    if failures.messages():
+        row = header.layout.row()
+        row.alert = True
+        row.popover(EMBERLINE_PT_failures.__name__, text="Emberline: particles will not render right", icon="ERROR")
+
+
+def register() -> None:
+    bpy.utils.register_class(EMBERLINE_PT_failures)
+    bpy.types.STATUSBAR_HT_header.append(_draw_status)  # pyright: ignore[reportArgumentType]
+
+
+def unregister() -> None:
+    bpy.types.STATUSBAR_HT_header.remove(_draw_status)  # pyright: ignore[reportArgumentType]
+    bpy.utils.unregister_class(EMBERLINE_PT_failures)

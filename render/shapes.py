@@ -1,0 +1,51 @@
+"""The meshes of shape objects as a render sees them."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ..properties.assets import read_mesh
+from ..timeline.shapes import Evaluated, Shape, Shapes
+from . import pool
+
+
+class RenderShapes(Shapes):
+    def __init__(self, spares: pool.Pool) -> None:
+        super().__init__()
+        self._spares, self._collection = spares, None
+
+    def _is_shown(self, obj: bpy.types.Object, view_layer: bpy.types.ViewLayer) -> bool:
+        return False
+
+    def _evaluate(self, scene: Any, shapes: Sequence[Shape]) -> list[Evaluated]:
+        """Python cannot ask for a depsgraph with render settings. An exporter makes one, and shows it to handlers."""
+        found: list[Evaluated] = []
+
+        def read(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+            if depsgraph.mode == "RENDER":
+                found[:] = [Evaluated(read_mesh(obj.evaluated_get(depsgraph), edges)) for obj, edges in shapes]
+
+        self._collection = collection = self._collection or self._spares.collection()
+        for obj in {obj for obj, _ in shapes}:
+            collection.objects.link(obj)
+        bpy.app.handlers.depsgraph_update_post.append(read)  # pyright: ignore[reportArgumentType]
+        unwanted = Path(bpy.app.tempdir, "emberline.obj")
+        try:
+            with suppress(RuntimeError):  # the file need not be written
+                bpy.ops.wm.obj_export(
+                    filepath=str(unwanted),
+                    collection=collection.name,
+                    export_eval_mode="DAG_EVAL_RENDER",
+                    export_selected_objects=True,
+                    export_materials=False,
+                )
+        finally:
+            bpy.app.handlers.depsgraph_update_post.remove(read)  # pyright: ignore[reportArgumentType]
+            pool.empty(collection)
+            unwanted.unlink(missing_ok=True)
+        if not found:
+            raise ValueError(f'Blender could not evaluate "{shapes[0][0].name}" with its render settings')
+        return found

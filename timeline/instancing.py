@@ -1,0 +1,61 @@
+"""Where a mesh's vertex or face instancing puts the objects that are parented to it."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Vector
+
+from ..core.track import Floats
+from ..properties.assets import read_array
+
+MAX_INSTANCES = 10_000  # of one emitter
+
+
+def instancer_of(obj: Any) -> Any:
+    """The nearest ancestor that instances it, or None."""
+    while (obj := obj.parent) and not (obj.instance_type in ("VERTS", "FACES") and obj.type == "MESH"):
+        pass
+    return obj
+
+
+def count(instancer: Any) -> int:
+    return len(instancer.data.vertices if instancer.instance_type == "VERTS" else instancer.data.polygons)
+
+
+def _unit(vectors: Floats) -> Floats:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-30)
+
+
+def _on_vertices(instancer: Any, child: bpy.types.Object) -> tuple[Floats, Floats]:
+    places = read_array(instancer.data.vertices, "co", 3, np.float32).astype(float)
+    if not instancer.use_instance_vertices_rotation:
+        return np.eye(3), places
+    track = child.track_axis.replace("POS_", "").replace("NEG_", "-")
+    up = child.up_axis if child.up_axis != track[-1] else "ZY"[track[-1] == "Z"]
+    normals = (Vector(each.vector) for each in instancer.data.vertex_normals)
+    return np.array([each.to_track_quat(track, up).to_matrix() for each in normals]).reshape(-1, 3, 3), places  # pyright: ignore[reportArgumentType]
+
+
+def _on_faces(instancer: Any) -> tuple[Floats, Floats]:
+    """Z is the face's normal, and X lies along its first edge."""
+    mesh = instancer.data
+    corners = read_array(mesh.vertices, "co", 3, np.float32)[read_array(mesh.loops, "vertex_index", 1, np.int32)[:, 0]]
+    first = read_array(mesh.polygons, "loop_start", 1, np.int32)[:, 0]
+    z, edge = read_array(mesh.polygons, "normal", 3, np.float32).astype(float), corners[first + 1] - corners[first]
+    y = _unit(np.cross(z, edge))
+    axes = np.stack([np.cross(y, z), y, z], axis=2)
+    if instancer.use_instance_faces_scale:
+        axes *= np.sqrt(read_array(mesh.polygons, "area", 1, np.float32))[..., None] * instancer.instance_faces_scale
+    return axes, read_array(mesh.polygons, "center", 3, np.float32).astype(float)
+
+
+def matrices(instancer: Any, instancer_world: Floats, child: bpy.types.Object, child_world: Floats) -> Floats:
+    """The child's (n, 4, 4) world matrices, one for each instance."""
+    is_faces = instancer.instance_type == "FACES"
+    axes, places = _on_faces(instancer) if is_faces else _on_vertices(instancer, child)
+    local = np.tile(np.eye(4), (len(places), 1, 1))
+    local[:, :3, :3], local[:, :3, 3] = axes, places @ (np.linalg.pinv(child_world) @ instancer_world)[:3, :3].T
+    if is_faces:  # Blender applies the turn and scale of the parent inverse a second time
+        local[:, :3] = np.array(child.matrix_parent_inverse)[:3, :3] @ local[:, :3]
+    return child_world @ local

@@ -1,0 +1,88 @@
+"""Keeps writes to Blender's data away from a render that runs on a thread of its own.
+
+Only the main thread writes, and during a render job only while the job's thread waits for it. Blender does not lock its
+list of timers, so that thread cannot add one: it queues its work for a timer that is always there.
+"""
+
+import queue
+import sys
+import threading
+import time
+from collections.abc import Callable
+from concurrent import futures
+from typing import TypeVar
+
+import bpy
+
+T = TypeVar("T")
+
+_POLL_SECONDS = 0.1
+_POLL_SECONDS_IN_JOB = 0.01
+# Undo, opening a file and quitting all wait for the job to end, and Python is not told. A main thread that uses no
+# processor for this long is taken to be doing so. Python that runs on it may only be asleep, and gets longer.
+_IDLE_SECONDS = 5
+_IDLE_SECONDS_IN_PYTHON = 60
+
+_queue: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
+after_job: list[Callable[[], None]] = []  # called on the main thread
+
+
+class _State:
+    was_running = False
+    is_waiting = False  # the job's thread is, and the main thread is doing its work
+
+
+def is_main_thread() -> bool:
+    return threading.current_thread() is threading.main_thread()
+
+
+def is_reading() -> bool:
+    """Whether a render job may be reading Blender's data at this moment."""
+    return bpy.app.is_job_running("RENDER") and not _State.is_waiting
+
+
+def on_main_thread(work: Callable[[], T]) -> T:
+    """Raises TimeoutError, having done nothing, if the main thread is itself waiting."""
+    if is_main_thread() or bpy.app.background:  # where no timers run
+        return work()
+    future: futures.Future[T] = futures.Future()
+
+    def run() -> None:
+        if future.set_running_or_notify_cancel():
+            _State.was_running = _State.is_waiting = True
+            try:
+                future.set_result(work())
+            except Exception as error:
+                future.set_exception(error)
+            finally:
+                _State.is_waiting = False
+
+    _queue.put(run)
+    idle, used = 0, time.process_time()
+    while not futures.wait([future], 1).done:
+        before, used = used, time.process_time()
+        idle = idle + 1 if used - before < 0.02 else 0
+        is_in_python = threading.main_thread().ident in sys._current_frames()
+        if idle >= (_IDLE_SECONDS_IN_PYTHON if is_in_python else _IDLE_SECONDS) and future.cancel():
+            raise TimeoutError("Blender did not respond when the render began. Render again")
+    return future.result()
+
+
+def _poll() -> float:
+    while not _queue.empty():
+        _queue.get()()
+    was_running, _State.was_running = _State.was_running, bpy.app.is_job_running("RENDER")
+    if was_running and not _State.was_running:
+        for callback in after_job:
+            callback()
+    return _POLL_SECONDS_IN_JOB if _State.was_running else _POLL_SECONDS
+
+
+def register() -> None:
+    if not bpy.app.background:
+        bpy.app.timers.register(_poll, persistent=True)
+
+
+def unregister() -> None:
+    if bpy.app.timers.is_registered(_poll):
+        bpy.app.timers.unregister(_poll)

@@ -1,0 +1,91 @@
+"""The meshes of the objects that layers emit from or draw, whether or not the viewport evaluates those objects."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+
+from ..core.assets import Mesh
+from ..properties.assets import read_mesh
+from . import render_job, stage
+from .clock import current_frame
+
+Shape = tuple[bpy.types.Object, bool]  # and whether its edges are needed
+
+
+@dataclass
+class Evaluated:
+    mesh: Mesh
+    frame: float | None = None  # None if it is the same on every frame
+    depends_on: frozenset[str] = frozenset()  # the names of objects and node trees
+    is_stale: bool = False
+
+
+def _is_plain(obj: Any) -> bool:
+    return obj.type == "MESH" and not (obj.modifiers or obj.data.shape_keys or obj.data.is_editmode)
+
+
+class Shapes:
+    """As the viewport's settings make them. Hidden objects are evaluated in a scratch scene, and kept until an edit."""
+
+    def __init__(self) -> None:
+        self._evaluated: dict[tuple[int, bool], Evaluated] = {}
+
+    def _is_shown(self, obj: bpy.types.Object, view_layer: bpy.types.ViewLayer) -> bool:
+        return obj.visible_get(view_layer=view_layer)
+
+    def _evaluate(self, scene: Any, shapes: Sequence[Shape]) -> list[Evaluated]:
+        objects = [obj for obj, _ in shapes]
+        with stage.scratch(scene, objects, objects) as scratch:
+            scratch.set_frame(frame := current_frame(scene))
+            meshes = [read_mesh(obj, with_edges) for obj, (_, with_edges) in zip(scratch.objects, shapes, strict=True)]
+            changed: list[bool] = []
+            bpy.app.handlers.frame_change_post.append(  # the list is put back afterwards
+                lambda _, graph: changed.extend(each.id in scratch.objects for each in graph.updates)  # pyright: ignore[reportArgumentType]
+            )
+            scratch.set_frame(frame + 1)
+            names = frozenset(each.name for each in scratch.used)
+        return [Evaluated(mesh, frame if any(changed) else None, names) for mesh in meshes]
+
+    def _is_lacking(self, scene: Any, view_layer: bpy.types.ViewLayer, shape: Shape) -> bool:
+        obj, with_edges = shape
+        if _is_plain(obj) or self._is_shown(obj, view_layer):
+            return False
+        found = self._evaluated.get((obj.session_uid, with_edges))
+        return found is None or found.is_stale or found.frame not in (None, current_frame(scene))
+
+    def lacking(self, scene: Any, view_layer: bpy.types.ViewLayer, shapes: Collection[Shape]) -> list[Shape]:
+        return [shape for shape in dict.fromkeys(shapes) if self._is_lacking(scene, view_layer, shape)]
+
+    def update(self, scene: Any, view_layer: bpy.types.ViewLayer, shapes: Collection[Shape]) -> None:
+        def evaluate() -> list[Evaluated]:
+            with stage.unobserved(scene):
+                return self._evaluate(scene, lacking)
+
+        if lacking := self.lacking(scene, view_layer, shapes):
+            for (obj, with_edges), found in zip(lacking, render_job.on_main_thread(evaluate), strict=True):
+                self._evaluated[obj.session_uid, with_edges] = found
+
+    def get(self, depsgraph: Any, shape: Shape) -> Mesh:
+        """The best at hand."""
+        obj, with_edges = shape
+        if self._is_shown(obj, depsgraph.view_layer):
+            return read_mesh(obj.evaluated_get(depsgraph), with_edges)
+        found = None if _is_plain(obj) else self._evaluated.get((obj.session_uid, with_edges))
+        return found.mesh if found else read_mesh(obj, with_edges)
+
+    def mark_stale(self, edited: Collection[str] = ()) -> None:
+        """Blender lists no edit to a hidden object, so an edit that names nothing may be to any of them."""
+        for each in self._evaluated.values():
+            each.is_stale |= not edited or not each.depends_on.isdisjoint(edited)
+
+    def clear(self) -> None:
+        self._evaluated.clear()
+
+
+def read_now(shapes: Mapping[str, Shape]) -> dict[str, Mesh]:
+    """In the context's scene."""
+    reader, depsgraph = Shapes(), bpy.context.evaluated_depsgraph_get()
+    reader.update(depsgraph.scene, depsgraph.view_layer, shapes.values())  # pyright: ignore[reportArgumentType]
+    return {name: reader.get(depsgraph, shape) for name, shape in shapes.items()}
