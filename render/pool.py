@@ -110,6 +110,8 @@ def release() -> None:
     for scene in scenes:
         scene.pop(_MARK, None)
         if scene.is_property_set("emberline") and scene.emberline.render_data:
+            for each in scene.emberline.render_data:
+                each.tree = None  # clearing the list would not count its users down
             scene.emberline.render_data.clear()
     if collections := [each for each in bpy.data.collections if _MARK in each]:
         others = [each for each in bpy.data.collections if _MARK not in each and _is_editable(each)]

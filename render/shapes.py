@@ -1,13 +1,14 @@
 """The meshes of shape objects as a render sees them."""
 
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
 import bpy
 
 from ..properties.assets import read_mesh
+from ..timeline import stage
 from ..timeline.shapes import Evaluated, Shape, Shapes
 from . import pool
 
@@ -29,11 +30,13 @@ class RenderShapes(Shapes):
                 found[:] = [Evaluated(read_mesh(obj.evaluated_get(depsgraph), edges)) for obj, edges in shapes]
 
         self._collection = collection = self._collection or self._spares.collection()
-        for obj in {obj for obj, _ in shapes}:
-            collection.objects.link(obj)
-        bpy.app.handlers.depsgraph_update_post.append(read)  # pyright: ignore[reportArgumentType]
         unwanted = Path(bpy.app.tempdir, "emberline.obj")
-        try:
+        with bpy.data.temp_data() as data, ExitStack() as exits:
+            exits.callback(unwanted.unlink, missing_ok=True)
+            exits.callback(pool.empty, collection)
+            stage.pull_in(data, collection, [obj for obj, _ in shapes], with_geometry=True)
+            bpy.app.handlers.depsgraph_update_post.append(read)  # pyright: ignore[reportArgumentType]
+            exits.callback(bpy.app.handlers.depsgraph_update_post.remove, read)  # pyright: ignore[reportArgumentType]
             with suppress(RuntimeError):  # the file need not be written
                 bpy.ops.wm.obj_export(
                     filepath=str(unwanted),
@@ -42,10 +45,6 @@ class RenderShapes(Shapes):
                     export_selected_objects=True,
                     export_materials=False,
                 )
-        finally:
-            bpy.app.handlers.depsgraph_update_post.remove(read)  # pyright: ignore[reportArgumentType]
-            pool.empty(collection)
-            unwanted.unlink(missing_ok=True)
         if not found:
             raise ValueError(f'Blender could not evaluate "{shapes[0][0].name}" with its render settings')
         return found

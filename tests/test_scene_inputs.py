@@ -156,9 +156,27 @@ def test_a_shape_object_of_a_scene_that_is_not_active_at_the_save(scene, tmp_pat
         "other scene active",
     )
     path = saved(tmp_path)
-    script = "bpy.ops.wm.open_mainfile(filepath=sys.argv[1]); bpy.context.window.scene = bpy.data.scenes['Scene']; bpy.ops.wm.save_mainfile()"
+    script = """
+bpy.ops.wm.open_mainfile(filepath=sys.argv[1])
+bpy.context.window.scene = bpy.data.scenes["Scene"]
+bpy.ops.wm.save_mainfile()
+"""
     in_new_process(script, path, extension=False)
     assert extent(on_farm(path, 1)[0], 8) == pytest.approx((-0.75, 2.75, 0.75, 1.25))
+
+
+@pytest.mark.parametrize("kind", ["text", "curve"])
+def test_a_hidden_text_or_curve_keeps_its_modifiers(kind):
+    set_up("cycles", 32, 1)
+    camera(width=8)
+    bpy.ops.object.text_add() if kind == "text" else bpy.ops.curve.primitive_bezier_circle_add(radius=0.5)
+    shape = bpy.context.object
+    array = shape.modifiers.new("Array", "ARRAY")
+    array.use_relative_offset, array.use_constant_offset, array.constant_offset_displace = False, True, (0, 0, 2)
+    shape.hide_viewport = shape.hide_render = True
+    make(count=99, size=0.5, shape="MESH" if kind == "text" else "CURVE", shape_object=shape)
+    for picture in (seen(1, 8, 32), render()):
+        assert extent(picture, 8)[2:] == pytest.approx((-0.25, 2.25))
 
 
 def test_a_hidden_shape_follows_edits_and_keys():

@@ -57,5 +57,5 @@ def matrices(instancer: Any, instancer_world: Floats, child: bpy.types.Object, c
     local = np.tile(np.eye(4), (len(places), 1, 1))
     local[:, :3, :3], local[:, :3, 3] = axes, places @ (np.linalg.pinv(child_world) @ instancer_world)[:3, :3].T
     if is_faces:  # Blender applies the turn and scale of the parent inverse a second time
-        local[:, :3] = np.array(child.matrix_parent_inverse)[:3, :3] @ local[:, :3]
+        local[:, :3, :3] = np.array(child.matrix_parent_inverse)[:3, :3] @ axes
     return child_world @ local

@@ -139,12 +139,17 @@ def _pass_on(scratch: Any, path: str, index: int) -> None:
     target.id_type, target.id, target.data_path = "SCENE", scratch, f"{path}[{index}]" if is_array else path
 
 
-def _stage(data: Any, scene: Any, scratch: Any, objects: Sequence[Any], shapes: Sequence[Any]) -> Stage:
-    for obj, needs in (*((obj, "OBJECT") for obj in objects), *((obj, "VERTEX") for obj in shapes)):
-        # Blender pulls in just what a child depends on. A hidden object is evaluated only for the sake of one.
+def pull_in(data: Any, collection: Any, objects: Sequence[Any], with_geometry: bool) -> None:
+    """Has objects evaluated wherever a collection is. A hidden one is, only for the sake of a child that needs it."""
+    for obj in objects:
         child = data.objects.new(".Emberline", None)
-        child.parent, child.parent_type = obj, needs
-        scratch.collection.objects.link(child)
+        child.parent, child.parent_type = obj, "VERTEX" if with_geometry else "OBJECT"
+        collection.objects.link(child)
+
+
+def _stage(data: Any, scene: Any, scratch: Any, objects: Sequence[Any], shapes: Sequence[Any]) -> Stage:
+    pull_in(data, scratch.collection, objects, with_geometry=False)
+    pull_in(data, scratch.collection, shapes, with_geometry=True)
     scratch.frame_set(scene.frame_current, subframe=scene.frame_subframe)
     depsgraph = scratch.view_layers[0].depsgraph
     used = [each.original for each in depsgraph.ids]
