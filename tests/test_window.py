@@ -10,12 +10,29 @@ from support import SAMPLES, needs_samples
 
 pytestmark = pytest.mark.window
 
+LAUNCHER = installed.ROOT / "tools" / "blender-window"
+SUITE_REFUSED = 77  # the launcher's exit status
+
 SCENARIOS = [
     *(f"scenarios.{name}" for name in ("first_steps", "views", "path_edit", "panels", "curve_widget", "handles")),
     *(f"scenarios.{name}" for name in ("output", "example_scenes")),
     *(f"guides.{name}" for name in ("muzzle_flash", "fireworks", "campfire", "rocket_trail", "spell")),
     pytest.param("scenarios.samples", marks=needs_samples),
 ]
+
+
+def launch(folder, *arguments):
+    return subprocess.run(
+        [LAUNCHER, *arguments], cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    )
+
+
+@pytest.fixture(scope="module", autouse=True)
+def unpacked_blender(tmp_path_factory):
+    result = launch(tmp_path_factory.mktemp("version"), "--version")
+    if result.returncode == SUITE_REFUSED:
+        pytest.skip(f"apt refuses Debian unstable, which has the window tests' Blender:\n{result.stdout[-600:]}")
+    assert result.returncode == 0, result.stdout
 
 
 @pytest.mark.parametrize("scenario", SCENARIOS)
@@ -26,18 +43,12 @@ def test_in_a_window(scenario, tmp_path):
     shutil.copy(installed.ROOT / "tools" / "examples.py", tmp_path / "window")
     if scenario == "scenarios.samples":
         shutil.copytree(SAMPLES[0].parent, tmp_path / "samples", copy_function=shutil.copyfile)
-    command = [
-        installed.ROOT / "tools" / "blender-window",
-        "--enable-event-simulate",
-        "-P",
-        "window/driver.py",
-        "--",
-        scenario,
-    ]
-    result = subprocess.run(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    result = launch(tmp_path, "--enable-event-simulate", "-P", "window/driver.py", "--", scenario)
     screens = installed.ROOT / "build" / "screens"
     screens.mkdir(parents=True, exist_ok=True)
     for path in tmp_path.glob("*.ppm"):
         Image.open(path).save(screens / f"{path.stem}.png")
+    for path in tmp_path.glob("*.png"):
+        shutil.copy(path, screens)
     if "SCENARIO PASSED" not in result.stdout or "Traceback" in result.stdout or "Error" in result.stdout:
         pytest.fail(result.stdout[-6000:], pytrace=False)

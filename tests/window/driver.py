@@ -39,6 +39,7 @@ def advance():
         code = 0
     except Exception:
         traceback.print_exc()
+        importlib.import_module("ui").screen(f"failed_{sys.argv[-1]}")
         code = 1
     sys.stdout.flush()
     os._exit(code)

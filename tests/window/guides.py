@@ -7,6 +7,7 @@ import bpy
 import numpy as np
 import ui
 from bl_ext.user_default.emberline import api
+from bpy_extras.anim_utils import action_get_channelbag_for_slot
 
 # In the sidebar.
 EFFECT_MENU, TRIGGER_MENU, EXACT_LOOP, FIRST_STAR = (236, 46), (236, 138), (122, 387), (162, 262)
@@ -17,7 +18,9 @@ def active():
 
 
 def shots(emitter):
-    return [point.co[:] for point in emitter.animation_data.action.fcurves[0].keyframe_points]
+    data = emitter.animation_data
+    (curve,) = action_get_channelbag_for_slot(data.action, data.action_slot).fcurves
+    return [point.co[:] for point in curve.keyframe_points]
 
 
 def add(preset):

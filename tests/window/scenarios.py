@@ -6,6 +6,7 @@ from pathlib import Path
 
 import bpy
 import numpy as np
+import renders
 import ui
 from bl_ext.user_default.emberline import api
 
@@ -95,8 +96,8 @@ def views():
     scene.render.filepath, scene.render.resolution_percentage, scene.frame_end = f"{Path.cwd()}/", 10, 1
     with ui.in_viewport():
         bpy.ops.emberline.playblast(format="PNG")
-    picture = np.array(bpy.data.images.load(f"{Path.cwd()}/playblast0001.png").pixels).reshape(108, 192, 4)
-    assert [ui.is_red(picture[55, x, :3] * 255) for x in (86, 106)] == [False, True]
+    picture = renders.load("playblast0001.png")
+    assert [ui.is_red(picture[55, x]) for x in (86, 106)] == [False, True]
     ui.space().overlay.show_overlays = True
     ui.space().shading.type = "WIREFRAME"
     yield from ui.settle()
@@ -233,7 +234,7 @@ def curve_widget():
     assert ui.changed(ui.viewport("curve_after"), before) > 500
 
 
-CURVE_END = (1014, 568)  # the curve's last point, on the screen
+CURVE_END = (1010, 503)  # the curve's last point, on the screen
 
 
 def handles():
@@ -249,9 +250,7 @@ def handles():
 
 
 def output():
-    """Playblast and Esc, a sheet, the clipboard, a dropped file, the budget, the command line and F12's thread."""
-    from bl_ext.user_default.emberline.render import hooks
-
+    """Playblast and Esc, a sheet, the clipboard, a dropped file, the budget, the command line and F12."""
     scene, emitter = bpy.context.scene, red_sprite(size=(3, 3))
     bpy.context.view_layer.objects.active = emitter
     scene.render.filepath, scene.render.resolution_percentage, scene.frame_end = f"{Path.cwd()}/out/", 10, 3
@@ -264,8 +263,8 @@ def output():
         "playblast.mp4",
         *(f"playblast000{n}.png" for n in (1, 2, 3)),
     ]
-    picture = np.array(bpy.data.images.load(f"{Path.cwd()}/out/playblast0002.png").pixels).reshape(108, 192, 4)
-    assert ui.is_red(picture[54, 96, :3] * 255) and 0.1 < picture[5, 5, 1] < 0.5
+    picture = renders.load("out/playblast0002.png")
+    assert ui.is_red(picture[60, 102]) and 0.1 < picture[5, 5, 1] / 255 < 0.5  # the origin's dot covers the middle
     assert bpy.data.movieclips.load(f"{Path.cwd()}/out/playblast.mp4").frame_duration == 3
     scene.frame_end, scene.render.filepath = 5000, f"{Path.cwd()}/cancelled/"
     with ui.in_viewport():
@@ -312,12 +311,10 @@ def output():
             arguments
         )
 
-    scene.render.engine = "BLENDER_WORKBENCH"
-    with ui.in_viewport():
-        bpy.ops.render.render("INVOKE_DEFAULT")
-    for _ in range(60):
-        yield 0.01 if hooks.failures else 0.5
-    assert "4.5 or later" in hooks.failures[scene.session_uid]  # the render's thread had the main one stage the scene
+    renders.set_up("CYCLES")
+    renders.aim_camera((0, -20, 0), (0, 0, 0))
+    picture = yield from renders.f12("output")
+    assert [ui.is_red(picture[45, x]) for x in (60, 66, 80, 94, 100)] == [False, True, True, True, False]
 
 
 def example_scenes():

@@ -2,6 +2,7 @@
 
 import struct
 import subprocess
+import time
 from pathlib import Path
 
 import bpy
@@ -65,6 +66,13 @@ def rest():
         if redraws[0] == before:
             return
     raise AssertionError("The viewport never stops redrawing")
+
+
+def wait_for(condition, failure, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, failure
+        yield
 
 
 def event(kind, value, **options):
