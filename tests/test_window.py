@@ -1,5 +1,9 @@
-"""Drives a real Blender window. The screenshots are kept in build/screens."""
+"""Drives a real Blender window. The screenshots are kept in build/screens.
 
+A scenario finds EMBERLINE_ACTIONS, EMBERLINE_SEED and LIMIT, the seconds after which it is stopped, in `os.environ`.
+"""
+
+import os
 import shutil
 import subprocess
 
@@ -11,7 +15,7 @@ from support import SAMPLES, needs_samples
 pytestmark = pytest.mark.window
 
 LAUNCHER = installed.ROOT / "tools" / "blender-window"
-SUITE_REFUSED = 77  # the launcher's exit status
+SUITE_REFUSED, TIMED_OUT = 77, 124  # the launcher's exit statuses
 
 SCENARIOS = [
     *(f"scenarios.{name}" for name in ("first_steps", "views", "path_edit", "panels", "curve_widget", "handles")),
@@ -21,10 +25,9 @@ SCENARIOS = [
 ]
 
 
-def launch(folder, *arguments):
-    return subprocess.run(
-        [LAUNCHER, *arguments], cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-    )
+def launch(folder, *arguments, **environment):
+    command, output = [LAUNCHER, *arguments], {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    return subprocess.run(command, cwd=folder, env=os.environ | environment, **output)
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -50,5 +53,15 @@ def test_in_a_window(scenario, tmp_path):
         Image.open(path).save(screens / f"{path.stem}.png")
     for path in tmp_path.glob("*.png"):
         shutil.copy(path, screens)
+    if result.returncode == TIMED_OUT:
+        pytest.fail(f"{result.stdout[-6000:]}\nOut of time. LIMIT sets the seconds.", pytrace=False)
     if "SCENARIO PASSED" not in result.stdout or "Traceback" in result.stdout or "Error" in result.stdout:
         pytest.fail(result.stdout[-6000:], pytrace=False)
+
+
+def test_a_scenario_gets_its_settings_and_is_stopped_at_the_limit(tmp_path):
+    settings = {"EMBERLINE_ACTIONS": "12", "EMBERLINE_SEED": "34", "LIMIT": "5"}
+    script = f"import os, time; print(*map(os.environ.get, {list(settings)}), flush=True); time.sleep(60)"
+    result = launch(tmp_path, "--python-expr", script, **settings)
+    assert "12 34 5" in result.stdout
+    assert result.returncode == TIMED_OUT

@@ -1,10 +1,14 @@
-"""The five guides of the docs, by mouse and keyboard. Python only builds their props, and checks the results."""
+"""The five guides of the docs, by mouse and keyboard. Python only builds their props, and checks the results.
+
+Each ends with F12, and with a farm's render of the saved file.
+"""
 
 import json
 from pathlib import Path
 
 import bpy
 import numpy as np
+import renders
 import ui
 from bl_ext.user_default.emberline import api
 from bpy_extras.anim_utils import action_get_channelbag_for_slot
@@ -67,6 +71,12 @@ def export(entry, **options):
         yield
 
 
+def render(name, engine, eye, target):
+    renders.set_up(engine)
+    renders.aim_camera(eye, target)
+    yield from renders.check_f12_and_farm(f"guide_{name}_render", least_pixels=100)
+
+
 def muzzle_flash():
     yield from ui.open_sidebar()
     yield from ui.search("add armature")
@@ -86,6 +96,7 @@ def muzzle_flash():
     yield from choose(TRIGGER_MENU, 74)
     assert shots(flash) == [(12, 0), (15, 0), (18, 1), (21, 0)]
     assert ui.changed(ui.viewport("guide_flash"), before) > 20
+    yield from render("flash", "BLENDER_EEVEE", (0, -4, 1.5), (0, 0, 1.5))
 
 
 def fireworks():
@@ -111,6 +122,7 @@ def fireworks():
     assert [stars in api.particles(launchers[0], frame).layer for frame in (37, 43)] == [False, True]
     yield from ui.look((9, -60, 5), (12, 0, 10))
     ui.screen("guide_fireworks")
+    yield from render("fireworks", "CYCLES", (9, -45, 5), (9, 0, 14))
 
 
 def campfire():
@@ -128,6 +140,7 @@ def campfire():
     assert ui.changed(ui.viewport(), first) < 20
     yield from export("emberline sprite sheet", frames=12, size=32)
     assert json.loads(Path("Campfire.sheet.json").read_text()).items() >= {"fps": 3, "loop": True}.items()
+    yield from render("campfire", "CYCLES", (0.6, -5, 1.5), (0.6, 0, 0.8))
 
 
 def rocket_trail():
@@ -156,6 +169,7 @@ def rocket_trail():
     yield from ui.press("TAB")
     yield from transform("G", "z9")
     assert ui.changed(ui.viewport("guide_rocket"), before) > 500
+    yield from render("rocket", "CYCLES", (20, -30, 15), (15, 0, 15))
 
 
 def spell():
@@ -175,3 +189,6 @@ def spell():
     yield from export("three.quarks effect")
     ui.screen("guide_spell_exported")
     assert json.loads(next(Path().glob("Magic*.json")).read_text())["textures"]
+    for _ in range(2):  # Blender's list of the warnings, and the extension's own under it
+        yield from ui.press("ESC")
+    yield from render("spell", "BLENDER_EEVEE", (0, -7, 3), (0, 0, 0.6))
