@@ -123,4 +123,6 @@ class LawPass:
         shader.uniform_int("first_number", first_number)
         shader.uniform_int("first_slot", first_slot)
         shader.uniform_int("look", look)
+        if first_slot == 0:  # the last draw, of any frame or viewport, read these slots
+            sources.memory_barrier(shader)
         sources.dispatch(shader, count)

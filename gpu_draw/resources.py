@@ -52,20 +52,21 @@ def in_rows(per_row: int, *columns: Any) -> Any:
     return upload(rows.reshape(len(rows), -1, 4))
 
 
-def _buffer(format: Any, planes: int, slots: int) -> Any:
+def _buffer(name: str, format: Any, planes: int, slots: int) -> Any:
     rows = 1 << ((slots - 1) // ROW_SLOTS).bit_length()
-    if format not in _buffers or _buffers[format].height < rows:
-        _buffers[format] = gpu.types.GPUTexture((ROW_SLOTS * planes, rows), format=format)
-    return _buffers[format]
+    if name not in _buffers or _buffers[name].height < rows:
+        _buffers[name] = gpu.types.GPUTexture((ROW_SLOTS * planes, rows), format=format)
+    return _buffers[name]
 
 
 def sprite_buffer(slots: int) -> Any:
     """The one buffer that every layer's particles pass through; see `shaders/sprites_lib.glsl`."""
-    return _buffer("RGBA32F", PLANES, slots)
+    return _buffer("sprites", "RGBA32F", PLANES, slots)
 
 
-def order_buffer(slots: int) -> Any:
-    return _buffer("RG32F", 1, slots)
+def order_buffers(slots: int) -> tuple[gpu.types.GPUTexture, gpu.types.GPUTexture]:
+    """Two, because Metal cannot both read and write an RG32F texture in one shader."""
+    return _buffer("order", "RG32F", 1, slots), _buffer("spare order", "RG32F", 1, slots)
 
 
 def uniforms(values: Any) -> Any:

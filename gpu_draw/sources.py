@@ -72,6 +72,15 @@ def with_compute(info: Any, text: str) -> Any:
     return info
 
 
-def dispatch(shader: Any, threads: int) -> None:
+def dispatch(shader: gpu.types.GPUShader, threads: int) -> None:
     """Runs at least this many threads, in rows of ROW_SLOTS."""
     gpu.compute.dispatch(shader, -(-min(threads, ROW_SLOTS) // GROUP_SIZE), -(-threads // ROW_SLOTS), 1)  # pyright: ignore[reportAttributeAccessIssue]
+
+
+def memory_barrier(shader: gpu.types.GPUShader) -> None:
+    """Keeps the next dispatch of this bound shader from overwriting a texture that an earlier draw is still reading.
+
+    Python's only barrier is the one that Blender issues after each dispatch. Vulkan and Metal track such hazards.
+    """
+    if gpu.platform.backend_type_get() == "OPENGL":
+        dispatch(shader, 0)

@@ -2,6 +2,7 @@
  *
  * Every comparison puts the lesser pair first, so pairs past the end can stay imaginary and any count sorts. An
  * invocation holds the 16 pairs whose numbers differ in four bits, and so does four of the network's steps at once.
+ * It reads `source`, which is the sprite buffer at the START and then the last pass's `order`, and writes every pair.
  */
 
 #define ORDER(a, b) \
@@ -38,10 +39,10 @@ void main()
     numbers[i] = number;
     int held = min(number, count - 1);
 #ifdef START
-    vec2 pair = vec2(dot(depth_row, vec4(texelFetch(sprites, record_texel(held, 0), 0).xyz, 1.0)), float(held));
+    vec2 pair = vec2(dot(depth_row, vec4(texelFetch(source, record_texel(held, 0), 0).xyz, 1.0)), float(held));
     pair.x = abs(pair.x) < 1e30 ? pair.x : 0.0;
 #else
-    vec2 pair = imageLoad(order, slot_texel(held)).xy;
+    vec2 pair = texelFetch(source, slot_texel(held), 0).xy;
 #endif
     p[i] = number < count ? pair : vec2(3e38, 0.0);
   }
