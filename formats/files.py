@@ -50,8 +50,6 @@ def parse(data: bytes) -> Any:
 
         wrapped = _WRAPPED.fullmatch(text.strip())
         return json5.loads((wrapped[1] or wrapped[2]) if wrapped else text)
-    except ImportError:
-        raise FieldError("", "not strict JSON, and this copy of Emberline was built without json5") from None
     except RecursionError:
         raise FieldError("", "nested too deeply") from None
     except ValueError as error:

@@ -10,7 +10,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from environments import ROOT, run, staged_source, wheel_python
+from download_wheels import download_wheels
+from environments import ROOT, run, wheel_python
 
 ARCHIVE = ROOT / "build" / "emberline.zip"
 
@@ -31,19 +32,11 @@ def main() -> None:
         run(wheel_python("5.2"), ROOT / "tools" / "demo_drawn.py")
         return
     ARCHIVE.parent.mkdir(exist_ok=True)
-    with staged_source() as source, tempfile.TemporaryDirectory() as preferences:
+    download_wheels()
+    with tempfile.TemporaryDirectory() as preferences:
         environment = os.environ | {"BLENDER_USER_RESOURCES": preferences}
-        run(
-            blender,
-            "--command",
-            "extension",
-            "build",
-            "--source-dir",
-            source,
-            "--output-filepath",
-            ARCHIVE,
-            env=environment,
-        )
+        paths = ("--source-dir", ROOT, "--output-filepath", ARCHIVE)
+        run(blender, "--command", "extension", "build", *paths, env=environment)
         run(blender, "--factory-startup", "--python", ROOT / "tools" / "demo_window.py", "--", ARCHIVE, env=environment)
 
 

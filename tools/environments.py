@@ -9,17 +9,14 @@ import os
 import shutil
 import subprocess
 import sys
-import tempfile
 import venv
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "emberline"
 
 WHEELS = {"4.5": ("3.11", "bpy==4.5.18"), "5.2": ("3.13", "bpy==5.2.6"), "5.3": ("3.13", "bpy==5.3.1")}
-BUNDLED = "json5==0.12.1"  # goes into the zip as a wheel
+BUNDLED = "json5==0.12.1"  # the wheel that blender_manifest.toml lists
 TEST_PACKAGES = ("pytest>=9,<10", "hypothesis>=6,<7", "pillow", "jsonschema")
 LINT_PACKAGES = ("ruff==0.17.8", "pyright[nodejs]==1.1.414", "fake-bpy-module==20261026", "numpy<2", BUNDLED)
 GPU_LIBRARIES = (
@@ -51,22 +48,6 @@ def pip(*arguments: object) -> None:
     if not program(CACHE / "uv", "pip").exists():
         venv.create(CACHE / "uv", with_pip=True, clear=True)
     run(program(CACHE / "uv", "python"), "-m", "pip", "-q", *arguments)
-
-
-@contextmanager
-def staged_source() -> Iterator[Path]:
-    """A copy of the checkout to build from, with the bundled library's wheel in it and in its manifest."""
-    wheels = CACHE / BUNDLED.replace("==", "-")
-    if not any(wheels.glob("*.whl")):
-        pip("download", "--no-deps", "--only-binary=:all:", "--dest", wheels, BUNDLED)
-    with tempfile.TemporaryDirectory() as folder:
-        source = Path(
-            shutil.copytree(ROOT, Path(folder, "source"), ignore=shutil.ignore_patterns(".*", "build", "__pycache__"))
-        )
-        wheel = next(Path(shutil.copytree(wheels, source / "wheels")).glob("*.whl"))
-        manifest = source / "blender_manifest.toml"
-        manifest.write_text(f'wheels = ["./wheels/{wheel.name}"]\n{manifest.read_text()}')
-        yield source
 
 
 def environment(name: str, python: str, packages: tuple[str, ...]) -> Path:

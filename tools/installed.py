@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 from types import ModuleType
 
-import environments
+from download_wheels import download_wheels
 from environments import ROOT
 
 MODULE = "bl_ext.user_default.emberline"
@@ -34,8 +34,8 @@ def extension_command(*arguments: object) -> None:
 
 def build(target: Path) -> Path:
     target.parent.mkdir(exist_ok=True)
-    with environments.staged_source() as source:
-        extension_command("build", "--source-dir", source, "--output-filepath", target)
+    download_wheels()
+    extension_command("build", "--source-dir", ROOT, "--output-filepath", target)
     return target
 
 

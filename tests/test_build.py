@@ -1,0 +1,36 @@
+"""Blender's own build command gives the whole extension, or an error."""
+
+import shutil
+
+import installed
+import pytest
+from support import in_new_process
+
+PASTE = """
+import importlib
+bpy.ops.extensions.package_install_files(filepath=sys.argv[1], repo="user_default", enable_on_install=True)
+print(importlib.import_module(f"{installed.MODULE}.formats.files").parse(b"const x = {speed: [1, 2,], /* m/s */};"))
+assert sys.modules["json5"].__file__.startswith(str(installed.SCRATCH))
+"""
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    return shutil.copytree(installed.ROOT, tmp_path / "checkout", ignore=shutil.ignore_patterns(".*", "build"))
+
+
+def build(checkout):
+    installed.extension_command("build", "--source-dir", checkout, "--output-dir", checkout)
+
+
+def test_with_the_wheels_the_zip_reads_javascript_style_text(checkout):
+    build(checkout)
+    (archive,) = checkout.glob("*.zip")
+    assert "{'speed': [1, 2]}" in in_new_process(PASTE, archive, extension=False)
+
+
+def test_without_the_wheels_there_is_an_error_and_no_zip(checkout):
+    shutil.rmtree(checkout / "wheels")
+    with pytest.raises(RuntimeError, match=r"not found.*json5.*\.whl"):
+        build(checkout)
+    assert not list(checkout.glob("*.zip"))
