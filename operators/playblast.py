@@ -1,8 +1,11 @@
 """A viewport render with the particles in it. Blender's own leaves out what draw handlers draw."""
 
-import tempfile
+import shutil
+import uuid
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -50,6 +53,41 @@ def _picture(context: Any, target: Any) -> Any:
     return images.to_bytes(srgb.encode(particles[..., :3] + backdrop * (1 - particles[..., 3:])))[::-1]
 
 
+def _output_path(render: bpy.types.RenderSettings, ending: str) -> Path:
+    """The scene's output path at this frame, with its templates expanded by Blender, then "playblast" and `ending`."""
+    original = render.filepath
+    render.filepath += "playblast#"  # only the last run of # becomes the frame number
+    try:
+        expanded = render.frame_path()
+    except RuntimeError as error:
+        raise ValueError(str(error).removeprefix("Error: ").replace(render.filepath, original).strip()) from None
+    finally:
+        render.filepath = original
+    path = Path(f"{expanded.rpartition('playblast')[0]}playblast{ending}")
+    return path.with_name(path.name.replace("#", ""))
+
+
+@contextmanager
+def _draft_folder(parent: Path) -> Iterator[Path]:
+    """On Windows, files made in a folder from `tempfile` are for their owner alone, and stay so when they are moved."""
+    folder = parent / f".{uuid.uuid4().hex}.tmp"
+    folder.mkdir(parents=True)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _move(draft: Path, path: Path) -> Path:
+    """Returns `path`, or a numbered name if that cannot be replaced, as on Windows while a player has it open."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        return draft.replace(path)
+    except OSError:
+        numbered = (path.with_stem(f"{path.stem}.{number:03}") for number in count(1))
+        return draft.replace(next(each for each in numbered if not each.exists()))
+
+
 class EMBERLINE_OT_playblast(Stepped):
     """Save the playback range as this viewport shows it, with the particles, to the scene's output path"""
 
@@ -79,24 +117,27 @@ class EMBERLINE_OT_playblast(Stepped):
             max(side * render.resolution_percentage // 200, 1) * 2
             for side in (render.resolution_x, render.resolution_y)
         ]
-        stem = bpy.path.abspath(render.filepath).replace("#", "") + "playblast"
+        movie = _output_path(render, ".mp4")
         target: Any = gpu.types.GPUOffScreen(*size, format="RGBA16F")
-        Path(stem).parent.mkdir(parents=True, exist_ok=True)
         try:
             # Files take their places only at the end, so that cancelling leaves an earlier playblast whole.
-            with tempfile.TemporaryDirectory(dir=Path(stem).parent) as folder:
-                drafts = [Path(folder, f"{index:06}.png") for index in range(len(frames))]
+            with _draft_folder(movie.parent) as folder:
+                drafts, paths = [folder / f"{index:06}.png" for index in range(len(frames))], []
                 for index, frame in enumerate(frames):
                     scene.frame_set(frame)
                     drafts[index].write_bytes(images.png(_picture(bpy.context, target), level=1))
+                    if self.format == "PNG":  # for each frame, since markers can change {camera_name}
+                        paths.append(_output_path(render, f"{frame:04}.png"))
                     yield (index + 1) / len(frames)
-                names = [f"{stem}{frame:04}.png" for frame in frames]
                 if self.format == "MOVIE":
                     fps_base = render.fps_base * scene.frame_step
-                    drafts, names = [make_movie(drafts, size, render.fps, fps_base)], [f"{stem}.mp4"]
-                for draft, name in zip(drafts, names, strict=True):
-                    draft.replace(name)
+                    drafts, paths = [make_movie(drafts, size, render.fps, fps_base)], [movie]
+                saved = {path: _move(draft, path) for draft, path in zip(drafts, paths, strict=True)}
         finally:
             target.free()
             scene.frame_set(kept[0], subframe=kept[1])
-        self.report({"INFO"}, f"Saved {names[0]}")
+        renamed = [path for path in paths if saved[path] != path]
+        for path in renamed:
+            self.report({"WARNING"}, f"Cannot replace {path.name}, which may be in use. Saved {saved[path]} instead")
+        if not renamed:
+            self.report({"INFO"}, f"Saved {paths[0]}")

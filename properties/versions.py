@@ -8,6 +8,8 @@ from typing import Any
 import bpy
 import gpu
 
+_RENDER_HANDLERS = ("render_", "frame_change_", "depsgraph_update_", "composite_")
+
 
 def fcurves(action: Any, slot_user: Any) -> Any:
     """The F-curves that an action has for the animation data or NLA strip that uses it; empty if there are none."""
@@ -38,6 +40,21 @@ def compositor_nodes(scene: Any) -> list[Any]:
     return [node for tree in trees if tree for node in tree.nodes]
 
 
+def _render_without_handlers(scene: bpy.types.Scene, animation: bool) -> None:
+    """Renders a temporary scene. Add-ons' handlers would take it for the user's, and edit it or upload the result."""
+    lists = [getattr(bpy.app.handlers, name) for name in dir(bpy.app.handlers) if name.startswith(_RENDER_HANDLERS)]
+    suspended = [handlers.copy() for handlers in lists]
+    try:
+        for handlers in lists:
+            handlers.clear()
+        # A render ends by evaluating the context's scene anew, which would discard the user's unkeyed edits.
+        with bpy.context.temp_override(scene=scene):  # pyright: ignore[reportCallIssue]
+            bpy.ops.render.render(animation=animation)
+    finally:
+        for handlers, functions in zip(lists, suspended, strict=True):
+            handlers[:] = functions
+
+
 def make_movie(pictures: Sequence[Path], size: Sequence[int], fps: int, fps_base: float) -> Path:
     """Encodes pictures that lie in one folder, and returns the file, which is in it too."""
     scene: Any = bpy.data.scenes.new(".Emberline Movie")
@@ -50,10 +67,11 @@ def make_movie(pictures: Sequence[Path], size: Sequence[int], fps: int, fps_base
         render.resolution_x, render.resolution_y, render.fps, render.fps_base = *size, fps, fps_base
         if bpy.app.version >= (5, 0):
             render.image_settings.media_type = "VIDEO"
-        render.image_settings.file_format, render.filepath = "FFMPEG", str(pictures[0].with_name("movie.mp4"))
+        movie, render.image_settings.file_format = pictures[0].with_name("movie.mp4"), "FFMPEG"
+        render.filepath = str(movie).replace("{", "{{").replace("}", "}}")  # it is read as a template
         render.ffmpeg.format, render.ffmpeg.codec, render.ffmpeg.constant_rate_factor = "MPEG4", "H264", "HIGH"
-        bpy.ops.render.render(animation=True, scene=scene.name)
-        return Path(render.filepath)
+        _render_without_handlers(scene, animation=True)
+        return movie
     finally:
         bpy.data.scenes.remove(scene)
 
@@ -67,12 +85,11 @@ def start_gpu() -> None:
         if hasattr(gpu, "init"):
             gpu.init()  # pyright: ignore[reportAttributeAccessIssue]
             return
-        data: Any = bpy.data
-        scene = data.scenes.new(".Emberline GPU")
-        scene.render.engine, scene.render.resolution_x, scene.render.resolution_y = "BLENDER_WORKBENCH", 4, 4
-        scene.camera = data.objects.new(scene.name, data.cameras.new(scene.name))
-        bpy.ops.render.render(scene=scene.name)
-        data.batch_remove([scene.camera.data, scene.camera, scene])
+        with bpy.data.temp_data() as data:  # removing an object from the user's file can empty simulation caches
+            scene = data.scenes.new("GPU")
+            scene.render.engine, scene.render.resolution_x, scene.render.resolution_y = "BLENDER_WORKBENCH", 4, 4
+            scene.camera = data.objects.new("Camera", data.cameras.new("Camera"))
+            _render_without_handlers(scene, animation=False)
 
 
 def make_undoable(gizmo: Any) -> None:
