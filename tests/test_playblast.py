@@ -144,13 +144,11 @@ def test_a_played_rigid_body_cache_is_kept(scene, format):
     scene.frame_start, scene.frame_end = 5, 6
     bpy.ops.mesh.primitive_cube_add()
     bpy.ops.rigidbody.object_add()
-    cube, heights = bpy.context.object, {}
     for frame in range(1, 21):
         scene.frame_set(frame)
-        heights[frame] = cube.matrix_world.translation.z
     playblast(format)
-    scene.frame_set(10)
-    assert cube.matrix_world.translation.z == pytest.approx(heights[10]) and heights[20] < heights[10] < 0
+    cache = scene.rigidbody_world.point_cache
+    assert cache.info.startswith("20 frames") and not cache.is_outdated
 
 
 START_GPU = """
