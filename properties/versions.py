@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 import gpu
 
-_RENDER_HANDLERS = ("render_", "frame_change_", "depsgraph_update_", "composite_")
+from . import handlers
 
 
 def fcurves(action: Any, slot_user: Any) -> Any:
@@ -44,6 +44,12 @@ def compositor_nodes(scene: Any) -> list[Any]:
     return nodes
 
 
+def sync_view_layer(scene: Any) -> None:
+    """After linking objects to a scene in temporary data, which Blender 4.5 does not notice."""
+    if bpy.app.version < (5, 0):
+        scene.view_layers[0].layer_collection.hide_viewport = False
+
+
 def strip_frames(strip: Any) -> tuple[int, int]:
     """Its first frame, and the one after its last."""
     if bpy.app.version >= (5, 1):
@@ -53,17 +59,9 @@ def strip_frames(strip: Any) -> tuple[int, int]:
 
 def _render_without_handlers(scene: bpy.types.Scene, animation: bool) -> None:
     """Renders a temporary scene. Add-ons' handlers would take it for the user's, and edit it or upload the result."""
-    lists = [getattr(bpy.app.handlers, name) for name in dir(bpy.app.handlers) if name.startswith(_RENDER_HANDLERS)]
-    suspended = [handlers.copy() for handlers in lists]
-    try:
-        for handlers in lists:
-            handlers.clear()
-        # A render ends by evaluating the context's scene anew, which would discard the user's unkeyed edits.
-        with bpy.context.temp_override(scene=scene):  # pyright: ignore[reportCallIssue]
-            bpy.ops.render.render(animation=animation)
-    finally:
-        for handlers, functions in zip(lists, suspended, strict=True):
-            handlers[:] = functions
+    # A render ends by evaluating the context's scene anew, which would discard the user's unkeyed edits.
+    with handlers.muted(), bpy.context.temp_override(scene=scene):  # pyright: ignore[reportCallIssue]
+        bpy.ops.render.render(animation=animation)
 
 
 def make_movie(pictures: Sequence[Path], size: Sequence[int], fps: int, fps_base: float) -> Path:

@@ -3,6 +3,7 @@
 Each is built once, outside the file, where no undo can take it away. The file gets copies, and finds them by a key.
 """
 
+import atexit
 import hashlib
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -40,6 +41,7 @@ def template(key: str, build: Callable[[], Any]) -> Any:
     return _Templates.built[key]
 
 
+@atexit.register  # Blender 4.5 as a Python module hangs at exit while anything holds its data
 def free_templates() -> None:
     _Templates.built.clear()
     _Templates.data = None

@@ -9,8 +9,9 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
+from ..properties import handlers
 from ..properties.versions import compositor_nodes
-from ..timeline import handlers, placements, render_job, scripted, watch
+from ..timeline import placements, render_job, scripted, watch
 from ..timeline.clock import current_frame
 from . import failures, generated, pool, staging, strips
 from .staging import Frames, Staging

@@ -104,15 +104,20 @@ def _forget_datablocks(datablock: Any) -> None:
                 socket.default_value = None
 
 
+def _drop_first_release_groups(scene: Any) -> None:
+    if scene.is_property_set("emberline") and scene.emberline.render_data:
+        for each in scene.emberline.render_data:
+            each.tree = None  # clearing the list would not count its users down
+        scene.emberline.render_data.clear()
+        scene.get("emberline", {}).pop("render_data", None)  # Blender 5 keeps a second copy of what 4.5 saved
+
+
 def release() -> None:
     """Takes them all out of the scenes, with any that were appended or linked, and empties them."""
     scenes: Any = [each for each in bpy.data.scenes if each.library is None]
     for scene in scenes:
         scene.pop(_MARK, None)
-        if scene.is_property_set("emberline") and scene.emberline.render_data:
-            for each in scene.emberline.render_data:
-                each.tree = None  # clearing the list would not count its users down
-            scene.emberline.render_data.clear()
+        _drop_first_release_groups(scene)
     if collections := [each for each in bpy.data.collections if _MARK in each]:
         others = [each for each in bpy.data.collections if _MARK not in each and _is_editable(each)]
         for parent in (*(scene.collection for scene in scenes), *others):

@@ -67,6 +67,7 @@ emitter.driver_add("location", 0).driver.expression = "bpy.context.scene.frame_c
 bpy.ops.wm.save_as_mainfile(filepath=sys.argv[1])
 bpy.ops.wm.open_mainfile(filepath=sys.argv[1], use_scripts=True)
 print("found", api.particles(bpy.data.objects["Effect"], 16).position[0, 0], bpy.context.scene.frame_current)
+bpy.app.driver_namespace.clear()  # Blender 4.5 as a Python module hangs at exit while this holds `bpy`
 """
     assert "found 4.0 1" in in_new_process(script, tmp_path / "a.blend")
 

@@ -11,7 +11,8 @@ from weakref import WeakKeyDictionary
 import bpy
 from bpy.app.handlers import persistent
 
-from . import handlers, placements, render_job
+from ..properties import handlers
+from . import placements, render_job
 from .placements import Key, Placement, factors
 
 _LISTS = ("frame_change_pre", "frame_change_post")

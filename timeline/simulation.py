@@ -7,6 +7,7 @@ from typing import Any
 
 import bpy
 
+from ..properties.versions import sync_view_layer
 from .placements import with_sets
 from .stage import Stage, take_cuts
 
@@ -74,6 +75,7 @@ def simulated(scene: Any, objects: Sequence[Any], last_frame: int) -> Iterator[S
                 obj.hide_viewport = False
                 if obj not in copy.collection.objects.values():
                     copy.collection.objects.link(obj)
+            sync_view_layer(copy)
             copy.render.frame_map_old = copy.render.frame_map_new
             copy.frame_current, cuts = (first := _first_frame(data, copy)), take_cuts(copy)
             view_layer = copy.view_layers[0]

@@ -11,7 +11,9 @@ from typing import Any
 
 import bpy
 
-from . import handlers, render_job
+from ..properties import handlers
+from ..properties.versions import sync_view_layer
+from . import render_job
 from .channels import curves
 
 _USERS_SCENE = "emberline_scene"
@@ -143,13 +145,18 @@ def pull_in(data: Any, collection: Any, objects: Sequence[Any], with_geometry: b
     """Has objects evaluated wherever a collection is. A hidden one is, only for the sake of a child that needs it."""
     for obj in objects:
         child = data.objects.new(".Emberline", None)
-        child.parent, child.parent_type = obj, "VERTEX" if with_geometry else "OBJECT"
+        child.parent = obj
+        if with_geometry:  # which a driver on the dimensions needs, for every type of object
+            driver = child.driver_add("location", 0).driver
+            driver.type, target = "SUM", driver.variables.new().targets[0]
+            target.id, target.data_path = obj, "dimensions[0]"
         collection.objects.link(child)
 
 
 def _stage(data: Any, scene: Any, scratch: Any, objects: Sequence[Any], shapes: Sequence[Any]) -> Stage:
     pull_in(data, scratch.collection, objects, with_geometry=False)
     pull_in(data, scratch.collection, shapes, with_geometry=True)
+    sync_view_layer(scratch)
     scratch.frame_set(scene.frame_current, subframe=scene.frame_subframe)
     depsgraph = scratch.view_layers[0].depsgraph
     used = [each.original for each in depsgraph.ids]

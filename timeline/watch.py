@@ -6,7 +6,8 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
-from . import handlers, placements, playback, render_job, stage, tracks
+from ..properties import handlers
+from . import placements, playback, render_job, stage, tracks
 from .clock import current_frame
 from .copies import reseed_copies
 from .placements import Key, Placement

@@ -7,7 +7,7 @@ from typing import Any
 
 import bpy
 
-_EVENTS = ("frame_change", "depsgraph_update", "blend_import", "render")
+_EVENTS = ("frame_change", "depsgraph_update", "blend_import", "render", "composite")
 
 
 def factory(handlers: Mapping[str, Any]) -> tuple[Callable[[], None], Callable[[], None]]:
