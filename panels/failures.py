@@ -33,7 +33,8 @@ def _draw_status(header: Any, _context: bpy.types.Context) -> None:
     if failures.messages():
         row = header.layout.row()
         row.alert = True
-        row.popover(EMBERLINE_PT_failures.__name__, text="Emberline: particles will not render right", icon="ERROR")
+        row.label(text="Emberline has render errors", icon="ERROR")
+        header.layout.popover(EMBERLINE_PT_failures.__name__, text="Details")
 
 
 def register() -> None:

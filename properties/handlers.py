@@ -27,6 +27,12 @@ def factory(handlers: Mapping[str, Any]) -> tuple[Callable[[], None], Callable[[
     return register, unregister
 
 
+def move(name: str, handler: Callable[..., None], to_front: bool) -> None:
+    """While the list runs, a handler that has run may go to the front, and one that has not to the back."""
+    own = getattr(bpy.app.handlers, name)
+    own.insert(0 if to_front else len(own), own.pop(own.index(handler)))
+
+
 @contextmanager
 def muted() -> Iterator[None]:
     """No add-on's handlers see the frames, updates, imports or renders within. They are meant for the user's scenes."""

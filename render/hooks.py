@@ -11,7 +11,7 @@ from bpy.app.handlers import persistent
 
 from ..properties import handlers
 from ..properties.versions import compositor_nodes
-from ..timeline import placements, render_job, scripted, watch
+from ..timeline import placements, render_job, scripted, stage, watch
 from ..timeline.clock import current_frame
 from . import failures, generated, pool, staging, strips
 from .staging import Frames, Staging
@@ -101,6 +101,8 @@ def _stage_frame(scene: Any) -> None:
     if render.by_frame or not found:
         wanted, found = needed, _stage(needed, rendered, is_whole=False)
     render.staged = {each.session_uid: frames for each, frames in wanted.items()}
+    if is_job:
+        stage.flush_edits()  # staging is no edit
     render.edits = watch.edit_count() if is_job and wanted is not needed else None
     placements.in_scene(scene)  # which the render's thread does not look for
     _announce(cause for each in needed for cause in found[each])
@@ -169,8 +171,7 @@ def _before_save(*_: Any) -> None:
         failures.announce([cause for causes in found.values() for cause in causes])
     elif placements.has_effects() and _State.render.edits != watch.edit_count():
         failures.of_file.append(failures.SAVED_IN_RENDER)
-        if render_job.is_main_thread():
-            failures.announce(failures.of_file)
+        print(f"Emberline: {failures.SAVED_IN_RENDER}")
 
 
 @persistent

@@ -3,6 +3,7 @@
 A scenario finds EMBERLINE_ACTIONS, EMBERLINE_SEED and LIMIT, the seconds after which it is stopped, in `os.environ`.
 """
 
+import json
 import os
 import shutil
 import subprocess
@@ -21,6 +22,8 @@ SCENARIOS = [
     *(f"scenarios.{name}" for name in ("first_steps", "views", "path_edit", "panels", "curve_widget", "handles")),
     *(f"scenarios.{name}" for name in ("output", "example_scenes")),
     *(f"guides.{name}" for name in ("muzzle_flash", "fireworks", "campfire", "rocket_trail", "spell")),
+    *(f"shots.{name}" for name in ("saving_during_an_animation", "a_busy_main_thread", "scene_strips", "a_failure")),
+    "shots.playback_samples_only_ahead",
     pytest.param("scenarios.samples", marks=needs_samples),
 ]
 
@@ -38,8 +41,7 @@ def unpacked_blender(tmp_path_factory):
     assert result.returncode == 0, result.stdout
 
 
-@pytest.mark.parametrize("scenario", SCENARIOS)
-def test_in_a_window(scenario, tmp_path):
+def run(scenario, tmp_path):
     # That Blender sees only its working folder.
     shutil.copytree(installed.ROOT / "tests" / "window", tmp_path / "window")
     shutil.copy(installed.SCRATCH / "emberline.zip", tmp_path)
@@ -57,6 +59,21 @@ def test_in_a_window(scenario, tmp_path):
         pytest.fail(f"{result.stdout[-6000:]}\nOut of time. LIMIT sets the seconds.", pytrace=False)
     if "SCENARIO PASSED" not in result.stdout or "Traceback" in result.stdout or "Error" in result.stdout:
         pytest.fail(result.stdout[-6000:], pytrace=False)
+
+
+@pytest.mark.parametrize("scenario", SCENARIOS)
+def test_in_a_window(scenario, tmp_path):
+    run(scenario, tmp_path)
+
+
+def test_random_actions_change_nothing_that_a_twin_with_no_emitters_keeps(tmp_path):
+    logs = []
+    for name in ("with_emitters", "twin"):
+        run(f"random_actions.{name}", tmp_path / name)
+        logs.append([json.loads(line) for line in (tmp_path / name / "states.jsonl").read_text().splitlines()])
+    assert len(logs[0]) == int(os.environ.get("EMBERLINE_ACTIONS", "120"))
+    for ours, twins in zip(*logs, strict=True):
+        assert ours == twins
 
 
 def test_a_scenario_gets_its_settings_and_is_stopped_at_the_limit(tmp_path):

@@ -206,18 +206,20 @@ def chains_with_sets(scene: Any, hidden: str = "hide_viewport") -> dict[tuple[An
     return found
 
 
-_found: dict[int, list[Placement]] = {}
+# With how many objects the file had: Blender reports none that a frame handler adds or deletes.
+_found: dict[int, tuple[list[Placement], int]] = {}
 
 
 def in_scene(scene: Any) -> list[Placement]:
-    if scene.session_uid not in _found:
-        _found[scene.session_uid] = [Placement(*each) for each in chains_with_sets(scene).items()]
-    return _found[scene.session_uid]
+    count = len(bpy.data.objects)
+    if scene.session_uid not in _found or _found[scene.session_uid][1] != count:
+        _found[scene.session_uid] = [Placement(*each) for each in chains_with_sets(scene).items()], count
+    return _found[scene.session_uid][0]
 
 
 def known(scene: Any) -> list[Placement]:
     """Those that have been found since the last edit."""
-    return _found.get(scene.session_uid, [])
+    return _found.get(scene.session_uid, ([],))[0]
 
 
 def any_known() -> bool:

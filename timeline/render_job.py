@@ -58,12 +58,13 @@ def on_main_thread(work: Callable[[], T]) -> T:
                 _State.is_waiting = False
 
     _queue.put(run)
-    idle, used = 0, time.process_time()
+    patience, used = 1.0, time.process_time()
     while not futures.wait([future], 1).done:
         before, used = used, time.process_time()
-        idle = idle + 1 if used - before < 0.02 else 0
         is_in_python = threading.main_thread().ident in sys._current_frames()
-        if idle >= (_IDLE_SECONDS_IN_PYTHON if is_in_python else _IDLE_SECONDS) and future.cancel():
+        spent = 1 / (_IDLE_SECONDS_IN_PYTHON if is_in_python else _IDLE_SECONDS)
+        patience = patience - spent if used - before < 0.02 else 1
+        if patience < 0 and future.cancel():
             raise TimeoutError("Blender did not respond when the render began. Render again")
     return future.result()
 

@@ -54,20 +54,17 @@ def _bracket(name: str) -> tuple[Callable[..., None], Callable[..., None]]:
 
     @persistent
     def first(scene: bpy.types.Scene, _depsgraph: object = None) -> None:
-        own, is_main = getattr(bpy.app.handlers, name), render_job.is_main_thread()
+        is_main = render_job.is_main_thread()
         _before.pop(is_main, None)
         if not _others(name):
             return
-        if own[-1] is not last:
-            own.append(own.pop(own.index(last)))
+        handlers.move(name, last, to_front=False)
         with suppress(ReferenceError):  # a script has just deleted one of the objects
             _before[is_main] = [(each, _state(each)) for each in _known(scene)]
 
     @persistent
     def last(_scene: bpy.types.Scene, _depsgraph: object = None) -> None:
-        own = getattr(bpy.app.handlers, name)
-        if own[0] is not first:
-            own.insert(0, own.pop(own.index(first)))
+        handlers.move(name, first, to_front=True)
         with suppress(ReferenceError):
             for placement, state in _before.pop(render_job.is_main_thread(), ()):
                 if state != _state(placement):
@@ -90,21 +87,18 @@ def failures(scene: bpy.types.Scene) -> list[str]:
     return [cause for each in (_known(scene) if _moved else ()) if (cause := failure(each))]
 
 
-_FIRSTS, _LASTS = zip(*map(_bracket, _LISTS), strict=True)
-_register, _unregister = zip(
-    *(handlers.factory(dict(zip(_LISTS, each, strict=True))) for each in (_FIRSTS, _LASTS)), strict=True
-)
+_BRACKETS = {name: _bracket(name) for name in _LISTS}
+_FACTORIES = [handlers.factory({name: each}) for name, pair in _BRACKETS.items() for each in pair]
 
 
 def register() -> None:
-    for each in _register:
-        each()
-    for name, first in zip(_LISTS, _FIRSTS, strict=True):
-        own = getattr(bpy.app.handlers, name)
-        own.insert(0, own.pop(own.index(first)))
+    for add, _ in _FACTORIES:
+        add()
+    for name, (first, _) in _BRACKETS.items():
+        handlers.move(name, first, to_front=True)
 
 
 def unregister() -> None:
-    for each in _unregister:
-        each()
+    for _, remove in _FACTORIES:
+        remove()
     _moved.clear()

@@ -20,6 +20,7 @@ _USERS_SCENE = "emberline_scene"
 
 # The scenes that have been drawn since the last sampling.
 in_use: set[int] = set()
+_changing_frame: list[bpy.types.Scene] = []
 
 
 def flush_edits(*also: bpy.types.ViewLayer) -> None:
@@ -27,7 +28,21 @@ def flush_edits(*also: bpy.types.ViewLayer) -> None:
     context: Any = bpy.context
     in_windows = (window.view_layer for window in context.window_manager.windows)
     for view_layer in {context.view_layer, *in_windows, *also} - {None}:
-        view_layer.update()
+        if view_layer.id_data not in _changing_frame:
+            view_layer.update()
+
+
+@contextmanager
+def changing_frame(scene: bpy.types.Scene) -> Iterator[None]:
+    """For a frame handler. Evaluating the scene within one reports the new frame as an edit, to every add-on.
+
+    Blender itself evaluates whatever the handler tags, and reports none of it.
+    """
+    _changing_frame.append(scene)
+    try:
+        yield
+    finally:
+        _changing_frame.pop()
 
 
 @contextmanager

@@ -122,7 +122,11 @@ def _is_evaluated(placement: Placement, depsgraph: Any) -> bool:
 
 @persistent
 def _before_frame(scene: Any, _depsgraph: Any) -> None:
-    """A frame change evaluates pending edits without reporting them, so they are looked at here."""
+    """A frame change evaluates pending edits without reporting them, so they are looked at here.
+
+    It runs first, or whatever another handler sets on each frame would pass for an edit.
+    """
+    handlers.move("frame_change_pre", _before_frame, to_front=True)
     if not render_job.is_main_thread() or not placements.any_known():
         return
     graphs = [layer.depsgraph for layer in scene.view_layers if layer.depsgraph]
@@ -136,7 +140,8 @@ def _before_frame(scene: Any, _depsgraph: Any) -> None:
 @persistent
 def _after_frame(scene: Any, depsgraph: Any) -> None:
     if not bpy.app.background and render_job.is_main_thread() and depsgraph.mode == "VIEWPORT":
-        _sample(scene)
+        with stage.changing_frame(scene):
+            _sample(scene)
 
 
 @persistent
