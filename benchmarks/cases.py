@@ -17,7 +17,8 @@ import numpy as np
 import pictures
 import rigs
 from bl_ext.user_default.emberline.gpu_draw import resources, sources
-from bl_ext.user_default.emberline.render import generated, staging
+from bl_ext.user_default.emberline.render import generated
+from bl_ext.user_default.emberline.render.staging import Staging
 from scenes import SCENES, SIZE
 from support import STREAM, add_layer, configure, curves_of, empty, key, layer_of, make
 
@@ -158,7 +159,7 @@ def triggers() -> dict[str, Any]:
 def _prepare(scene: Any, frame: int) -> None:
     """Stages the particles and evaluates them, as a render does before it draws."""
     scene.frame_set(frame)
-    for carrier in staging.stage(scene, (frame, frame)):
+    for carrier in Staging(scene).stage(scene, (frame, frame)).carriers:
         carrier.hide_viewport = False
     bpy.context.view_layer.update()
 
@@ -170,7 +171,6 @@ def render() -> dict[str, Any]:
     trees = {tree.session_uid for tree in bpy.data.node_groups}
 
     def again(step: int) -> None:
-        generated.remove_passing()
         layer.speed[1] = 6 + step / 100
         _prepare(scene, 1000)
 
@@ -184,12 +184,13 @@ def first_render() -> dict[str, Any]:
     found = {}
     for name in api.library():
         scene = Bench().scene
+        generated.free_templates()
         api.add_emitter(name)
-        found[name] = milliseconds(lambda scene=scene: staging.stage(scene, (30, 30)))
+        found[name] = milliseconds(lambda scene=scene: Staging(scene).stage(scene, (30, 30)))
     scene = Bench().scene
     api.add_emitter("Campfire")
     scene.render.resolution_percentage, scene.eevee.taa_render_samples = 25, 16
-    staging.stage(scene, (1, 1))
+    Staging(scene).stage(scene, (1, 1))
     return {"setup": found, "eevee": milliseconds(bpy.ops.render.render)}
 
 

@@ -2,10 +2,13 @@
 
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
-from collections.abc import Callable, Mapping
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +18,15 @@ sys.path.insert(0, str(HERE.parent / "tools"))
 import browser
 import scenes
 
+FIRST_RELEASE = "896f1e2"
 
-def _measured(*arguments: object, cold: bool = False) -> Any:
+
+def _measured(
+    *arguments: object, cold: bool = False, program: object = sys.executable, folder: str | None = None
+) -> Any:
     environment = os.environ | {"MESA_SHADER_CACHE_DISABLE": str(cold).lower()}
-    result = subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, text=True, env=environment)
+    command = list(map(str, (program, *arguments)))
+    result = subprocess.run(command, capture_output=True, text=True, env=environment, cwd=folder)
     lines = [line for line in result.stdout.splitlines() if line.startswith("{")]
     if not lines:
         raise RuntimeError(result.stdout + result.stderr)
@@ -28,6 +36,27 @@ def _measured(*arguments: object, cold: bool = False) -> Any:
 
 def ours(case: str, *arguments: object, cold: bool = False) -> Any:
     return _measured(HERE / "cases.py", case, *map(json.dumps, arguments), cold=cold)
+
+
+@contextmanager
+def first_release() -> Iterator[Path]:
+    """A checkout of it."""
+    with tempfile.TemporaryDirectory() as folder:
+        archive = subprocess.run(["git", "archive", FIRST_RELEASE], cwd=HERE.parent, capture_output=True, check=True)
+        subprocess.run(["tar", "-xC", folder], input=archive.stdout, check=True)
+        yield Path(folder)
+
+
+def saves(checkout: Path, case: str) -> Any:
+    return _measured(HERE / "saves.py", checkout, case)
+
+
+def window_playback(checkout: Path) -> Any:
+    subprocess.run([sys.executable, checkout / "tools" / "installed.py"], capture_output=True, check=True)
+    with tempfile.TemporaryDirectory() as folder:  # that Blender sees only its working folder
+        for path in (checkout / "build" / "emberline.zip", HERE / "window_playback.py"):
+            shutil.copy(path, folder)
+        return _measured("-P", "window_playback.py", program=HERE.parent / "tools" / "blender-window", folder=folder)
 
 
 def peer(kind: str, live: int) -> Any:

@@ -1,6 +1,6 @@
 """Measures Emberline beside its peers in one run, and prints the tables of docs/performance.md.
 
-Usage: python tools/environments.py 5.2 benchmarks/run.py [targets] [effects] [memory] [costs]
+Usage: python tools/environments.py 5.2 benchmarks/run.py [targets] [effects] [memory] [costs] [shots]
 It needs the peers' scripts and the wawa-vfx samples in ../shared, and Linux for the memory figures.
 """
 
@@ -9,7 +9,7 @@ import sys
 from functools import partial
 from typing import Any
 
-from measure import chromium, in_turns, ours, peer, peer_to_frame_1000
+from measure import HERE, chromium, first_release, in_turns, ours, peer, peer_to_frame_1000, saves, window_playback
 from scenes import SCENES
 
 WAWA = "wawa-vfx in Chromium"
@@ -55,7 +55,7 @@ def targets() -> None:
     _, middle, large = (each["ours"] for each in others)
     small, unseen, idle = ours("playback", 1000), ours("unseen"), ours("no_emitters")
     crowds = {how: ours("crowd", how) for how in ("drifting", "circling", "constrained")}
-    edit, shots, render, first, sheet, order = (
+    edit, keyed, render, first, sheet, order = (
         ours("key_edit"),
         ours("triggers"),
         ours("render"),
@@ -106,11 +106,11 @@ def targets() -> None:
             "50 or more",
             ratio(edit["stepping"], edit["edit"]),
         ),
-        ("1,000 triggers / one", "1.2 or less", ratio(shots["thousand"], shots["one"])),
+        ("1,000 triggers / one", "1.2 or less", ratio(keyed["thousand"], keyed["one"])),
         (
             "Unevenness of motion at frames 100 and 100,000",
             "Equal",
-            f"{shots['jitter 100']:.4f} and {shots['jitter 100000']:.4f} mm",
+            f"{keyed['jitter 100']:.4f} and {keyed['jitter 100000']:.4f} mm",
         ),
         ("Simulation nodes / Emberline, to frame 1,000 for a render", "20 or more", ratio(simulated, render["again"])),
         ("The same, building the nodes too", "", ratio(simulated, render["first"])),
@@ -160,7 +160,37 @@ def costs() -> None:
     print(f"{hardware}, {os.cpu_count()} cores")
 
 
+def shots() -> None:
+    """Saves, and playback in the window, beside the first release."""
+
+    def row(label: str, figure: str, old: Any, new: Any) -> tuple[str, ...]:
+        values = (f"{each[figure]:,.{0 if each[figure] >= 20 else 2}f}" for each in (old, new))
+        return label, *values, f"**{old[figure] / new[figure]:.1f}**"
+
+    figures = {"first": "first save, s", "again": "next save, s", "undone": "save after an undo past both, s"}
+    figures |= {"memory": "added memory, MB", "nodes": "nodes"}
+    rows = []
+    with first_release() as released:
+        for case, rounds in (("five", 3), ("eighteen", 1)):
+            both = in_turns(
+                rounds, {name: partial(saves, at, case) for name, at in (("old", released), ("new", HERE.parent))}
+            )
+            rows += [row(f"{case.title()} presets: {label}", name, *both.values()) for name, label in figures.items()]
+        both = list(map(window_playback, (released, HERE.parent)))
+        for kind in ("mean", "worst"):
+            rows += [
+                row(f"Playing from frame {at:,}: {kind} frame change, ms", f"{kind} {at}", *both)
+                for at in (200, 10_000)
+            ]
+    table(("Measure", "First release", "Now", "Ratio"), *rows)
+    crowd = saves(HERE.parent, "rockets")
+    table(
+        ("200 keyed Rocket Trails, 2,000 frames", "Save, s", "Added memory, MB", "File, MB"),
+        ("Now", crowd["first"], crowd["memory"], crowd["file"]),
+    )
+
+
 if __name__ == "__main__":
-    sections = {section.__name__: section for section in (targets, effects, memory, costs)}
+    sections = {section.__name__: section for section in (targets, effects, memory, costs, shots)}
     for name in sys.argv[1:] or sections:
         sections[name]()

@@ -1,12 +1,13 @@
 """Registers a set of application handlers, and keeps handlers from seeing our own work."""
 
 import atexit
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import bpy
 
+_PACKAGE = __name__.removesuffix("properties.handlers")
 _EVENTS = ("frame_change", "depsgraph_update", "blend_import", "render", "composite")
 
 
@@ -27,10 +28,18 @@ def factory(handlers: Mapping[str, Any]) -> tuple[Callable[[], None], Callable[[
     return register, unregister
 
 
+def others(handlers: Sequence[Callable[..., None]]) -> list[Callable[..., None]]:
+    """Those that are not Emberline's."""
+    return [each for each in handlers if not (getattr(each, "__module__", None) or "").startswith(_PACKAGE)]
+
+
 def move(name: str, handler: Callable[..., None], to_front: bool) -> None:
-    """While the list runs, a handler that has run may go to the front, and one that has not to the back."""
+    """Past all others' handlers. While a list runs, one that has run may go forward, and one that has not go back."""
     own = getattr(bpy.app.handlers, name)
-    own.insert(0 if to_front else len(own), own.pop(own.index(handler)))
+    place = own.index(handler)
+    if others(own[:place] if to_front else own[place:]):
+        rest = own[:place] + own[place + 1 :]
+        own[:] = [handler, *rest] if to_front else [*rest, handler]
 
 
 @contextmanager

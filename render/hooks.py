@@ -10,11 +10,11 @@ import bpy
 from bpy.app.handlers import persistent
 
 from ..properties import handlers
-from ..properties.versions import compositor_nodes
 from ..timeline import placements, render_job, scripted, stage, watch
 from ..timeline.clock import current_frame
-from . import failures, generated, pool, staging, strips
-from .staging import Frames, Staging
+from . import failures, generated, pool, staging
+from .frames import Frames, shot, whole_file, with_others
+from .staging import Staging
 
 _QUICK_SECONDS = 2  # of sampling, which a still from the interface may spend on other frames
 
@@ -34,29 +34,6 @@ class _Render:
 class _State:
     render = _Render()
     is_slow = False  # to stage the whole file
-
-
-def _shot(scene: Any) -> Frames:
-    now = current_frame(scene)
-    return min(scene.frame_start, now), max(scene.frame_end, now)
-
-
-def _with_others(wanted: Iterable[tuple[Any, Frames]]) -> dict[Any, Frames]:
-    """Adds the scenes that these scenes' compositors and strips render."""
-    found: dict[Any, Frames] = {}
-    pending = list(wanted)
-    while pending:
-        scene, frames = pending.pop()
-        old = found.get(scene)
-        found[scene] = frames = (min(old[0], frames[0]), max(old[1], frames[1])) if old else frames
-        if frames != old:
-            pending += [(node.scene, frames) for node in compositor_nodes(scene) if getattr(node, "scene", None)]
-            pending += [(it.scene, _shot(it.scene)) for it in strips.all_strips(scene) if getattr(it, "scene", None)]
-    return found
-
-
-def _whole_file() -> dict[Any, Frames]:
-    return _with_others((scene, _shot(scene)) for scene in bpy.data.scenes)
 
 
 def _stage(wanted: dict[Any, Frames], rendered: Any, is_whole: bool, is_save: bool = False) -> dict[Any, list[str]]:
@@ -92,10 +69,10 @@ def _stage_frame(scene: Any) -> None:
     """
     render, is_job = _State.render, bpy.app.is_job_running("RENDER")
     rendered = next(each for each in bpy.data.scenes if each.session_uid == render.scene)
-    needed = _with_others((each, (current_frame(each), current_frame(each))) for each in (rendered, scene))
+    needed = with_others((each, (current_frame(each), current_frame(each))) for each in (rendered, scene))
     wanted, found = needed, {}
     if not render.by_frame and (render.staged or (is_job and not _State.is_slow)):
-        wanted = _whole_file() if is_job else _with_others((each, _shot(each)) for each in (rendered, scene))
+        wanted = whole_file() if is_job else with_others((each, shot(each)) for each in (rendered, scene))
         found = _stage(wanted, rendered, is_whole=is_job)
         render.by_frame = any(found[each] for each in needed)  # they may be right on this frame
     if render.by_frame or not found:
@@ -119,7 +96,7 @@ def _before_frame(scene: Any, _depsgraph: Any = None) -> None:
     render = _State.render
     render.scene, render.open_frames = render.scene or scene.session_uid, render.open_frames + 1
     first, last = render.staged.get(scene.session_uid, (1, 0))
-    if not first <= current_frame(scene) <= last:
+    if not first <= current_frame(scene) <= last and placements.has_effects():
         try:
             render_job.on_main_thread(lambda: _stage_frame(scene))
         except TimeoutError as error:
@@ -144,9 +121,10 @@ def _end_render() -> None:
 @persistent
 def _after_render(scene: Any, _depsgraph: Any = None) -> None:
     """A cancelled animation leaves its last frame open. A job is ended from the main thread, once it has stopped."""
-    is_outermost = scene.session_uid == _State.render.scene or not _State.render.open_frames
-    if is_outermost and not bpy.app.is_job_running("RENDER"):
-        _end_render()
+    if scene.session_uid == _State.render.scene or not _State.render.open_frames:
+        _State.render.open_frames = 0
+        if not bpy.app.is_job_running("RENDER"):
+            _end_render()
 
 
 def _is_rendering() -> bool:
@@ -157,18 +135,23 @@ def check() -> list[str]:
     """Tries what a save would, and returns what is still wrong."""
     if _is_rendering():
         raise ValueError("Nothing can be checked until the render has ended")
-    _stage(_whole_file(), bpy.context.scene, is_whole=True, is_save=True)
+    _stage(whole_file(), bpy.context.scene, is_whole=True, is_save=True)
     pool.release()
     return failures.messages()
 
 
+def _stage_save() -> None:
+    _State.render.staged.clear()
+    found = _stage(whole_file(), bpy.context.scene, is_whole=True, is_save=True)
+    failures.announce([cause for causes in found.values() for cause in causes])
+
+
 @persistent
 def _before_save(*_: Any) -> None:
+    """A render's own handlers may save, on its thread. The main thread can only save what a job has staged."""
     failures.of_file.clear()
-    if not bpy.app.is_job_running("RENDER") and not _State.render.open_frames:
-        _State.render.staged.clear()  # a script may save between two frames
-        found = _stage(_whole_file(), bpy.context.scene, is_whole=True, is_save=True)
-        failures.announce([cause for causes in found.values() for cause in causes])
+    if not (render_job.is_reading() and render_job.is_main_thread()):
+        render_job.on_main_thread(_stage_save)
     elif placements.has_effects() and _State.render.edits != watch.edit_count():
         failures.of_file.append(failures.SAVED_IN_RENDER)
         print(f"Emberline: {failures.SAVED_IN_RENDER}")

@@ -14,14 +14,13 @@ from ..timeline.playback import Moment
 from ..timeline.tracks import Tracks
 from . import carriers, generated, pool, visibility
 from .carriers import Scheduled, Surroundings
+from .frames import Frames
 from .shapes import RenderShapes
 from .strips import Cuts
 from .visibility import Visibility
 
 TRANSPARENT_BOUNCES = 1024  # the most that Cycles takes
 BEYOND = 10_000  # frames outside a saved shot that its still emitters are ready for
-
-Frames = tuple[float, float]
 
 
 def scenery(scene: Any, collection: Any) -> Any:

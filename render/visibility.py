@@ -65,8 +65,8 @@ class Visibility(NamedTuple):
         set_ray_visibility(carrier, self.rays, self.is_holdout)
         for view_layer, role in zip(scene.view_layers, self.roles, strict=True):
             layer = next(each for each in view_layer.layer_collection.children if each.collection == collection)
-            for name, value in ({"exclude": True} if role is None else role._asdict()).items():
-                if value:
+            for name, value in {"exclude": role is None, **(role._asdict() if role else {})}.items():
+                if getattr(layer, name) != value:
                     setattr(layer, name, value)
 
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import rigs
 from bl_ext.user_default.emberline.render import generated
-from rendering import camera, load, render, saved, set_up
+from rendering import camera, load, on_farm, render, saved, set_up
 from support import STREAM, activate, api, empty, extent, in_new_process, in_scenes, key, layer_of, make, seen
 
 ACTIONS = {
@@ -175,7 +175,8 @@ def test_a_render_that_could_not_start_leaves_the_next_one_right(scene, tmp_path
     assert extent(render(1)) == pytest.approx((0.5, 1.5, -0.5, 0.5))
 
 
-def test_a_script_can_save_between_the_frames_of_a_render(scene, tmp_path):
+@pytest.mark.parametrize("when", ["render_pre", "render_post", "render_write"])
+def test_a_script_can_save_within_a_render(scene, tmp_path, when):
     set_up("cycles", 8, 1)
     make()
     camera(width=4)
@@ -184,12 +185,21 @@ def test_a_script_can_save_between_the_frames_of_a_render(scene, tmp_path):
     def save(*_):
         saved(tmp_path)
 
-    bpy.app.handlers.render_write.append(save)
+    getattr(bpy.app.handlers, when).append(save)
     try:
         bpy.ops.render.render(animation=True)
     finally:
-        bpy.app.handlers.render_write.remove(save)
+        getattr(bpy.app.handlers, when).remove(save)
     assert [load(path)[4, 4, 0] for path in sorted((tmp_path / "frames").iterdir())] == [1] * 4
+    assert on_farm(tmp_path / "shot.blend", 200)[0][4, 4, 0] == 1
+
+
+def test_persistent_data_is_never_stale(scene):
+    set_up("cycles", 16, 1).render.use_persistent_data = True
+    emitter = make()
+    camera(width=4)
+    for emitter.location.x in (0, 1, -1):
+        assert extent(render())[0] == emitter.location.x - 0.5
 
 
 def test_an_undo_past_a_save_builds_no_nodes_again(tmp_path):

@@ -40,9 +40,9 @@ def test_drivers_that_read_the_scene(scene, how):
     for index, path in enumerate(('["pace"]', "gravity[1]", "unit_settings.scale_length")):
         read_scene(emitter.parent, index, path, how)
     scene.frame_set(3)
-    before = scene["pace"], len(bpy.data.actions), scene.animation_data.action.users
+    before = scene["pace"], len(bpy.data.actions), scene.animation_data.action.users, scene.users
     assert api.particles(emitter, 21).position[0] == pytest.approx((4, 4, 3), abs=1e-4)
-    assert (scene["pace"], len(bpy.data.actions), scene.animation_data.action.users) == before
+    assert (scene["pace"], len(bpy.data.actions), scene.animation_data.action.users, scene.users) == before
     follows_blender(emitter, (7, 30))
 
 

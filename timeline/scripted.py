@@ -18,14 +18,13 @@ from .placements import Key, Placement, factors
 _LISTS = ("frame_change_pre", "frame_change_post")
 
 # For each placement that was moved, the handlers that may have done it. It is mended once one of them is gone.
-_moved: dict[Key, list[object]] = {}
+_moved: dict[Key, list[Callable[..., None]]] = {}
 _before: dict[bool, list[tuple[Placement, list[object]]]] = {}  # on the main thread, and on a render's
 _movers: WeakKeyDictionary[Placement, list[Any]] = WeakKeyDictionary()
 
 
-def _others(name: str) -> list[object]:
-    package = __name__.rpartition(".timeline")[0]
-    return [each for each in getattr(bpy.app.handlers, name) if not getattr(each, "__module__", "").startswith(package)]
+def _others(name: str) -> list[Callable[..., None]]:
+    return handlers.others(getattr(bpy.app.handlers, name))
 
 
 def _known(scene: bpy.types.Scene) -> list[Placement]:

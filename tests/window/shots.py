@@ -83,6 +83,15 @@ def saving_during_an_animation():
     assert failures.messages() == []
 
 
+def saving_from_a_render_handler():
+    """As add-ons do that keep a copy of each rendered file. They run on the render's thread."""
+    shot(24)
+    path = Path("copy.blend").resolve()
+    bpy.app.handlers.render_pre.insert(0, lambda *_: bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True))
+    assert left_edge((yield from renders.f12("handler"))) == 1
+    assert left_edge(renders.on_farm(path, 17)) == 17
+
+
 def a_busy_main_thread():
     shot()
     with ui.in_viewport():
@@ -163,6 +172,7 @@ def playback_samples_only_ahead():
         for has_slate in (False, True):
             if has_slate:
                 handlers.insert(0, lambda scene, _: setattr(slate.data, "body", str(scene.frame_current)))
+                scene.frame_set(scene.frame_current + 1)  # on which our own handlers move ahead of it
             requests.clear()
             last = scene.frame_current + 70
             tap("SPACE")
