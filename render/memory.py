@@ -11,7 +11,7 @@ from ..core.expr import Kind
 from ..core.parts import Part
 from ..core.runs import SLACK_RATIO
 from ..core.schedule import When, longest
-from ..core.spans import Spans
+from ..core.spans import ScheduleError, Spans
 from ..core.track import POSE, STATE, Floats
 from ..timeline.clock import Clock
 from .layout import BEHIND, HALF, HEADER_ROWS, PLACES
@@ -24,6 +24,7 @@ MAX_RENDERED = 20_000_000  # sprites of one layer in one frame
 # Nodes work in single precision, which is good to a tenth of a millimetre only within a span that is short.
 _LONGEST_SPAN = 4.0
 _MOST_IN_SPAN = 2**22
+_MOST_SEGMENTS = 2**24
 _SLACK = 4e-6
 _NEVER = 1e9
 
@@ -97,6 +98,8 @@ def _reach(part: Part, when: When) -> tuple[Floats, float]:
 
 def scheduled(part: Part, when: When) -> Spans:
     """Raises ValueError for what is past a limit."""
+    if (segments := len(when.cast.start)) > _MOST_SEGMENTS:
+        raise ScheduleError(f"Its emitters' paths have {segments:,} pieces; renders take {_MOST_SEGMENTS:,}")
     spans = part.spans(when)
     if (peak := _peak(spans, float(_reach(part, when)[0].max()))) > MAX_RENDERED:
         raise ValueError(

@@ -7,6 +7,7 @@ from typing import Any
 
 import bpy
 
+from ..core.spans import ScheduleError
 from ..properties.groups import scene_setting
 from ..timeline import copies, placements, scripted
 from ..timeline.placements import CONVERTED, Placement
@@ -20,6 +21,7 @@ from .strips import Cuts
 from .visibility import Visibility
 
 TRANSPARENT_BOUNCES = 1024  # the most that Cycles takes
+_MOST_BATCHES = 8
 BEYOND = 10_000  # frames outside a saved shot that its still emitters are ready for
 
 
@@ -96,7 +98,17 @@ class Staging:
             found = self.scheduled(scene, still, frames, beyond)
         except ValueError:  # it may be only the frames outside the shot that are too heavy
             found = self.scheduled(scene, still, frames)
-        return found + self.scheduled(scene, moving, frames)
+        return found + self._in_batches(scene, moving, frames, _MOST_BATCHES)
+
+    def _in_batches(self, scene: Any, group: Sequence[Placement], frames: Frames, most: int) -> list[Scheduled]:
+        """A crowd has a span for each segment of each track, which can be more than one schedule holds."""
+        try:
+            return self.scheduled(scene, group, frames)
+        except ScheduleError:
+            if most == 1 or len(group) == 1:
+                raise
+        halves = group[: len(group) // 2], group[len(group) // 2 :]
+        return [each for half in halves for each in self._in_batches(scene, half, frames, most // 2)]
 
     def _effects(
         self, scene: Any, group: Sequence[Placement], frames: Frames, beyond: int, failures: list[str]

@@ -6,6 +6,7 @@ import bpy
 import numpy as np
 import pytest
 import rigs
+from bl_ext.user_default.emberline.core import spans
 from bl_ext.user_default.emberline.render import failures
 from rendering import camera, load, on_farm, render, saved, set_up, staged
 from support import STREAM, api, empty, in_new_process, key, layer_of, layers_of, make, reopen
@@ -16,7 +17,6 @@ def shot(scene):
     """With one sound effect, in the middle of the picture."""
     set_up("cycles", 8, 1)
     camera(width=4)
-    rigs.driver(empty())
     make(intensity=0.5).constraints.new("LIMIT_LOCATION")
 
 
@@ -110,6 +110,18 @@ def test_an_emitter_that_a_handler_moves_is_named(scene, tmp_path, when, moved):
         getattr(bpy.app.handlers, when).remove(move)
     saved(tmp_path)
     assert failures.messages() == []
+
+
+def test_a_crowd_with_more_spans_than_one_schedule_holds(monkeypatch):
+    bpy.data.objects.remove(bpy.data.objects["Effect"])
+    crowd = [make(**STREAM, life=0.5, sort=False)]
+    crowd += [api.add_emitter(crowd[0].emberline.effect) for _ in range(3)]
+    for number, emitter in enumerate(crowd):
+        key(emitter, "location", {1: (0, number, 0), 40: (4, number, 0)})
+    expected = np.concatenate([api.particles(emitter, 30).position for emitter in crowd])
+    monkeypatch.setattr(spans, "MAX_SPANS", 60)  # each emitter has one for each frame
+    with staged(1, 40) as faces:
+        np.testing.assert_allclose(faces(30)["position"].mean(axis=1), expected, atol=1e-4)
 
 
 def test_200_keyed_rocket_trails_over_2000_frames_fit(scene):
