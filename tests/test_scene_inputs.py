@@ -1,5 +1,7 @@
 """Particles follow whatever moves their emitter or shapes their births in the user's own scene."""
 
+import itertools
+
 import bpy
 import numpy as np
 import pytest
@@ -113,6 +115,27 @@ def test_a_rigid_body_bake_is_read(scene):
     bpy.ops.ptcache.bake_all(bake=True)
     scene.gravity = (0, 0, 9)
     assert follows_blender(emitter, [15])[0, 2] < 3
+
+
+def test_a_node_simulations_bake_is_read(scene, tmp_path):
+    bpy.ops.mesh.primitive_plane_add()
+    emitter, mover = make(space="LOCAL"), bpy.context.object
+    # Blender itself puts a vertex's child at the origin when it reads a bake.
+    emitter.constraints.new("SHRINKWRAP").target, scene.frame_end = mover, 12
+    tree = bpy.data.node_groups.new("Rise", "GeometryNodeTree")
+    for way in ("INPUT", "OUTPUT"):
+        tree.interface.new_socket("Geometry", in_out=way, socket_type="NodeSocketGeometry")
+    kinds = ("NodeGroupInput", "GeometryNodeSimulationInput", "GeometryNodeSetPosition", "GeometryNodeSimulationOutput")
+    nodes = [tree.nodes.new(kind) for kind in (*kinds, "NodeGroupOutput")]
+    nodes[1].pair_with_output(nodes[3])
+    for before, after in itertools.pairwise(nodes):
+        tree.links.new(before.outputs["Geometry"], after.inputs["Geometry"])
+    nodes[2].inputs["Offset"].default_value = (0, 0, 0.25)
+    mover.modifiers.new("Rise", "NODES").node_group = tree
+    saved(tmp_path)
+    bpy.ops.object.simulation_nodes_cache_bake()
+    nodes[2].inputs["Offset"].default_value = (0, 0, -9)  # which a bake ignores
+    assert follows_blender(emitter, [8])[0, 2] == pytest.approx(2)
 
 
 def doubled_square():

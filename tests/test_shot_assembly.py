@@ -86,7 +86,7 @@ def test_sprites_face_a_strips_own_camera(scene, tmp_path):
         assert extent(picture) == pytest.approx((-1, 1, -1, 1))
 
 
-def test_another_scene_in_a_compositor_group_is_ready_for_the_shots_frames(scene, tmp_path):
+def test_another_scene_in_the_compositor_is_ready_for_the_shots_frames(scene, tmp_path):
     shot()
     rigs.keys(emitter := make(**STREAM, life=0.01, size=9, space="LOCAL"))
     emitter.emberline.start_frame = 400
@@ -105,7 +105,7 @@ def test_another_scene_in_a_compositor_group_is_ready_for_the_shots_frames(scene
         else:
             main.compositor_effects.new("Comp").node_group = tree
     next(node for node in tree.nodes if node.type == "R_LAYERS").scene = scene
-    for picture in here_and_on_farm(tmp_path, 505):
+    for picture in (*on_farm(saved(tmp_path), 505), render(505)):
         assert picture[..., 0].max() >= 1
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,7 +17,6 @@ from .transforms import Keyed
 from .triggers import SAME_FRAME
 
 MAX_SAMPLES = 4_000_000  # frames of all the emitters of one effect
-_FRAMES_AT_ONCE = 50_000  # fitting takes several times the memory of the tracks that it gives
 
 
 @dataclass(frozen=True)
@@ -152,9 +150,6 @@ def sample(scene: Any, requests: Sequence[Request], fps: float) -> list[Result]:
     found: dict[Request, Result] = {}
     if others := [request for request in requests if not request.placement.follows_keys]:
         found = render_job.on_main_thread(lambda: _from_blender(scene, others, fps))
-    plain = [request for request in requests if request.placement.follows_keys]
-    totals = np.cumsum([request.last - request.first for request in plain]).tolist()
-    for _, pairs in groupby(zip(plain, totals, strict=True), lambda pair: pair[1] // _FRAMES_AT_ONCE):
-        batch = [request for request, _ in pairs]
-        found |= {each: Result((track,), False) for each, track in zip(batch, _from_keys(batch, fps), strict=True)}
+    if plain := [request for request in requests if request.placement.follows_keys]:
+        found |= {each: Result((track,), False) for each, track in zip(plain, _from_keys(plain, fps), strict=True)}
     return [found[request] for request in requests]

@@ -39,7 +39,7 @@ def edit_count() -> int:
 
 def _sample(scene: Any) -> None:
     """Samples what the scene's viewports show. During a render job, what needs a scratch scene fails and waits."""
-    layers = [w.view_layer for w in _windows() if w.scene == scene and any(a.type == "VIEW_3D" for a in w.screen.areas)]
+    layers = {w.view_layer for w in _windows() if w.scene == scene and any(a.type == "VIEW_3D" for a in w.screen.areas)}
     asked = _drawn.get(scene.session_uid, ())
     wanted = [
         each
@@ -47,8 +47,8 @@ def _sample(scene: Any) -> None:
         if (each.key in asked or (not each.is_still and any(map(each.is_visible, layers))))
         and each.tree.session_uid not in failures
     ]
-    if wanted:
-        found = playback.Moment(scene, wanted, current_frame(scene), tracks.shown).sample_each(layers[0])
+    for layer in layers if wanted else ():
+        found = playback.Moment(scene, wanted, current_frame(scene), tracks.shown).sample_each(layer)
         failures.update({tree.session_uid: cause for tree, cause in found.items()})
 
 
@@ -89,9 +89,7 @@ def _after_edit(scene: Any, depsgraph: Any) -> None:
     if not placements.has_effects():
         return
     updates = list(depsgraph.updates)
-    _Edits.count += any(
-        each.is_updated_transform or each.is_updated_geometry or each.is_updated_shading for each in updates
-    )
+    _Edits.count += any(not isinstance(update.id, bpy.types.Scene) for update in updates)  # selecting lists the scene
     if any(isinstance(update.id, bpy.types.Scene | bpy.types.Collection) for update in updates):
         reseed_copies()
         _drawn.clear()
