@@ -21,9 +21,8 @@ def draw(scene: Any, view_layer: Any, space: Any, view_matrix: Any, projection_m
     shown = placements.visible(scene, view_layer, space)
     if not shown:
         return
-    playing, _ = (
-        Moment(scene, shown, current_frame(scene), tracks.shown).sample(view_layer).playing(view_layer.depsgraph)
-    )
+    moment = Moment(scene, shown, current_frame(scene), tracks.shown).sample(view_layer)
+    playing, _ = moment.playing(view_layer.depsgraph)
     display = Display(is_float=True) if is_linear else None
     if not is_linear and scene_setting(scene, "preview") == "MATCH":
         transform = Transform.of(scene)

@@ -49,14 +49,9 @@ def draw(obj: Any, space: Any, depsgraph: Any) -> None:
     if group is None:
         return
     layer = effects.read_layer(group, is_whole=False)
-    has_mesh = layer.shape in ("CURVE", "MESH") and group.shape_object
-    mesh = (
-        tracks.shown.shapes.get(
-            depsgraph, (group.shape_object, layer.shape == "CURVE" or group.shape_object.type != "MESH")
-        )
-        if has_mesh
-        else None
-    )
+    shape, mesh = group.shape_object, None
+    if shape and layer.shape in ("CURVE", "MESH"):
+        mesh = tracks.shown.shapes.get(depsgraph, (shape, layer.shape == "CURVE" or shape.type != "MESH"))
     frames = (np.array(frame_of(obj, group, is_local)) for is_local in (layer.local_volume, layer.local_direction))
     points = np.concatenate(
         [
