@@ -12,9 +12,8 @@ from ..properties.groups import scene_setting
 
 SAVED_IN_RENDER = "The file was saved during a render, and is not ready for a farm. Save it again when that has ended"
 
-# By a scene's `session_uid`. A render of one frame says nothing of the rest of the shot.
-_of_shot: dict[int, list[str]] = {}
-_of_frame: dict[int, list[str]] = {}
+# By a scene's `session_uid`, and then by `subject`.
+_of_scene: dict[int, dict[str, str]] = {}
 of_file: list[str] = []
 
 
@@ -22,41 +21,40 @@ class _Process:
     has_failed = False
 
 
-def record(scene: Any, causes: Sequence[str], is_whole_shot: bool) -> None:
-    _of_frame[scene.session_uid] = [] if is_whole_shot else list(causes)
-    if is_whole_shot:
-        _of_shot[scene.session_uid] = list(causes)
+def subject(cause: str) -> str:
+    """Its first sentence, which names what failed. The figures that follow may differ from frame to frame."""
+    return cause.partition(". ")[0]
 
 
-def add(scene: Any, causes: Sequence[str]) -> None:
-    _of_frame[scene.session_uid] = list(dict.fromkeys([*_of_frame.get(scene.session_uid, ()), *causes]))
+def record(scene: bpy.types.Scene, causes: Sequence[str], is_whole_shot: bool = False) -> None:
+    """A render of one frame says nothing of the rest of the shot, so it only adds."""
+    earlier = {} if is_whole_shot else _of_scene.get(scene.session_uid, {})
+    _of_scene[scene.session_uid] = {subject(cause): cause for cause in causes} | earlier
+
+
+def _causes(scene: bpy.types.Scene) -> list[str]:
+    return list(_of_scene.get(scene.session_uid, {}).values())
 
 
 def messages() -> list[str]:
-    scenes = [each for each in bpy.data.scenes if _of_shot.get(each.session_uid) or _of_frame.get(each.session_uid)]
-    found = [
-        cause if scene == bpy.context.scene else f"{scene.name}: {cause}"
-        for scene in scenes
-        for table in (_of_shot, _of_frame)
-        for cause in table.get(scene.session_uid, ())
-    ]
-    return list(dict.fromkeys(found + of_file))
+    shown = bpy.context.scene
+    causes = ((scene, cause) for scene in bpy.data.scenes for cause in _causes(scene))
+    return [cause if scene == shown else f"{scene.name}: {cause}" for scene, cause in causes] + of_file
 
 
 def store() -> None:
     """In the scenes, for whoever opens the file next."""
     scenes: Any = bpy.data.scenes
     for scene in scenes:
-        text = "\n".join(_of_shot.get(scene.session_uid, ()))
-        if scene.library is None and text != scene_setting(scene, "render_failures"):
+        if scene.library is None and (text := "\n".join(_causes(scene))) != scene_setting(scene, "render_failures"):
             scene.emberline.render_failures = text
 
 
 def load() -> None:
-    for each in (_of_shot, _of_frame, of_file):
-        each.clear()
+    _of_scene.clear()
+    of_file.clear()
     for scene in bpy.data.scenes:
-        record(scene, scene_setting(scene, "render_failures").splitlines(), is_whole_shot=True)
+        record(scene, scene_setting(scene, "render_failures").splitlines())
 
 
 def announce(causes: Sequence[str]) -> None:

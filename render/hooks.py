@@ -54,10 +54,14 @@ def _stage(wanted: dict[Any, Frames], rendered: Any, is_whole: bool, is_save: bo
     return found
 
 
+def _unannounced(causes: Iterable[str]) -> list[str]:
+    return [cause for cause in dict.fromkeys(causes) if failures.subject(cause) not in _State.render.announced]
+
+
 def _announce(causes: Iterable[str]) -> None:
     render = _State.render
-    if new := [cause for cause in dict.fromkeys(causes) if cause not in render.announced]:
-        render.announced.update(new)
+    if new := _unannounced(causes):
+        render.announced.update(map(failures.subject, new))
         failures.announce(new)
         failures.fail_command_line()
 
@@ -100,14 +104,14 @@ def _before_frame(scene: Any, _depsgraph: Any = None) -> None:
         try:
             render_job.on_main_thread(lambda: _stage_frame(scene))
         except TimeoutError as error:
-            failures.add(scene, [f"A render had no particles. {error}"])
+            failures.record(scene, [f"A render had no particles. {error}"])
 
 
 @persistent
 def _after_frame(scene: Any, _depsgraph: Any = None) -> None:
     _State.render.open_frames -= 1
-    if causes := [cause for cause in scripted.failures(scene) if cause not in _State.render.announced]:
-        failures.add(scene, causes)
+    if causes := _unannounced(scripted.failures(scene)):
+        failures.record(scene, causes)
         with suppress(TimeoutError):
             render_job.on_main_thread(lambda: _announce(causes))
 

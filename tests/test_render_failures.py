@@ -37,9 +37,13 @@ def test_an_effect_past_a_limit_leaves_the_others(tmp_path):
 
 def test_a_failure_stays_until_it_is_mended(tmp_path):
     too_heavy()
+    render(200)
+    render(1)
+    assert failures.messages()
     saved(tmp_path)
     (message,) = failures.messages()
     render(1)
+    assert failures.messages() == [message]
     bpy.ops.emberline.check_render()
     assert failures.messages() == [message]
     bpy.ops.wm.open_mainfile(filepath=bpy.data.filepath)
