@@ -151,6 +151,7 @@ def test_a_converted_emitter_keeps_its_keyed_and_ray_visibility(tmp_path):
     emitter.visible_glossy = emitter.visible_shadow = False
     key(emitter, "hide_render", {1: False, 5: True, 9: False}, "CONSTANT")
     owned = api.convert(emitter)
+    emitter.location.y = 1  # Cycles would see only one of two squares that coincide
     assert (owned.visible_glossy, owned.visible_shadow, owned.visible_diffuse) == (False, False, True)
     for pictures in (map(render, (2, 6, 10)), on_farm(saved(tmp_path), 2, 6, 10)):
         assert [each[8, 8, 0] for each in pictures] == pytest.approx([0.25, 0, 0.25])
@@ -202,10 +203,12 @@ def test_a_file_of_the_first_release_renders_once(tmp_path):
     assert on_farm(path, 1)[0][8, 8, 0] == 0.5
     bpy.ops.wm.open_mainfile(filepath=str(path))
     assert in_scenes() == {"Scene": [["Camera", "Effect", "Floor"], [], []]}
+    bpy.data.objects["Effect"].location.y = 1  # Cycles would see only one of two squares that coincide
     assert [each[8, 8, 0] for each in here_and_on_farm(tmp_path)] == [0.5, 0.5]
     assert not [tree for tree in bpy.data.node_groups if tree.name.startswith(".Emberline Law")]
 
 
 def test_a_linked_set_of_the_first_release_renders_once(tmp_path):
     shot().background_set = link(first_release(tmp_path), "scenes", "Scene")
-    assert [each[8, 8, 0] for each in (*here_and_on_farm(tmp_path), render())] == [0.5] * 3
+    set_up("eevee", 16, 1)  # Cycles would see only one of two squares that coincide
+    assert [each[8, 8, 0] for each in (*here_and_on_farm(tmp_path), render())] == pytest.approx([0.5] * 3, abs=0.01)
