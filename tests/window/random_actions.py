@@ -1,7 +1,7 @@
 """A seeded random sequence of actions, with playback, renders and saves overlapping, in a shot that is not all ours.
 
-It is run twice: with emitters, and as a twin whose emitters are plain empties. Each writes down after every action all
-that is not Emberline's, for the test to compare.
+It is run twice: with emitters, and as a twin that has plain empties and no extension. After every action each writes
+down all that is not Emberline's, for the test to compare.
 """
 
 import json
@@ -200,8 +200,9 @@ class Artist:
         yield from ui.move(401, 400)
 
     def toggle(self, _):
-        bpy.ops.preferences.addon_disable(module=MODULE)
-        bpy.ops.preferences.addon_enable(module=MODULE)
+        if self.has_emitters:
+            bpy.ops.preferences.addon_disable(module=MODULE)
+            bpy.ops.preferences.addon_enable(module=MODULE)
 
     ON_EMITTER = ("duplicate", "delete", "move", "key", "parent", "hide", "edit", "edit", "key_rate")
     ALWAYS = (*ON_EMITTER, "add", "add", "save", "save", "change_mass")
@@ -264,4 +265,5 @@ def with_emitters():
 
 
 def twin():
+    bpy.ops.preferences.addon_disable(module=MODULE)
     yield from _run(has_emitters=False)
