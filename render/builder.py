@@ -10,6 +10,7 @@ import bpy
 from ..core import hashing
 from ..core.expr import Expr, Kind, in_order, node
 from ..core.functions import Function
+from ..properties import detached
 from . import generated
 
 SOCKETS = {Kind.FLOAT: "Float", Kind.BOOL: "Float", Kind.VECTOR: "Vector", Kind.INT: "Int"}
@@ -39,7 +40,7 @@ class Builder:
         cls, name: str, inputs: Mapping[str, str], outputs: Mapping[str, str], kind: str = "Geometry"
     ) -> "Builder":
         """A template node group. Sockets are given by name and type."""
-        tree = generated.template_data().node_groups.new(f".Emberline {name}", f"{kind}NodeTree")
+        tree = detached.data().node_groups.new(f".Emberline {name}", f"{kind}NodeTree")
         for way, sockets in (("OUTPUT", outputs), ("INPUT", inputs)):
             for socket, holds in sockets.items():
                 tree.interface.new_socket(socket, in_out=way, socket_type=f"NodeSocket{holds}")

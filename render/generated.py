@@ -6,46 +6,37 @@ Each is built once, outside the file, where no undo can take it away. The file g
 import atexit
 import hashlib
 from collections.abc import Callable
-from contextlib import ExitStack
 from itertools import count
 from typing import Any
 
 import bpy
+
+from ..properties import detached
 
 _KEY = "emberline_key"
 _REVISION = 2  # raise it when the same key would now be built differently, so that saved copies are replaced
 _MAX_TEMPLATES = 4000
 
 
-class _Templates:
-    data: Any = None  # Blender data that is no part of the open file
-    built: dict[str, Any] = {}  # noqa: RUF012
-    exits = ExitStack()
+_templates: dict[str, Any] = {}
 
 
 def digest(*parts: object) -> str:
     return hashlib.sha256(repr((_REVISION, *parts)).encode()).hexdigest()[:16]
 
 
-def template_data() -> Any:
-    """What templates are made in, in place of `bpy.data`. They must refer to nothing in the open file."""
-    if _Templates.data is None:
-        _Templates.data = _Templates.exits.enter_context(bpy.data.temp_data())
-    return _Templates.data
-
-
 def template(key: str, build: Callable[[], Any]) -> Any:
-    if key not in _Templates.built:
-        _Templates.built[key] = made = build()
+    """`build` makes it in `detached.data()`."""
+    if key not in _templates:
+        _templates[key] = made = build()
         made[_KEY] = key
-    return _Templates.built[key]
+    return _templates[key]
 
 
-@atexit.register  # Blender 4.5 as a Python module hangs at exit while anything holds its data
+@atexit.register
 def free_templates() -> None:
-    _Templates.built.clear()
-    _Templates.data = None
-    _Templates.exits.close()
+    _templates.clear()
+    detached.free()
 
 
 def own() -> list[Any]:
@@ -57,7 +48,7 @@ class Copies:
     """Finds or makes the file's copies of templates. It is for one job, since it holds datablocks."""
 
     def __init__(self) -> None:
-        if len(_Templates.built) > _MAX_TEMPLATES:
+        if len(_templates) > _MAX_TEMPLATES:
             free_templates()
         self._found = {each[_KEY]: each for each in own()}
 

@@ -7,6 +7,7 @@ from ..core.expr import Expr, Kind, absolute, dot, lift, maximum, mix, saturate,
 from ..core.functions import function, with_calls
 from ..core.law import surface
 from ..core.parts import Part
+from ..properties import detached
 from ..properties.versions import new_material
 from . import generated
 from .builder import Builder
@@ -132,7 +133,7 @@ class _Surface:
 
 
 def _build(looks: Sequence[Look]) -> Any:
-    material = new_material(generated.template_data(), ".Emberline")
+    material = new_material(detached.data(), ".Emberline")
     shader = _Surface(material)
     result = shader.closure(looks[0])
     for number, look in enumerate(looks[1:], 1):

@@ -9,6 +9,7 @@ from typing import Any
 
 import bpy
 
+from ..properties import detached
 from . import generated
 
 _MARK = "emberline_render"  # on these datablocks: the release's format. On a scene that holds them: a random number
@@ -62,6 +63,7 @@ class Pool:
         return obj, collection
 
 
+@detached.editing_drivers()
 def show_only_in(obj: Any, scene: bpy.types.Scene, unless_hidden: tuple[bpy.types.Object, ...]) -> None:
     """Appended to another scene, or seen in a background set, it renders nothing. The driver needs no Python."""
     driver = obj.driver_add("hide_render").driver

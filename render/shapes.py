@@ -1,7 +1,8 @@
 """The meshes of shape objects as a render sees them."""
 
 from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, redirect_stdout, suppress
+from io import StringIO
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +38,10 @@ class RenderShapes(Shapes):
             stage.pull_in(data, collection, [obj for obj, _ in shapes], with_geometry=True)
             bpy.app.handlers.depsgraph_update_post.append(read)  # pyright: ignore[reportArgumentType]
             exits.callback(bpy.app.handlers.depsgraph_update_post.remove, read)  # pyright: ignore[reportArgumentType]
-            with suppress(RuntimeError):  # the file need not be written
+            with (
+                suppress(RuntimeError),
+                redirect_stdout(StringIO()),
+            ):  # the file is not wanted, nor the reports about it
                 bpy.ops.wm.obj_export(
                     filepath=str(unwanted),
                     collection=collection.name,

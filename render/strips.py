@@ -6,6 +6,7 @@ from typing import Any
 
 import bpy
 
+from ..properties import detached
 from ..properties.versions import strip_frames
 from .builder import put
 
@@ -57,6 +58,7 @@ class Cuts:
                 return cls(edit, cuts)
         return None
 
+    @detached.editing_drivers()
     def apply(self, tree: Any) -> None:
         """Drives the camera's number from the edit's frame. The driver needs no Python."""
         for socket, camera in zip(tree.nodes["cameras"].inputs[2:], self.cameras, strict=False):

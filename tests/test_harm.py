@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 import pytest
 import rigs
-from bl_ext.user_default.emberline.render import generated
+from bl_ext.user_default.emberline.properties import detached
 from rendering import camera, load, on_farm, render, saved, set_up
 from support import STREAM, activate, api, empty, extent, in_new_process, in_scenes, key, layer_of, make, seen
 
@@ -209,12 +209,12 @@ def test_an_undo_past_a_save_builds_no_nodes_again(tmp_path):
         bpy.ops.ed.undo_push()
     saved(tmp_path)
     groups = len(bpy.data.node_groups)
-    templates = len(generated.template_data().node_groups), len(generated.template_data().materials)
+    templates = len(detached.data().node_groups), len(detached.data().materials)
     bpy.ops.ed.undo()
     assert len(bpy.data.node_groups) == 1
     saved(tmp_path)
     assert len(bpy.data.node_groups) == groups
-    assert (len(generated.template_data().node_groups), len(generated.template_data().materials)) == templates
+    assert (len(detached.data().node_groups), len(detached.data().materials)) == templates
 
 
 def test_undo_steps_on_either_side_of_saves_and_renders(tmp_path):

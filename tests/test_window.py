@@ -23,7 +23,10 @@ SCENARIOS = [
     *(f"scenarios.{name}" for name in ("output", "example_scenes")),
     *(f"guides.{name}" for name in ("muzzle_flash", "fireworks", "campfire", "rocket_trail", "spell")),
     *(f"shots.{name}" for name in ("saving_during_an_animation", "a_busy_main_thread", "scene_strips", "a_failure")),
-    *(f"shots.{name}" for name in ("saving_from_a_render_handler", "playback_samples_only_ahead")),
+    *(
+        f"shots.{name}"
+        for name in ("saving_from_a_render_handler", "unkeyed_edits_outlast_a_save", "playback_samples_only_ahead")
+    ),
     pytest.param("scenarios.samples", marks=needs_samples),
 ]
 

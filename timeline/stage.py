@@ -11,7 +11,7 @@ from typing import Any
 
 import bpy
 
-from ..properties import handlers
+from ..properties import detached, handlers
 from ..properties.versions import sync_view_layer
 from . import render_job
 from .channels import curves
@@ -144,6 +144,7 @@ def _emptied_copy(scene: Any) -> Iterator[Any]:
         bpy.data.scenes.remove(scratch)
 
 
+@detached.editing_drivers()
 def _pass_on(scratch: Any, path: str, index: int) -> None:
     try:
         is_array = hasattr(scratch.path_resolve(path), "__len__") and not isinstance(scratch.path_resolve(path), str)
@@ -156,6 +157,7 @@ def _pass_on(scratch: Any, path: str, index: int) -> None:
     target.id_type, target.id, target.data_path = "SCENE", scratch, f"{path}[{index}]" if is_array else path
 
 
+@detached.editing_drivers()
 def pull_in(data: Any, collection: Any, objects: Sequence[Any], with_geometry: bool) -> None:
     """Has objects evaluated wherever a collection is. A hidden one is, only for the sake of a child that needs it."""
     for obj in objects:

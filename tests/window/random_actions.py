@@ -9,6 +9,7 @@ import os
 import random
 import shutil
 import threading
+import time
 from pathlib import Path
 
 import bpy
@@ -26,10 +27,11 @@ objects = lambda: bpy.data.objects  # noqa: E731 (opening a file replaces `bpy.d
 
 
 class OtherAddOn:
-    """Keeps a slate, stops playback on a chosen frame, and holds a render open until it is let go."""
+    """Keeps a slate, stops playback on a chosen frame, and holds a render between frames until it is let go."""
 
     def __init__(self):
         self.scenes, self.stop_at, self.may_end = set(), None, threading.Event()
+        self.is_animation, self.run_until, self.held_at = False, 1, 0
         for name in ("frame_change_post", "depsgraph_update_post", "render_post"):
             getattr(bpy.app.handlers, name).append(persistent(lambda *given, name=name: getattr(self, name)(*given)))
 
@@ -46,8 +48,10 @@ class OtherAddOn:
         self.scenes.add(scene.name)
 
     def render_post(self, scene, _depsgraph):
-        if not self.is_animation or scene.frame_current == scene.frame_end:
-            self.may_end.wait(60)
+        frame = scene.frame_current if self.is_animation else LAST
+        while frame >= self.run_until and not self.may_end.is_set():
+            self.held_at = frame
+            time.sleep(0.005)
 
 
 class Artist:
@@ -158,11 +162,13 @@ class Artist:
             self.render(None)
 
     def save(self, _):
+        self.other.run_until = min(self.other.run_until + 4, LAST)  # a render goes on meanwhile
         bpy.ops.wm.save_mainfile()
 
     def render(self, _):
         self.other.is_animation, self.render_left = self.dice.random() < 0.4, self.dice.randint(0, 5)
         self.other.may_end.clear()
+        self.other.run_until, self.other.held_at = 1, 0
         shutil.rmtree("frames", ignore_errors=True)
         with ui.in_viewport():
             bpy.ops.render.render("INVOKE_DEFAULT", animation=self.other.is_animation, write_still=True)
@@ -172,7 +178,7 @@ class Artist:
         self.other.may_end.set()
         while is_rendering():
             yield 0.02
-        yield 0.05
+        yield from (0.05, 0.01)
         self.render_left = None
         paths = sorted(Path("frames").iterdir())
         assert len(paths) == (LAST if self.other.is_animation else 1)
@@ -214,6 +220,8 @@ class Artist:
         name = self.dice.choice(
             (self.ALWAYS if self.other.is_animation else self.BESIDE_A_STILL) if is_busy else self.ALL
         )
+        while is_busy and name != "save" and self.other.held_at < self.other.run_until:
+            yield 0.005  # Blender can crash by itself when an edit meets a render that is reading the scene
         if name not in self.ON_EMITTER or self.emitters():
             yield from getattr(self, name)(self.dice.choice(self.emitters()) if name in self.ON_EMITTER else None) or ()
         yield 0.001
@@ -248,7 +256,6 @@ class Artist:
 
 def _run(has_emitters):
     artist = Artist(has_emitters)
-    artist.other.is_animation = False
     with Path("states.jsonl").open("w") as log:
         for step in range(ACTIONS):
             name = yield from artist.act()

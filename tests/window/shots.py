@@ -92,6 +92,28 @@ def saving_from_a_render_handler():
     assert left_edge(renders.on_farm(path, 17)) == 17
 
 
+def unkeyed_edits_outlast_a_save():
+    """Beside each kind of emitter for which a driver is made."""
+    shot(6)
+    scene, light = bpy.context.scene, bpy.data.objects["Light"]
+    scene.keyframe_insert("gravity")
+    variable = red_sprite().driver_add("location", 2).driver.variables.new()
+    variable.type, variable.targets[0].data_path = "CONTEXT_PROP", "gravity[2]"
+    shape = bpy.data.objects.new("Shape", bpy.data.curves.new("Shape", "FONT"))
+    red_sprite(shape="MESH", shape_object=shape)
+    bpy.data.scenes.new("Edit").sequence_editor_create().strips.new_scene(
+        "Shot", scene, 1, 1
+    ).scene_camera = scene.camera
+    light.keyframe_insert("location")
+    yield from ui.settle()
+    light.location.x = 77
+    yield from ui.settle()
+    renders.save("unkeyed")
+    yield from ui.settle()
+    assert (light.location.x, failures.messages()) == (77, [])
+    assert not bpy.context.window_manager.operator_properties_last("wm.obj_export").export_selected_objects
+
+
 def a_busy_main_thread():
     shot()
     with ui.in_viewport():
