@@ -39,6 +39,13 @@ def new_object(name: str) -> Any:
     return obj
 
 
+def _reset(datablock: bpy.types.ID, **values: object) -> None:
+    """Sets only what differs, since hiding anything has Blender evaluate every collection again."""
+    for name, value in values.items():
+        if getattr(datablock, name) != value:
+            setattr(datablock, name, value)
+
+
 class Pool:
     """Hands each one out once. It holds datablocks, so it is for one job, which starts with `release`."""
 
@@ -48,13 +55,15 @@ class Pool:
 
     def collection(self) -> Any:
         collection = self._collections.pop() if self._collections else bpy.data.collections.new(".Emberline")
-        collection[_MARK], collection.hide_render = _FORMAT, False
+        collection[_MARK] = _FORMAT
+        _reset(collection, hide_render=False)
         return collection
 
     def linked_object(self, scene: bpy.types.Scene) -> tuple[Any, Any]:
         """An object that no viewport shows, and its own collection in the scene."""
         obj, collection = self._objects.pop() if self._objects else new_object(".Emberline"), self.collection()
-        obj[_MARK], obj.hide_viewport, obj.hide_render, obj.parent = _FORMAT, True, False, None
+        obj[_MARK] = _FORMAT
+        _reset(obj, hide_viewport=True, hide_render=False, parent=None)
         obj.matrix_basis.identity()
         collection.objects.link(obj)
         scene.collection.children.link(collection)

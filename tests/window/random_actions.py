@@ -84,6 +84,8 @@ class Artist:
         return made
 
     def push(self):
+        # An undo that reads the scene again outdates its rigid-body cache, and Blender does so if any byte differs.
+        bpy.context.scene["step"] = self.dice.random()
         with ui.in_viewport():
             bpy.ops.ed.undo_push()
 
