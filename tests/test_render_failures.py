@@ -94,11 +94,17 @@ def test_a_command_line_render_fails_if_any_frame_lacked_particles(tmp_path):
 
 
 @pytest.mark.parametrize("when", ["frame_change_pre", "frame_change_post"])
-@pytest.mark.parametrize("moved", ["emitter", "parent", "bystander"])
+@pytest.mark.parametrize("moved", ["emitter", "parent", "bone", "other bone", "bystander"])
 def test_an_emitter_that_a_handler_moves_is_named(scene, tmp_path, when, moved):
     emitter = make()
     emitter.name, emitter.parent = "Rocket", empty()
-    obj = {"emitter": emitter, "parent": emitter.parent, "bystander": empty()}[moved]
+    emitter.parent.parent = rig = rigs.armature()
+    emitter.parent.parent_type, emitter.parent.parent_bone = "BONE", "Bone"
+    bpy.ops.object.mode_set(mode="EDIT")
+    rig.data.edit_bones.new("Eye").tail = (1, 0, 0)
+    bpy.ops.object.mode_set(mode="OBJECT")
+    bones = {"bone": rig.pose.bones["Bone"], "other bone": rig.pose.bones["Eye"]}
+    obj = {"emitter": emitter, "parent": emitter.parent, "bystander": empty(), **bones}[moved]
 
     def move(other, _depsgraph):
         obj.location.x = other.frame_current
@@ -108,7 +114,7 @@ def test_an_emitter_that_a_handler_moves_is_named(scene, tmp_path, when, moved):
         scene.frame_end, scene.render.filepath = 3, f"{tmp_path}/"
         bpy.ops.render.render(animation=True)
         assert ['A frame handler moves "Rocket"' in each for each in failures.messages()] == [True] * (
-            moved != "bystander"
+            moved not in ("other bone", "bystander")
         )
     finally:
         getattr(bpy.app.handlers, when).remove(move)

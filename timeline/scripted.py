@@ -5,7 +5,6 @@ Their past could be had only by running that handler on other frames, which woul
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import Any
 from weakref import WeakKeyDictionary
 
 import bpy
@@ -15,12 +14,14 @@ from ..properties import handlers
 from . import placements, render_job
 from .placements import Key, Placement, factors
 
+Mover = tuple[bpy.types.Object, str]  # an object, or the bone of that name in it
+
 _LISTS = ("frame_change_pre", "frame_change_post")
 
 # For each placement that was moved, the handlers that may have done it. It is mended once one of them is gone.
 _moved: dict[Key, list[Callable[..., None]]] = {}
 _before: dict[bool, list[tuple[Placement, list[object]]]] = {}  # on the main thread, and on a render's
-_movers: WeakKeyDictionary[Placement, list[Any]] = WeakKeyDictionary()
+_movers: WeakKeyDictionary[Placement, list[Mover]] = WeakKeyDictionary()
 
 
 def _others(name: str) -> list[Callable[..., None]]:
@@ -31,21 +32,30 @@ def _known(scene: bpy.types.Scene) -> list[Placement]:
     return placements.in_scene(scene) if render_job.is_main_thread() else placements.known(scene)
 
 
-def _inputs(obj: Any) -> Iterator[Any]:
-    yield obj.parent
-    yield from (getattr(each, "target", None) for each in obj.constraints)
-    for curve in obj.animation_data.drivers if obj.animation_data else ():
-        yield from (target.id for variable in curve.driver.variables for target in variable.targets)
+def _posed(mover: Mover) -> bpy.types.Object | bpy.types.PoseBone:
+    obj, bone = mover
+    return (obj.pose and obj.pose.bones.get(bone)) or obj
+
+
+def _inputs(mover: Mover) -> Iterator[tuple[object, str]]:
+    (obj, _), own = mover, _posed(mover)
+    if isinstance(own, bpy.types.PoseBone):
+        yield from ((obj, ""), (obj, own.parent.name if own.parent else ""))
+    else:
+        yield obj.parent, obj.parent_bone
+        for curve in obj.animation_data.drivers if obj.animation_data else ():
+            variables = curve.driver.variables if curve.driver else ()
+            yield from ((target.id, target.bone_target) for variable in variables for target in variable.targets)
+    yield from ((getattr(each, "target", None), getattr(each, "subtarget", "")) for each in own.constraints)
 
 
 def _state(placement: Placement) -> list[object]:
     if placement not in _movers:
-        found = _movers[placement] = list(placement.objects)
-        for obj in found:
-            found += [each for each in set(_inputs(obj)) if isinstance(each, bpy.types.Object) and each not in found]
-    objects = _movers[placement]
-    posed = [bone for obj in objects if obj.pose for bone in obj.pose.bones]
-    return [factors(placement.emitter), *(each.matrix_basis.copy() for each in (*objects, *posed))]
+        found = _movers[placement] = [(obj, "") for obj in placement.objects]
+        for mover in found:
+            inputs = {(obj, bone) for obj, bone in _inputs(mover) if isinstance(obj, bpy.types.Object)}
+            found += inputs.difference(found)
+    return [factors(placement.emitter), *(_posed(each).matrix_basis.copy() for each in _movers[placement])]
 
 
 def _bracket(name: str) -> tuple[Callable[..., None], Callable[..., None]]:
