@@ -30,7 +30,7 @@ def _signed(number: int) -> int:
 class Builder:
     """A value is an output socket or a plain number. Blender updates the whole tree at each change, so few are made."""
 
-    def __init__(self, tree: Any) -> None:
+    def __init__(self, tree: bpy.types.NodeTree) -> None:
         self.tree = tree
         self._kind = "Shader" if tree.type == "SHADER" else "Geometry"
         self._split: dict[Any, Any] = {}

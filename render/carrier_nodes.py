@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple
 
+import bpy
+
 from ..core.expr import Expr, Kind, dot, floor, length, mix, select, variable, vector
 from . import generated, linked, part_nodes
 from .builder import Builder
@@ -76,7 +78,7 @@ def _camera(b: Builder, others: int) -> Any:
     return switch.outputs[0]
 
 
-def _with_planes(b: Builder, instances: Any, collection: Any) -> Any:
+def _with_planes(b: Builder, instances: Any, collection: bpy.types.Collection) -> Any:
     """Gives each particle the plane of the nearest surface, which a material can fade against with no depth buffer."""
     position, scale = b.out("GeometryNodeInputPosition"), b.out("GeometryNodeInputInstanceScale")
     radius = length(_v("scale")) * 0.6 + _v("look").y

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import bpy
+
 from ..core.parts import Part
 from ..core.spans import Spans
 from ..timeline.clock import Clock
@@ -76,7 +78,7 @@ def _set_shape(inputs: Any, each: Scheduled) -> None:
         put(inputs["UV Map"], layers.active.name if layers else "UVMap")
 
 
-def _set_timing(nodes: Any, shutter: Shutter, scene: Any) -> None:
+def _set_timing(nodes: bpy.types.Nodes, shutter: Shutter, scene: bpy.types.Scene) -> None:
     clock = Clock.of(scene)
     timing = {"step": clock.stretch, "lead": shutter.lead, "offset": scene.frame_subframe * clock.stretch}
     for node, value in (timing | {"seconds": 1 / clock.fps / clock.stretch}).items():

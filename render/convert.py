@@ -26,7 +26,7 @@ def _own_copies(tree: Any, copies: dict[Any, Any]) -> Any:
     return copies[tree]
 
 
-def _hidden_frames(placement: Placement, scene: Any) -> dict[float, bool]:
+def _hidden_frames(placement: Placement, scene: bpy.types.Scene) -> dict[float, bool]:
     """Where it starts and stops being hidden in renders, whether keys or drivers do that."""
     keyed = [obj for obj in placement.objects if "hide_render" in animated_paths(obj)]
     frames = (np.arange(scene.frame_start, scene.frame_end + 1) * Clock.of(scene).stretch).tolist()
@@ -41,7 +41,7 @@ def _hidden_frames(placement: Placement, scene: Any) -> dict[float, bool]:
     return changes
 
 
-def _converted(emitter: Any, scene: Any) -> Any:
+def _converted(emitter: bpy.types.Object, scene: bpy.types.Scene) -> Any:
     job, placement = staging.Staging(scene), Placement((emitter,))
     members = job.scheduled(scene, [placement], (scene.frame_start, scene.frame_end))
     if not any(each.spans.total for each in members):

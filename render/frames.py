@@ -12,7 +12,7 @@ from . import strips
 Frames = tuple[float, float]
 
 
-def shot(scene: Any) -> Frames:
+def shot(scene: bpy.types.Scene) -> Frames:
     now = current_frame(scene)
     return min(scene.frame_start, now), max(scene.frame_end, now)
 

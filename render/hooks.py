@@ -36,7 +36,9 @@ class _State:
     is_slow = False  # to stage the whole file
 
 
-def _stage(wanted: dict[Any, Frames], rendered: Any, is_whole: bool, is_save: bool = False) -> dict[Any, list[str]]:
+def _stage(
+    wanted: dict[Any, Frames], rendered: bpy.types.Scene, is_whole: bool, is_save: bool = False
+) -> dict[Any, list[str]]:
     """Returns each scene's failures. With `is_whole`, `wanted` is the whole file."""
     job, found = Staging(rendered, is_save), {}
     for scene, frames in wanted.items():
@@ -66,7 +68,7 @@ def _announce(causes: Iterable[str]) -> None:
         failures.fail_command_line()
 
 
-def _stage_frame(scene: Any) -> None:
+def _stage_frame(scene: bpy.types.Scene) -> None:
     """A still needs one frame, and a second frame shows that this is an animation.
 
     A save during a job cannot stage anything, so a job stages the whole file at once, as long as that is quick.
@@ -90,13 +92,13 @@ def _stage_frame(scene: Any) -> None:
 
 
 @persistent
-def _before_render(*_: Any) -> None:
+def _before_render(*_: object) -> None:
     if not _State.render.open_frames:
         _State.render = _Render()
 
 
 @persistent
-def _before_frame(scene: Any, _depsgraph: Any = None) -> None:
+def _before_frame(scene: bpy.types.Scene, _depsgraph: bpy.types.Depsgraph | None = None) -> None:
     render = _State.render
     render.scene, render.open_frames = render.scene or scene.session_uid, render.open_frames + 1
     first, last = render.staged.get(scene.session_uid, (1, 0))
@@ -108,7 +110,7 @@ def _before_frame(scene: Any, _depsgraph: Any = None) -> None:
 
 
 @persistent
-def _after_frame(scene: Any, _depsgraph: Any = None) -> None:
+def _after_frame(scene: bpy.types.Scene, _depsgraph: bpy.types.Depsgraph | None = None) -> None:
     _State.render.open_frames -= 1
     if causes := _unannounced(scripted.failures(scene)):
         failures.record(scene, causes)
@@ -123,7 +125,7 @@ def _end_render() -> None:
 
 
 @persistent
-def _after_render(scene: Any, _depsgraph: Any = None) -> None:
+def _after_render(scene: bpy.types.Scene, _depsgraph: bpy.types.Depsgraph | None = None) -> None:
     """A cancelled animation leaves its last frame open. A job is ended from the main thread, once it has stopped."""
     if scene.session_uid == _State.render.scene or not _State.render.open_frames:
         _State.render.open_frames = 0
@@ -151,7 +153,7 @@ def _stage_save() -> None:
 
 
 @persistent
-def _before_save(*_: Any) -> None:
+def _before_save(*_: object) -> None:
     """A render's own handlers may save, on its thread. The main thread can only save what a job has staged."""
     failures.of_file.clear()
     if not (render_job.is_reading() and render_job.is_main_thread()):
@@ -162,20 +164,20 @@ def _before_save(*_: Any) -> None:
 
 
 @persistent
-def _tidy(*_: Any) -> None:
+def _tidy(*_: object) -> None:
     if not bpy.app.is_job_running("RENDER") and not _State.render.open_frames:
         _State.render.staged.clear()
         pool.release()
 
 
 @persistent
-def _after_load(*_: Any) -> None:
+def _after_load(*_: object) -> None:
     _end_render()
     failures.load()
 
 
 @persistent
-def _before_undo(*_: Any) -> None:
+def _before_undo(*_: object) -> None:
     """Blender has stopped any job by now, but its carriers are still filled."""
     if _State.render.scene is not None:
         _end_render()

@@ -6,6 +6,7 @@ The tracks hold each pose less the still, linked end of its chain. The nodes rea
 from collections.abc import Sequence
 from typing import Any
 
+import bpy
 import numpy as np
 
 from ..core.cast import Indices
@@ -84,7 +85,7 @@ def with_matrices(b: Builder, memory: Any, lengths: Sequence[int]) -> Any:
     return b.join(meshes)
 
 
-def set_objects(nodes: Any, chains: Sequence[Chain]) -> None:
+def set_objects(nodes: bpy.types.Nodes, chains: Sequence[Chain]) -> None:
     for number, chain in enumerate(chains, 1):
         for place, obj in enumerate(chain):
             inputs = nodes[f"link {number}.{place}"].inputs

@@ -24,7 +24,7 @@ def is_ours(obj: Any) -> bool:
     return tree is None or generated.is_generated(tree)
 
 
-def _is_editable(datablock: Any) -> bool:
+def _is_editable(datablock: bpy.types.ID) -> bool:
     return datablock.library is None and datablock.override_library is None
 
 

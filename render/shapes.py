@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from contextlib import ExitStack, redirect_stdout, suppress
 from io import StringIO
 from pathlib import Path
-from typing import Any
 
 import bpy
 
@@ -22,7 +21,7 @@ class RenderShapes(Shapes):
     def _is_shown(self, obj: bpy.types.Object, view_layer: bpy.types.ViewLayer) -> bool:
         return False
 
-    def _evaluate(self, scene: Any, shapes: Sequence[Shape]) -> list[Evaluated]:
+    def _evaluate(self, scene: bpy.types.Scene, shapes: Sequence[Shape]) -> list[Evaluated]:
         """Python cannot ask for a depsgraph with render settings. An exporter makes one, and shows it to handlers."""
         found: list[Evaluated] = []
 

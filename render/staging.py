@@ -25,7 +25,7 @@ _MOST_BATCHES = 8
 BEYOND = 10_000  # frames outside a saved shot that its still emitters are ready for
 
 
-def scenery(scene: Any, collection: Any) -> Any:
+def scenery(scene: bpy.types.Scene, collection: bpy.types.Collection) -> Any:
     """Fills a collection with what soft particles fade against."""
     layers = (*scene.view_layers, *map(placements.set_layer, placements.with_sets(scene)[1:]))
     for obj in dict.fromkeys(obj for layer in layers for obj in visibility.roles(layer)):
@@ -45,14 +45,14 @@ def allow_dense_layers(scene: Any) -> None:
             print(f"Emberline: {bounces_notice(scene)}")
 
 
-def bounces_notice(scene: Any) -> str:
+def bounces_notice(scene: bpy.types.Scene) -> str:
     before, cycles = scene_setting(scene, "former_bounces"), getattr(scene, "cycles", None)
     if cycles is None or not 0 <= before < cycles.transparent_max_bounces == TRANSPARENT_BOUNCES:
         return ""
     return f"Cycles' Transparent Max Bounces went from {before} to {TRANSPARENT_BOUNCES}, for dense particles."
 
 
-def _by_visibility(scene: Any, left_out: Sequence[bpy.types.Scene]) -> dict[Visibility, list[Placement]]:
+def _by_visibility(scene: bpy.types.Scene, left_out: Sequence[bpy.types.Scene]) -> dict[Visibility, list[Placement]]:
     """A background set's emitters are among them, since they play by this scene's clock, camera and engine."""
     groups: dict[Visibility, list[Placement]] = {}
     layers: dict[Any, list[dict[Any, visibility.Role]]] = {}
@@ -82,17 +82,21 @@ class Staging:
         self._tracks = Tracks(RenderShapes(self.pool))
         self.sampling_seconds = 0.0
 
-    def _moment(self, scene: Any, group: Sequence[Placement], frames: Frames, beyond: int = 0) -> Moment:
+    def _moment(self, scene: bpy.types.Scene, group: Sequence[Placement], frames: Frames, beyond: int = 0) -> Moment:
         """Over some frames, and the half shutter on either side of them."""
         margin = beyond + 1 + scene.render.motion_blur_shutter * scene.render.use_motion_blur
         return Moment(scene, group, frames[0] - margin, self._tracks, frames[1] + margin)
 
-    def scheduled(self, scene: Any, group: Sequence[Placement], frames: Frames, beyond: int = 0) -> list[Scheduled]:
+    def scheduled(
+        self, scene: bpy.types.Scene, group: Sequence[Placement], frames: Frames, beyond: int = 0
+    ) -> list[Scheduled]:
         """Raises ValueError for what cannot be rendered."""
         moment = self._moment(scene, group, frames, beyond).sample()
         return Scheduled.all_of(moment.playing(bpy.context.evaluated_depsgraph_get())[0])
 
-    def _effect(self, scene: Any, group: Sequence[Placement], frames: Frames, beyond: int) -> list[Scheduled]:
+    def _effect(
+        self, scene: bpy.types.Scene, group: Sequence[Placement], frames: Frames, beyond: int
+    ) -> list[Scheduled]:
         still, moving = ([each for each in group if each.is_still == wanted] for wanted in (True, False))
         try:
             found = self.scheduled(scene, still, frames, beyond)
@@ -100,7 +104,9 @@ class Staging:
             found = self.scheduled(scene, still, frames)
         return found + self._in_batches(scene, moving, frames, _MOST_BATCHES)
 
-    def _in_batches(self, scene: Any, group: Sequence[Placement], frames: Frames, most: int) -> list[Scheduled]:
+    def _in_batches(
+        self, scene: bpy.types.Scene, group: Sequence[Placement], frames: Frames, most: int
+    ) -> list[Scheduled]:
         """A crowd has a span for each segment of each track, which can be more than one schedule holds."""
         try:
             return self.scheduled(scene, group, frames)
@@ -111,7 +117,7 @@ class Staging:
         return [each for half in halves for each in self._in_batches(scene, half, frames, most // 2)]
 
     def _effects(
-        self, scene: Any, group: Sequence[Placement], frames: Frames, beyond: int, failures: list[str]
+        self, scene: bpy.types.Scene, group: Sequence[Placement], frames: Frames, beyond: int, failures: list[str]
     ) -> list[Scheduled]:
         """One effect's failure leaves the others whole."""
         began = time.perf_counter()
@@ -130,7 +136,7 @@ class Staging:
         self.sampling_seconds += time.perf_counter() - began
         return found
 
-    def _sets_left_out(self, scene: Any, failures: list[str]) -> list[bpy.types.Scene]:
+    def _sets_left_out(self, scene: bpy.types.Scene, failures: list[str]) -> list[bpy.types.Scene]:
         """The first release's carriers render in a linked set too. Hiding them works here, but is not saved."""
         old = {each: found for each in placements.with_sets(scene) if (found := pool.from_first_release(each))}
         for background, objects in old.items():
@@ -143,7 +149,7 @@ class Staging:
                 )
         return list(old) if self._is_save else []
 
-    def stage(self, scene: Any, frames: Frames, beyond: int = 0) -> Outcome:
+    def stage(self, scene: bpy.types.Scene, frames: Frames, beyond: int = 0) -> Outcome:
         outcome, surfaces = Outcome(), None
         for seen, group in _by_visibility(scene, self._sets_left_out(scene, outcome.failures)).items():
             if members := self._effects(scene, group, frames, beyond, outcome.failures):

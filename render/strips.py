@@ -13,7 +13,7 @@ from .builder import put
 _NO_FRAME = -2_000_000  # before any that Blender has
 
 
-def all_strips(scene: Any) -> list[Any]:
+def all_strips(scene: bpy.types.Scene) -> list[Any]:
     return list(scene.sequence_editor.strips_all) if scene.sequence_editor else []
 
 
@@ -43,7 +43,7 @@ class Cuts:
         return [camera for camera in dict.fromkeys(self.cuts.values()) if camera]
 
     @classmethod
-    def of(cls, scene: Any, rendered: bpy.types.Scene) -> "Cuts | None":
+    def of(cls, scene: bpy.types.Scene, rendered: bpy.types.Scene) -> "Cuts | None":
         """From the scene that is being rendered or else, for a farm, from any other whose strips show this one."""
         # Blender turns a scene's sequencer off while a strip renders it. Otherwise nothing tells the two apart.
         for edit in (rendered, *(bpy.data.scenes if scene.render.use_sequencer else ())):

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+import bpy
+
 from ..timeline.channels import animated_paths
 from ..timeline.instancing import instancer_of
 from ..timeline.placements import Placement
@@ -34,7 +36,7 @@ def _roles(layer: Any) -> Iterator[tuple[Any, Role]]:
         yield from _roles(child)
 
 
-def roles(view_layer: Any) -> dict[Any, Role]:
+def roles(view_layer: bpy.types.ViewLayer) -> dict[Any, Role]:
     """The objects that a view layer renders, unless they are hidden themselves."""
     found: dict[Any, Role] = {}
     for obj, role in _roles(view_layer.layer_collection):
@@ -60,7 +62,7 @@ class Visibility(NamedTuple):
             return None
         return cls(in_layers, *ray_visibility(placement), keyed)
 
-    def apply(self, carrier: Any, collection: Any, scene: Any) -> None:
+    def apply(self, carrier: bpy.types.Object, collection: bpy.types.Collection, scene: bpy.types.Scene) -> None:
         """`collection` holds only the carrier, and is a child of the scene's."""
         set_ray_visibility(carrier, self.rays, self.is_holdout)
         for view_layer, role in zip(scene.view_layers, self.roles, strict=True):
@@ -76,7 +78,7 @@ def ray_visibility(placement: Placement) -> tuple[tuple[bool, ...], bool]:
     return tuple(all(getattr(obj, ray) for obj in objects) for ray in _RAYS), any(obj.is_holdout for obj in objects)
 
 
-def set_ray_visibility(carrier: Any, rays: tuple[bool, ...], is_holdout: bool) -> None:
+def set_ray_visibility(carrier: bpy.types.Object, rays: tuple[bool, ...], is_holdout: bool) -> None:
     """Particles that cast no shadow still cast none."""
     carrier.is_holdout = is_holdout
     for ray, is_seen in zip(_RAYS, rays, strict=True):

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import bpy
+
 from ..properties.versions import fcurves
 
 OWN_PREFIX = "emberline."  # of the data paths of an emitter's properties
@@ -41,6 +43,6 @@ def curves(datablock: Any) -> list[Any]:
     return [*(curve for each in channels(datablock) for curve in each.curves), *data.drivers] if data else []
 
 
-def animated_paths(obj: Any) -> set[str]:
+def animated_paths(obj: bpy.types.Object) -> set[str]:
     """The data paths of an object that have keys or a driver."""
     return {curve.data_path for curve in curves(obj)}

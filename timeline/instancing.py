@@ -50,7 +50,9 @@ def _on_faces(instancer: Any) -> tuple[Floats, Floats]:
     return axes, read_array(mesh.polygons, "center", 3, np.float32).astype(float)
 
 
-def matrices(instancer: Any, instancer_world: Floats, child: bpy.types.Object, child_world: Floats) -> Floats:
+def matrices(
+    instancer: bpy.types.Object, instancer_world: Floats, child: bpy.types.Object, child_world: Floats
+) -> Floats:
     """The child's (n, 4, 4) world matrices, one for each instance."""
     is_faces = instancer.instance_type == "FACES"
     axes, places = _on_faces(instancer) if is_faces else _on_vertices(instancer, child)

@@ -32,7 +32,7 @@ def factors(emitter: Any) -> tuple[float, ...]:
     return (*own.tint, own.size, own.speed, own.life, own.rate * own.emitting)
 
 
-def is_plain(emitter: Any) -> bool:
+def is_plain(emitter: bpy.types.Object) -> bool:
     """Whether it plays its effect once, just as the effect is."""
     return set(factors(emitter)) == {1} and not any(path.startswith(OWN_PREFIX) for path in animated_paths(emitter))
 
@@ -58,7 +58,7 @@ def with_sets(scene: Any) -> list[Any]:
     return [scene, *with_sets(scene.background_set)] if scene else []
 
 
-def set_layer(scene: Any) -> bpy.types.ViewLayer:
+def set_layer(scene: bpy.types.Scene) -> bpy.types.ViewLayer:
     """The view layer through which a scene is seen as a background set."""
     return next((each for each in scene.view_layers if each.use), scene.view_layers[0])
 
@@ -82,7 +82,7 @@ class Placement:
         self._plays: tuple[float, Floats, list[float], Any] | None = None
         self._sources: tuple[Sequence[Track], list[Source]] | None = None
 
-    def is_visible(self, view_layer: Any, viewport: Any = None) -> bool:
+    def is_visible(self, view_layer: bpy.types.ViewLayer, viewport: Any = None) -> bool:
         view_layer = set_layer(self._background) if self._background else view_layer
         instancer = self._instancers[0]
         if instancer and not instancer.visible_get(view_layer=view_layer, viewport=viewport):
@@ -121,11 +121,11 @@ class Placement:
         matrices = [Keyed(obj).matrices([])[0] for obj in self.objects]
         return tuple(map(Track.still, self.instance_states(self.objects, matrices)))
 
-    def instance_count(self, objects: Sequence[Any]) -> int:
+    def instance_count(self, objects: Sequence[bpy.types.Object]) -> int:
         """`objects` are this placement's, or evaluated copies of them."""
         return math.prod(map(instancing.count, objects[len(self.chain) :]))
 
-    def instance_states(self, objects: Sequence[Any], matrices: Sequence[Floats]) -> Floats:
+    def instance_states(self, objects: Sequence[bpy.types.Object], matrices: Sequence[Floats]) -> Floats:
         """A row for each instance, from the same and their world matrices."""
         meshes = zip(objects[len(self.chain) :], matrices[len(self.chain) :], strict=True)
         placed = [
@@ -160,7 +160,7 @@ class Placement:
         return self._sources[1]
 
 
-def _members(collection: Any, hidden: str) -> Iterator[Any]:
+def _members(collection: bpy.types.Collection, hidden: str) -> Iterator[Any]:
     if not getattr(collection, hidden):
         # Keyed render visibility is followed frame by frame, by whoever renders.
         keyed = {obj for obj in collection.objects if hidden == "hide_render" and hidden in animated_paths(obj)}
@@ -196,7 +196,7 @@ def chains(objects: Any, hidden: str = "hide_viewport") -> list[tuple[Any, ...]]
     return list(_chains(objects, hidden, {})) if has_effects() else []
 
 
-def chains_with_sets(scene: Any, hidden: str = "hide_viewport") -> dict[tuple[Any, ...], Any]:
+def chains_with_sets(scene: bpy.types.Scene, hidden: str = "hide_viewport") -> dict[tuple[Any, ...], Any]:
     """Each with the background set that it comes from, or None."""
     found: dict[tuple[Any, ...], Any] = {}
     for each in with_sets(scene):
@@ -210,14 +210,14 @@ def chains_with_sets(scene: Any, hidden: str = "hide_viewport") -> dict[tuple[An
 _found: dict[int, tuple[list[Placement], int]] = {}
 
 
-def in_scene(scene: Any) -> list[Placement]:
+def in_scene(scene: bpy.types.Scene) -> list[Placement]:
     count = len(bpy.data.objects)
     if scene.session_uid not in _found or _found[scene.session_uid][1] != count:
         _found[scene.session_uid] = [Placement(*each) for each in chains_with_sets(scene).items()], count
     return _found[scene.session_uid][0]
 
 
-def known(scene: Any) -> list[Placement]:
+def known(scene: bpy.types.Scene) -> list[Placement]:
     """Those that have been found since the last edit."""
     return _found.get(scene.session_uid, ([],))[0]
 
@@ -226,7 +226,7 @@ def any_known() -> bool:
     return bool(_found)
 
 
-def visible(scene: Any, view_layer: Any, viewport: Any = None) -> list[Placement]:
+def visible(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer, viewport: Any = None) -> list[Placement]:
     return [each for each in in_scene(scene) if each.is_visible(view_layer, viewport)]
 
 

@@ -32,7 +32,7 @@ class Playing:
         return getattr(self.tree.emberline.layers[part.index], setting)
 
 
-def _cast(tracks: Tracks, tree: Any, members: Mapping[Placement, list[Source]]) -> Cast:
+def _cast(tracks: Tracks, tree: bpy.types.NodeTree, members: Mapping[Placement, list[Source]]) -> Cast:
     recent, sources = tracks.casts.setdefault(tree.session_uid, {}), [it for each in members.values() for it in each]
     key, signature = tuple([placement.key for placement in members]), [source.key for source in sources]
     kept = recent.pop(key, None)
@@ -55,7 +55,7 @@ class Moment:
 
     def __init__(
         self,
-        scene: Any,
+        scene: bpy.types.Scene,
         placements: Sequence[Placement],
         frame: float,
         tracks: Tracks,

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
 
+import bpy
 import numpy as np
 
 from ..core.cast import Indices
@@ -88,7 +89,7 @@ def _from_keys(requests: Sequence[Request], fps: float) -> list[Track]:
     return refine([request.edges(fps) for request in requests], read, fps)
 
 
-def _instances(stage: Stage, request: Request, objects: Sequence[Any], fps: float) -> tuple[Track, ...]:
+def _instances(stage: Stage, request: Request, objects: Sequence[bpy.types.Object], fps: float) -> tuple[Track, ...]:
     """There are as many as on the shot's first frame. One whose vertex or face is gone emits nothing."""
     placement = request.placement
     stage.set_frame(stage.users_scene.frame_start)
@@ -126,7 +127,7 @@ def _from_stage(stage: Stage, requests: Sequence[Request], fps: float, is_simula
     return {request: Result(tracks, is_simulated) for request, tracks in found.items()}
 
 
-def _without_simulating(scene: Any, requests: Sequence[Request], fps: float) -> dict[Request, Result]:
+def _without_simulating(scene: bpy.types.Scene, requests: Sequence[Request], fps: float) -> dict[Request, Result]:
     """Leaves out those that need a simulation, with any others that it would do no harm to simulate beside them."""
     with scratch(scene, _objects(requests), [obj for each in requests for obj in each.placement.instancers]) as stage:
         if not simulation.is_needed(stage):
@@ -137,7 +138,7 @@ def _without_simulating(scene: Any, requests: Sequence[Request], fps: float) -> 
     return _without_simulating(scene, requests[:half], fps) | _without_simulating(scene, requests[half:], fps)
 
 
-def _from_blender(scene: Any, requests: Sequence[Request], fps: float) -> dict[Request, Result]:
+def _from_blender(scene: bpy.types.Scene, requests: Sequence[Request], fps: float) -> dict[Request, Result]:
     with unobserved(scene):
         found = _without_simulating(scene, requests, fps)
         if left := [request for request in requests if request not in found]:
@@ -146,7 +147,7 @@ def _from_blender(scene: Any, requests: Sequence[Request], fps: float) -> dict[R
     return found
 
 
-def sample(scene: Any, requests: Sequence[Request], fps: float) -> list[Result]:
+def sample(scene: bpy.types.Scene, requests: Sequence[Request], fps: float) -> list[Result]:
     found: dict[Request, Result] = {}
     if others := [request for request in requests if not request.placement.follows_keys]:
         found = render_job.on_main_thread(lambda: _from_blender(scene, others, fps))

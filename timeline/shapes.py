@@ -35,7 +35,7 @@ class Shapes:
     def _is_shown(self, obj: bpy.types.Object, view_layer: bpy.types.ViewLayer) -> bool:
         return obj.visible_get(view_layer=view_layer)
 
-    def _evaluate(self, scene: Any, shapes: Sequence[Shape]) -> list[Evaluated]:
+    def _evaluate(self, scene: bpy.types.Scene, shapes: Sequence[Shape]) -> list[Evaluated]:
         objects = [obj for obj, _ in shapes]
         with stage.scratch(scene, objects, objects) as scratch:
             scratch.set_frame(frame := current_frame(scene))
@@ -48,17 +48,19 @@ class Shapes:
             names = frozenset(each.name for each in scratch.used)
         return [Evaluated(mesh, frame if any(changed) else None, names) for mesh in meshes]
 
-    def _is_lacking(self, scene: Any, view_layer: bpy.types.ViewLayer, shape: Shape) -> bool:
+    def _is_lacking(self, scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer, shape: Shape) -> bool:
         obj, with_edges = shape
         if _is_plain(obj) or self._is_shown(obj, view_layer):
             return False
         found = self._evaluated.get((obj.session_uid, with_edges))
         return found is None or found.is_stale or found.frame not in (None, current_frame(scene))
 
-    def lacking(self, scene: Any, view_layer: bpy.types.ViewLayer, shapes: Collection[Shape]) -> list[Shape]:
+    def lacking(
+        self, scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer, shapes: Collection[Shape]
+    ) -> list[Shape]:
         return [shape for shape in dict.fromkeys(shapes) if self._is_lacking(scene, view_layer, shape)]
 
-    def update(self, scene: Any, view_layer: bpy.types.ViewLayer, shapes: Collection[Shape]) -> None:
+    def update(self, scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer, shapes: Collection[Shape]) -> None:
         def evaluate() -> list[Evaluated]:
             with stage.unobserved(scene):
                 return self._evaluate(scene, lacking)

@@ -90,7 +90,7 @@ class Stage:
         self.scene.frame_set(whole, subframe=frame - whole)
 
 
-def cuts_of(scene: Any) -> list[tuple[int, Any]]:
+def cuts_of(scene: bpy.types.Scene) -> list[tuple[int, Any]]:
     markers = [each for each in scene.timeline_markers if each.camera and not each.camera.hide_render]
     return sorted(((each.frame, each.camera) for each in markers), key=lambda cut: cut[0])
 
@@ -113,7 +113,7 @@ def _reads_scene(stage: Stage) -> bool:
     return stage.users_scene in stage.used or any(each.type == "CONTEXT_PROP" for each in variables)
 
 
-def _blank(data: Any, scene: Any) -> Any:
+def _blank(data: bpy.types.BlendData, scene: bpy.types.Scene) -> Any:
     scratch = data.scenes.new(".Emberline")
     scratch.render.fps, scratch.render.fps_base = scene.render.fps, scene.render.fps_base
     scratch.camera = scene.camera
@@ -189,7 +189,9 @@ def _stage(data: Any, scene: Any, scratch: Any, objects: Sequence[Any], shapes: 
 
 
 @contextmanager
-def scratch(scene: Any, objects: Sequence[Any], shapes: Sequence[Any] = ()) -> Iterator[Stage]:
+def scratch(
+    scene: bpy.types.Scene, objects: Sequence[bpy.types.Object], shapes: Sequence[bpy.types.Object] = ()
+) -> Iterator[Stage]:
     """Evaluates the geometry too of those objects that are `shapes`. It reads baked simulations, but cannot run any.
 
     Use it within `unobserved`.

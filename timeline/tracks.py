@@ -6,6 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import bpy
+
 from ..core.cast import Cast
 from ..core.track import STATE, Track
 from ..core.window import Reach
@@ -51,16 +53,18 @@ class Tracks:
         for (_, key), sampled in self._sampled.items():
             sampled.stale = sampled.stale or test(key, sampled)
 
-    def mark_scene_stale(self, scene: Any) -> None:
+    def mark_scene_stale(self, scene: bpy.types.Scene) -> None:
         for (owner, _), sampled in self._sampled.items():
             sampled.stale = sampled.stale or owner == scene.session_uid
 
-    def keep_only(self, scene: Any, placements: Sequence[Placement]) -> None:
+    def keep_only(self, scene: bpy.types.Scene, placements: Sequence[Placement]) -> None:
         """Drops the tracks of a scene's other emitters: Blender reports no edits to those it does not evaluate."""
         keys = {placement.key for placement in placements}
         self._sampled = {at: each for at, each in self._sampled.items() if at[0] != scene.session_uid or at[1] in keys}
 
-    def _needed(self, scene: Any, placement: Placement, reach: Reach, fps: float, times: Times) -> tuple[Any, Any]:
+    def _needed(
+        self, scene: bpy.types.Scene, placement: Placement, reach: Reach, fps: float, times: Times
+    ) -> tuple[Any, Any]:
         """The sampled track, if any, and the first and last frame that it must cover, if any."""
         now, until = times
         sampled = self._sampled.get((scene.session_uid, placement.key))
@@ -79,7 +83,7 @@ class Tracks:
         return sampled, (math.floor(earliest * fps + 1e-6), math.floor(until * fps + 1e-3) + 1)
 
     def get(
-        self, scene: Any, placement: Placement, reach: Reach, fps: float, times: Times
+        self, scene: bpy.types.Scene, placement: Placement, reach: Reach, fps: float, times: Times
     ) -> tuple[tuple[Track, ...], bool]:
         """The best tracks at hand, which are none if there is nothing to draw, and whether they are up to date."""
         if placement.is_still:
@@ -91,7 +95,9 @@ class Tracks:
             return (), False
         return sampled.tracks, not sampled.stale and sampled.first <= frames[0]
 
-    def update(self, scene: Any, wanted: Sequence[tuple[Placement, Reach]], fps: float, times: Times) -> None:
+    def update(
+        self, scene: bpy.types.Scene, wanted: Sequence[tuple[Placement, Reach]], fps: float, times: Times
+    ) -> None:
         """Samples whatever these emitters lack at this time."""
         stage.in_use.add(scene.session_uid)
         for _ in range(2):  # how far a prewarm reaches under a keyed life is known only from the first round
@@ -100,7 +106,9 @@ class Tracks:
                 return
             self._extend(scene, lacking, fps, times)
 
-    def _extend(self, scene: Any, lacking: Sequence[tuple[Placement, Reach]], fps: float, times: Times) -> None:
+    def _extend(
+        self, scene: bpy.types.Scene, lacking: Sequence[tuple[Placement, Reach]], fps: float, times: Times
+    ) -> None:
         requests: list[Request] = []
         plans = []
         sizes: Counter[str] = Counter()

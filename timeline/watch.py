@@ -37,7 +37,7 @@ def edit_count() -> int:
     return _Edits.count
 
 
-def _sample(scene: Any) -> None:
+def _sample(scene: bpy.types.Scene) -> None:
     """Samples what the scene's viewports show. During a render job, what needs a scratch scene fails and waits."""
     layers = {w.view_layer for w in _windows() if w.scene == scene and any(a.type == "VIEW_3D" for a in w.screen.areas)}
     asked = _drawn.get(scene.session_uid, ())
@@ -60,7 +60,7 @@ def _catch_up() -> None:
         redraw_viewports()
 
 
-def sample_soon(scene: Any, lacking: Sequence[Placement]) -> None:
+def sample_soon(scene: bpy.types.Scene, lacking: Sequence[Placement]) -> None:
     """For drawing code, which must not sample."""
     if keys := [each.key for each in lacking if each.tree.session_uid not in failures]:
         _drawn.setdefault(scene.session_uid, set()).update(keys)
@@ -104,7 +104,9 @@ def _after_edit(scene: Any, depsgraph: Any) -> None:
         redraw_viewports()
 
 
-def _mark_stale(scene: Any, depsgraph: Any, updates: Sequence[Any]) -> None:
+def _mark_stale(
+    scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph, updates: Sequence[bpy.types.DepsgraphUpdate]
+) -> None:
     # A change to the scene's structure lists every object, but flags only those whose transform it touches. An edit
     # that reaches only an emitter's own properties is unflagged as well.
     flagged = {each.id: each.is_updated_transform or each.is_updated_geometry for each in updates}
@@ -114,12 +116,12 @@ def _mark_stale(scene: Any, depsgraph: Any, updates: Sequence[Any]) -> None:
     tracks.shown.mark_stale(lambda key, sampled: not (listed if sampled.keyed else moved).isdisjoint(key))
 
 
-def _is_evaluated(placement: Placement, depsgraph: Any) -> bool:
+def _is_evaluated(placement: Placement, depsgraph: bpy.types.Depsgraph) -> bool:
     return placement.chain[0].evaluated_get(depsgraph).is_evaluated
 
 
 @persistent
-def _before_frame(scene: Any, _depsgraph: Any) -> None:
+def _before_frame(scene: bpy.types.Scene, _depsgraph: bpy.types.Depsgraph | None) -> None:
     """A frame change evaluates pending edits without reporting them, so they are looked at here.
 
     It runs first, or whatever another handler sets on each frame would pass for an edit.
@@ -136,14 +138,14 @@ def _before_frame(scene: Any, _depsgraph: Any) -> None:
 
 
 @persistent
-def _after_frame(scene: Any, depsgraph: Any) -> None:
+def _after_frame(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
     if not bpy.app.background and render_job.is_main_thread() and depsgraph.mode == "VIEWPORT":
         with stage.changing_frame(scene):
             _sample(scene)
 
 
 @persistent
-def _start_again(*_: Any) -> None:
+def _start_again(*_: object) -> None:
     _edited()
     _drawn.clear()
     tracks.shown.clear()
