@@ -48,38 +48,49 @@ def is_rendering():
     return bpy.app.is_job_running("RENDER")
 
 
-def slow_frames(*_):
-    time.sleep(0.05)
-
-
 def saving_during_an_animation():
     emitter = shot(24)
     api.add_emitter("Smoke", (0, 0, 99))
-    path, saves = renders.save("shot"), []
-    bpy.app.handlers.render_post.append(slow_frames)
+    path, saves, may_reach, reached = renders.save("shot"), [], [0], [0]
+
+    def pace(scene, _depsgraph):
+        """However slow the machine, the render goes on while each save does, and does not end before the last."""
+        reached[0] = scene.frame_current
+        while reached[0] >= may_reach[0]:
+            time.sleep(0.005)
+
+    def save_and_render_to(frame):
+        count, may_reach[0] = len(saves), frame
+        tap("S", ctrl=True)
+        yield from ui.wait_for(lambda: len(saves) > count, "Ctrl+S saved nothing")
+
+    def finish():
+        may_reach[0] = 99
+        yield from ui.wait_for(lambda: not is_rendering(), "The render never ends")
+        yield from ui.settle()
+
+    bpy.app.handlers.render_post.append(pace)
     bpy.app.handlers.save_post.append(lambda *_: saves.append(is_rendering()))
     tap("F12", ctrl=True)
-    yield from ui.wait_for(lambda: Path("frames").exists(), "No frame was written")
-    while is_rendering() and bpy.context.scene.frame_current < 20:
-        tap("S", ctrl=True)
-        yield 0.02
-    yield from ui.wait_for(lambda: not is_rendering(), "The render never ends")
-    assert len(saves) > 3 and all(saves), saves
+    yield from ui.wait_for(lambda: reached[0], "The render never begins")
+    for frame in range(3, 25, 3):
+        yield from save_and_render_to(frame)
+    yield from finish()
+    assert saves == [True] * 8
     assert rendered_edges() == list(range(1, 25))
     assert failures.messages() == []
     assert left_edge(renders.on_farm(path, 17)) == 17
-    yield from ui.settle()
     assert len(bpy.context.scene.objects) == 4
 
+    may_reach[0] = reached[0] = 0
     tap("F12", ctrl=True)
-    yield from ui.wait_for(lambda: bpy.context.scene.frame_current > 2, "The render never begins")
+    yield from ui.wait_for(lambda: reached[0], "The render never begins")
     emitter.location.z = 1
-    yield 0.1
-    tap("S", ctrl=True)
-    yield from ui.wait_for(lambda: not is_rendering(), "The render never ends")
+    yield from ui.settle()
+    yield from save_and_render_to(9)
+    yield from finish()
     assert failures.messages() == [failures.SAVED_IN_RENDER]
-    yield from ui.press("ESC")
-    yield from ui.press("S", ctrl=True)
+    yield from save_and_render_to(0)
     assert failures.messages() == []
 
 
