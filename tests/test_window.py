@@ -7,6 +7,8 @@ import json
 import os
 import shutil
 import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import installed
 import pytest
@@ -70,10 +72,13 @@ def test_in_a_window(scenario, tmp_path):
 
 
 def test_random_actions_change_nothing_that_a_twin_with_no_emitters_keeps(tmp_path):
-    logs = []
-    for name in ("with_emitters", "twin"):
-        run(f"random_actions.{name}", tmp_path / name)
-        logs.append([json.loads(line) for line in (tmp_path / name / "states.jsonl").read_text().splitlines()])
+    names = ("with_emitters", "twin")
+    with ThreadPoolExecutor() as pool:
+        first = pool.submit(run, f"random_actions.{names[0]}", tmp_path / names[0])
+        time.sleep(5)  # two that start at once can pick the same display
+        run(f"random_actions.{names[1]}", tmp_path / names[1])
+        first.result()
+    logs = [list(map(json.loads, (tmp_path / name / "states.jsonl").read_text().splitlines())) for name in names]
     assert len(logs[0]) == int(os.environ.get("EMBERLINE_ACTIONS", "120"))
     for ours, twins in zip(*logs, strict=True):
         assert ours == twins

@@ -148,7 +148,9 @@ class Artist:
         objects()["Cube"].rigid_body.mass = self.dice.uniform(1, 2)
 
     def scrub(self, _):
-        bpy.context.scene.frame_set(self.dice.randint(1, LAST))
+        """Not to frame 2: where a rigid body is in a file opened on it is a race within Blender, with no add-on too."""
+        frame = self.dice.randint(1, LAST)
+        bpy.context.scene.frame_set(3 if frame == 2 else frame)
 
     def play(self, _):
         """From the start, and saving as it goes. A render may begin on the frame that it stops on."""

@@ -61,8 +61,12 @@ def saving_during_an_animation():
 
     def save_and_render_to(frame):
         count, may_reach[0] = len(saves), frame
-        tap("S", ctrl=True)
-        yield from ui.wait_for(lambda: len(saves) > count, "Ctrl+S saved nothing")
+        for _ in range(20):  # Blender can drop a simulated key that closely follows the same one
+            tap("S", ctrl=True)
+            yield from (0.1, 0.1)
+            if len(saves) > count:
+                return
+        raise AssertionError("Ctrl+S saved nothing")
 
     def finish():
         may_reach[0] = 99
