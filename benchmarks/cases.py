@@ -17,7 +17,7 @@ import numpy as np
 import pictures
 import rigs
 from bl_ext.user_default.emberline.gpu_draw import resources, sources
-from bl_ext.user_default.emberline.render import generated
+from bl_ext.user_default.emberline.render import generated, pool
 from bl_ext.user_default.emberline.render.staging import Staging
 from scenes import SCENES, SIZE
 from support import STREAM, add_layer, configure, curves_of, empty, key, layer_of, make
@@ -171,6 +171,7 @@ def render() -> dict[str, Any]:
     trees = {tree.session_uid for tree in bpy.data.node_groups}
 
     def again(step: int) -> None:
+        pool.release()
         layer.speed[1] = 6 + step / 100
         _prepare(scene, 1000)
 
