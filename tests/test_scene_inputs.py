@@ -214,6 +214,16 @@ def test_a_hidden_shape_follows_edits_and_keys():
     assert [extent(seen(frame, 16), 16)[1] for frame in (1, 10, 2)] == [0.75, 6.75, 0.75]
 
 
+def test_a_hidden_shape_follows_time_stretching(scene):
+    shape = doubled_square()
+    emitter = make(count=400, shape="MESH", shape_object=shape)
+    key(shape, 'modifiers["Array"].count', {1: 1, 10: 4}, "CONSTANT")
+    scene.render.frame_map_new = 200
+    scene.frame_set(12)  # the keys' frame 6
+    for shape.hide_viewport in (False, True):
+        assert api.particles(emitter, 12).position[:, 0].max() == pytest.approx(0.5, abs=0.05)
+
+
 def instanced_by(emitter, kind):
     bpy.ops.mesh.primitive_cube_add()
     emitter.parent = bpy.context.object

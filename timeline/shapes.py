@@ -9,7 +9,7 @@ import bpy
 from ..core.assets import Mesh
 from ..properties.assets import read_mesh
 from . import render_job, stage
-from .clock import current_frame
+from .clock import Clock, current_frame
 
 Shape = tuple[bpy.types.Object, bool]  # and whether its edges are needed
 
@@ -38,13 +38,14 @@ class Shapes:
     def _evaluate(self, scene: bpy.types.Scene, shapes: Sequence[Shape]) -> list[Evaluated]:
         objects = [obj for obj, _ in shapes]
         with stage.scratch(scene, objects, objects) as scratch:
-            scratch.set_frame(frame := current_frame(scene))
+            frame, stretch = current_frame(scene), Clock.of(scene).stretch
+            scratch.set_frame(frame * stretch)
             meshes = [read_mesh(obj, with_edges) for obj, (_, with_edges) in zip(scratch.objects, shapes, strict=True)]
             changed: list[bool] = []
             bpy.app.handlers.frame_change_post.append(  # the list is put back afterwards
                 lambda _, graph: changed.extend(each.id in scratch.objects for each in graph.updates)  # pyright: ignore[reportArgumentType]
             )
-            scratch.set_frame(frame + 1)
+            scratch.set_frame((frame + 1) * stretch)
             names = frozenset(each.name for each in scratch.used)
         return [Evaluated(mesh, frame if any(changed) else None, names) for mesh in meshes]
 
