@@ -25,7 +25,7 @@ from .gpu_draw.view import View
 from .properties import effects, presets
 from .properties import library as _library
 from .properties.assets import shape_objects
-from .properties.groups import is_effect, is_emitter
+from .properties.groups import is_editable, is_effect, is_emitter
 from .render.convert import convert as _convert
 from .timeline import copies, placements, shapes, tracks, triggers
 from .timeline.clock import Clock
@@ -106,8 +106,7 @@ def _place(effect: Any, location: Sequence[float]) -> Any:
     emitter.empty_display_type, emitter.empty_display_size = "SINGLE_ARROW", 0.5
     emitter.emberline.effect = effect
     collection = context.collection
-    is_editable = collection and collection.library is None and collection.override_library is None
-    (collection if is_editable else context.scene.collection).objects.link(emitter)
+    (collection if collection and is_editable(collection) else context.scene.collection).objects.link(emitter)
     return emitter
 
 

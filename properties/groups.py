@@ -27,6 +27,10 @@ def is_emitter(obj: Any) -> bool:
     return obj is not None and obj.is_property_set("emberline") and obj.emberline.effect is not None
 
 
+def is_editable(datablock: bpy.types.ID) -> bool:
+    return datablock.library is None and datablock.override_library is None
+
+
 class EMBERLINE_PG_layer(bpy.types.PropertyGroup):
     __annotations__ = properties_of(Layer) | {
         "key": props.StringProperty(description="Names the layer's curve and ramp nodes", options={"HIDDEN"}),

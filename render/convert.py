@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ..properties.groups import is_editable
 from ..timeline import render_job, stage
 from ..timeline.channels import animated_paths
 from ..timeline.clock import Clock
@@ -67,7 +68,7 @@ def convert(emitter: Any, scene: Any) -> Any:
     finally:
         pool.release()
     obj[CONVERTED] = emitter.emberline.identity
-    editable = [each for each in emitter.users_collection if each.library is None and each.override_library is None]
+    editable = list(filter(is_editable, emitter.users_collection))
     for collection in editable or [scene.collection]:
         collection.objects.link(obj)
     staging.allow_dense_layers(scene)

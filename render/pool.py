@@ -10,6 +10,7 @@ from typing import Any
 import bpy
 
 from ..properties import detached
+from ..properties.groups import is_editable
 from . import generated
 
 _MARK = "emberline_render"  # on these datablocks: the release's format. On a scene that holds them: a random number
@@ -22,10 +23,6 @@ def is_ours(obj: Any) -> bool:
         return False
     tree = obj.modifiers[0].node_group
     return tree is None or generated.is_generated(tree)
-
-
-def _is_editable(datablock: bpy.types.ID) -> bool:
-    return datablock.library is None and datablock.override_library is None
 
 
 def from_first_release(scene: bpy.types.Scene) -> list[bpy.types.Object]:
@@ -50,8 +47,8 @@ class Pool:
     """Hands each one out once. It holds datablocks, so it is for one job, which starts with `release`."""
 
     def __init__(self) -> None:
-        self._objects = [each for each in bpy.data.objects if is_ours(each) and _is_editable(each)][::-1]
-        self._collections = [each for each in bpy.data.collections if _MARK in each and _is_editable(each)][::-1]
+        self._objects = [each for each in bpy.data.objects if is_ours(each) and is_editable(each)][::-1]
+        self._collections = [each for each in bpy.data.collections if _MARK in each and is_editable(each)][::-1]
 
     def collection(self) -> Any:
         collection = self._collections.pop() if self._collections else bpy.data.collections.new(".Emberline")
@@ -130,16 +127,16 @@ def release() -> None:
         scene.pop(_MARK, None)
         _drop_first_release_groups(scene)
     if collections := [each for each in bpy.data.collections if _MARK in each]:
-        others = [each for each in bpy.data.collections if _MARK not in each and _is_editable(each)]
+        others = [each for each in bpy.data.collections if _MARK not in each and is_editable(each)]
         for parent in (*(scene.collection for scene in scenes), *others):
             _unlink_collections(parent)
-        for collection in filter(_is_editable, collections):
+        for collection in filter(is_editable, collections):
             empty(collection)
     objects: Any = bpy.data.objects
     for obj in filter(is_ours, objects):
-        for collection in filter(_is_editable, obj.users_collection if obj.users else ()):
+        for collection in filter(is_editable, obj.users_collection if obj.users else ()):
             collection.objects.unlink(obj)
-        if _is_editable(obj) and obj.modifiers[0].node_group:
+        if is_editable(obj) and obj.modifiers[0].node_group:
             obj.modifiers[0].node_group = None
             obj.animation_data_clear()
             if obj.data.users > 1:
