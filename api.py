@@ -12,10 +12,10 @@ from typing import Any
 import bpy
 import numpy as np
 
-from .core import particles as _particles
-from .core.assets import Preset
-from .core.layer import EVENTS
-from .core.particles import Particles, Quads
+from .core.evaluation import particles as _particles
+from .core.evaluation.particles import Particles, Quads
+from .core.model.assets import Preset
+from .core.model.menus import EVENTS
 from .formats import files, images, wawa_export
 from .formats import presets as _formats
 from .formats.errors import PresetError, blaming
@@ -269,7 +269,7 @@ def particles(emitter: Any, frame: float, *, scene: Any = None, within: Sequence
     For an emitter in a collection instance, `within` lists the instancing objects, outermost first.
     """
     playing = _playing(emitter, frame, scene, within)
-    return _particles.particles(playing[0].parts, playing[0].when) if playing else Particles.empty()
+    return _particles.particles(playing[0].drawables, playing[0].query) if playing else Particles.empty()
 
 
 def quads(
@@ -283,8 +283,8 @@ def quads(
 ) -> Quads:
     """The sprites, trail segments and ribbon segments that a view is shown of the emitter at a frame."""
     playing = _playing(emitter, frame, scene, within)
-    parts, when = (playing[0].parts, playing[0].when) if playing else ([], None)
-    return _particles.quads(parts, when, View(view_matrix, projection_matrix).inputs)
+    drawables, query = (playing[0].drawables, playing[0].query) if playing else ([], None)
+    return _particles.quads(drawables, query, View(view_matrix, projection_matrix).inputs)
 
 
 def convert(emitter: Any) -> Any:

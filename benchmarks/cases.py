@@ -58,13 +58,13 @@ def crowd(motion: str) -> dict[str, Any]:
         if motion == "drifting":
             key(emitter, "location", {1: (number % 5 / 5, 0, 0), 250: (0, number % 7 / 7, 0)}, "BEZIER")
         else:  # a turn in four seconds, half a metre out
-            carrier = empty()
-            key(carrier, "rotation_euler", {1: (0, 0, number), 961: (0, 0, number + 10 * math.tau)})
+            render_object = empty()
+            key(render_object, "rotation_euler", {1: (0, 0, number), 961: (0, 0, number + 10 * math.tau)})
             emitter.location = (0.5, 0, 0)
             if motion == "circling":
-                emitter.parent = carrier
+                emitter.parent = render_object
             else:
-                emitter.constraints.new("CHILD_OF").target = carrier
+                emitter.constraints.new("CHILD_OF").target = render_object
                 emitter.constraints[0].set_inverse_pending = False
     lone = bpy.data.scenes.new("One")
     large = fountain(200_000)
@@ -159,8 +159,8 @@ def triggers() -> dict[str, Any]:
 def _prepare(scene: Any, frame: int) -> None:
     """Stages the particles and evaluates them, as a render does before it draws."""
     scene.frame_set(frame)
-    for carrier in Staging(scene).stage(scene, (frame, frame)).carriers:
-        carrier.hide_viewport = False
+    for render_object in Staging(scene).stage(scene, (frame, frame)).render_objects:
+        render_object.hide_viewport = False
     bpy.context.view_layer.update()
 
 

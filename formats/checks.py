@@ -5,7 +5,7 @@ import json
 from collections.abc import Collection
 from typing import Any
 
-from ..core.settings import as_typed
+from ..core.model.settings import as_typed
 from .errors import FieldError
 
 MAX_NAME = 255

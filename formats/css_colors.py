@@ -4,8 +4,8 @@ import colorsys
 import re
 from typing import Any
 
-from ..core import srgb
-from ..core.settings import Vector, as_typed
+from ..core.model import srgb
+from ..core.model.settings import Vector, as_typed
 
 # The named colours of CSS Color Module Level 4.
 _NAMED = """

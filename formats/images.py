@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.limits import MAX_IMAGE_SIDE, MAX_PIXELS
+from ..core.model.limits import MAX_IMAGE_SIDE, MAX_PIXELS
 from .errors import FieldError
 
 _WINDOW = b"dataWindow\0box2i\0"

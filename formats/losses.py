@@ -2,10 +2,10 @@
 
 from collections.abc import Collection
 
-from ..core.effect import Effect
-from ..core.layer import Layer
-from ..core.sections import SECTIONS
-from ..core.settings import Choice, declared
+from ..core.model.effect import Effect
+from ..core.model.layer import Layer
+from ..core.model.sections import SECTIONS
+from ..core.model.settings import Choice, declared
 from .errors import one_line
 
 

@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from ..core import settings as kinds
-from ..core.assets import Mesh, Preset, Texture
-from ..core.effect import Effect, family_fault
-from ..core.layer import Burst, Layer
-from ..core.limits import FAR, MAX_LAYERS, MAX_SEED, MAX_TRIANGLES
+from ..core.model import settings as kinds
+from ..core.model.assets import Mesh, Preset, Texture
+from ..core.model.curves import Curve, Ramp
+from ..core.model.effect import Effect, family_fault
+from ..core.model.layer import Burst, Layer
+from ..core.model.limits import FAR, MAX_LAYERS, MAX_SEED, MAX_TRIANGLES
 from . import checks, images
 from .checks import inside
 from .errors import FieldError
@@ -53,7 +54,7 @@ def _encode_settings(owner: Effect | Layer) -> dict[str, Any]:
 
 
 def plain(value: Any) -> Any:
-    if isinstance(value, kinds.Curve | kinds.Ramp | Burst):
+    if isinstance(value, Curve | Ramp | Burst):
         return {name: plain(part) for name, part in vars(value).items() if name != "samples"}
     return [plain(item) for item in value] if isinstance(value, tuple) else value
 
@@ -116,8 +117,8 @@ def _settings(owner: type, value: Any, path: str, others: Collection[str] = ()) 
 def check(setting: kinds.Setting, value: Any, path: str) -> Any:
     """One setting's value, as its dataclass holds it."""
     match setting:
-        case kinds.Number() if setting.parts:
-            return checks.numbers(value, path, len(setting.parts), setting.low, setting.high)
+        case kinds.Number() if setting.components:
+            return checks.numbers(value, path, len(setting.components), setting.low, setting.high)
         case kinds.Number():
             return checks.number(value, path, setting.low, setting.high)
         case kinds.Whole():
@@ -142,7 +143,7 @@ def check(setting: kinds.Setting, value: Any, path: str) -> Any:
     return checks.text(value, path)
 
 
-def _curve(value: Any, path: str) -> kinds.Curve:
+def _curve(value: Any, path: str) -> Curve:
     given = checks.table(value, path, ("points", "extend", "clip"), ("points",))
     clip = given.get("clip", [0, 0, 1, 1])
     if clip is not None:
@@ -155,17 +156,17 @@ def _curve(value: Any, path: str) -> kinds.Curve:
         x, y, handle = checks.items(*point, 3, 3)
         points.append((checks.number(*x, left, right), checks.number(*y, bottom, top), checks.choice(*handle, HANDLES)))
     extend = checks.choice(given.get("extend", EXTENDS[0]), f"{path}.extend", EXTENDS)
-    return kinds.Curve(tuple(sorted(points, key=lambda point: point[0])), extend, clip)
+    return Curve(tuple(sorted(points, key=lambda point: point[0])), extend, clip)
 
 
-def _ramp(value: Any, path: str) -> kinds.Ramp:
+def _ramp(value: Any, path: str) -> Ramp:
     given = checks.table(value, path, ("stops", *RAMP_MODES), ("stops",))
     stops = []
     for stop, where in checks.items(given["stops"], f"{path}.stops", 1, MAX_RAMP_STOPS):
         stops.append(checks.numbers(stop, where, 5, 0, kinds.MAX_CHANNEL))
         checks.number(stop[0], f"{where}[0]", 0, 1)
     modes = {name: checks.choice(given[name], f"{path}.{name}", RAMP_MODES[name]) for name in given if name != "stops"}
-    return kinds.Ramp(tuple(sorted(stops, key=lambda stop: stop[0])), **modes)  # pyright: ignore[reportArgumentType]
+    return Ramp(tuple(sorted(stops, key=lambda stop: stop[0])), **modes)  # pyright: ignore[reportArgumentType]
 
 
 def _texture(value: Any, path: str) -> Texture:

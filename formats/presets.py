@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from ..core.assets import Preset
+from ..core.model.assets import Preset
 from . import checks, files, native, quarks, snippets, wawa, wawa_export
 from .errors import FieldError, blaming, one_line
 

@@ -10,11 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from ..core import probes
-from ..core.assets import Preset
-from ..core.layer import EVENTS, Layer
-from ..core.parts import used_objects
-from ..core.settings import Vector
+from ..core.evaluation import probes
+from ..core.evaluation.drawables import used_objects
+from ..core.model.assets import Preset
+from ..core.model.layer import Layer
+from ..core.model.menus import EVENTS
+from ..core.model.settings import Vector
 from . import quarks_behaviors, three
 from . import quarks_values as values
 from .losses import COMMON, Losses

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ..core import probes
-from ..core.layer import Layer, tile_count
-from ..core.settings import Vector
+from ..core.evaluation import probes
+from ..core.model.layer import Layer, tile_count
+from ..core.model.settings import Vector
 from . import quarks_values as values
 from . import three
 from .losses import Losses

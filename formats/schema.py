@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from ..core import limits
-from ..core import settings as kinds
-from ..core.effect import Effect
-from ..core.layer import Layer
+from ..core.model import limits
+from ..core.model import settings as kinds
+from ..core.model.effect import Effect
+from ..core.model.layer import Layer
 from . import checks, native
 
 _NAME = {"type": "string", "maxLength": checks.MAX_NAME}
@@ -32,7 +32,7 @@ def _values(setting: kinds.Setting) -> dict[str, Any]:
     match setting:
         case kinds.Number():
             one = _number(setting.low, setting.high)
-            return _list(one, len(setting.parts), len(setting.parts)) if setting.parts else one
+            return _list(one, len(setting.components), len(setting.components)) if setting.components else one
         case kinds.Whole():
             return _number(setting.low, setting.high, "integer")
         case kinds.LayerSetting():

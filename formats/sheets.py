@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from ..core import srgb
-from ..core.limits import MAX_IMAGE_SIDE
-from ..core.settings import Choice, Number, Toggle, Whole, declared
+from ..core.model import srgb
+from ..core.model.limits import MAX_IMAGE_SIDE
+from ..core.model.settings import Choice, Number, Toggle, Whole, declared
 from . import files, images, native
 from .errors import FieldError
 

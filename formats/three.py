@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ..core import probes
-from ..core.layer import Layer
-from ..core.settings import as_typed
+from ..core.evaluation import probes
+from ..core.model.layer import Layer
+from ..core.model.settings import as_typed
 
 SIDES = {"FRONT": 0, "BACK": 1, "BOTH": 2}
 BLENDING = {"NORMAL": 1, "ADDITIVE": 2}

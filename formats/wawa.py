@@ -5,12 +5,12 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from ..core.assets import Mesh, Preset, Texture
-from ..core.easing import EASINGS
-from ..core.effect import Effect
-from ..core.layer import Layer
-from ..core.limits import FAR, MAX_COUNT, MAX_LAYERS, MAX_SECONDS
-from ..core.settings import MAX_COLORS, Range, Vector, as_typed
+from ..core.law.easing import EASINGS
+from ..core.model.assets import Mesh, Preset, Texture
+from ..core.model.effect import Effect
+from ..core.model.layer import Layer
+from ..core.model.limits import FAR, MAX_COUNT, MAX_LAYERS, MAX_SECONDS
+from ..core.model.settings import MAX_COLORS, Range, Vector, as_typed
 from . import checks, images, native
 from .css_colors import to_linear
 from .errors import FieldError

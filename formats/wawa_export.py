@@ -8,12 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from ..core import probes, srgb
-from ..core.assets import Mesh, Preset
-from ..core.easing import overshoots
-from ..core.layer import EVENTS, Layer, tile_count
-from ..core.limits import MAX_LAYERS
-from ..core.parts import used_objects
+from ..core.evaluation import probes
+from ..core.evaluation.drawables import used_objects
+from ..core.law.easing import overshoots
+from ..core.model import srgb
+from ..core.model.assets import Mesh, Preset
+from ..core.model.layer import Layer, tile_count
+from ..core.model.limits import MAX_LAYERS
+from ..core.model.menus import EVENTS
 from . import images, native, three
 from .errors import FieldError
 from .losses import COMMON, Losses

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from ..core import bounds
-from ..core.interval import Interval
-from ..core.parts import Part
-from ..core.schedule import When, stride_for
-from ..core.spans import ScheduleError, Spans
-from ..core.track import STATE, Floats, scale_of
+from ..core.evaluation import bounds
+from ..core.evaluation.drawables import Drawable
+from ..core.expressions.interval import Interval
+from ..core.history.track import COLUMNS, Floats, scale_of
+from ..core.schedule.births import ScheduleQuery, stride_for
+from ..core.schedule.spans import ScheduleError, Spans
 from ..timeline.playback import Playing
 from . import resources
 from .view import View
@@ -28,7 +28,7 @@ failures: dict[int, str] = {}
 @dataclass(frozen=True)
 class Item:
     playing: Playing
-    part: Part
+    drawable: Drawable
     spans: Spans
     box: Interval
     distance: float  # of the effect from the view
@@ -38,15 +38,19 @@ class Item:
 
     @cached_property
     def image(self) -> Any:
-        return self.playing.datablock(self.part, "texture") if self.part.mask == "TEXTURE" else None
+        return self.playing.datablock(self.drawable, "texture") if self.drawable.mask == "TEXTURE" else None
 
     @property
     def is_opaque_mesh(self) -> bool:
-        return bool(self.part.mesh) and self.part.hides and self.part.covers_wholly(self.spans.cast)
+        return (
+            bool(self.drawable.mesh)
+            and self.drawable.is_alpha_blended
+            and self.drawable.covers_wholly(self.spans.batch)
+        )
 
     @property
     def weight(self) -> float:
-        return self.spans.total * (max(len(self.part.mesh.triangles) / 16, 1) if self.part.mesh else 1)
+        return self.spans.total * (max(len(self.drawable.mesh.triangles) / 16, 1) if self.drawable.mesh else 1)
 
 
 @dataclass(frozen=True)
@@ -63,18 +67,18 @@ class _Scheduled:
 
     @cached_property
     def emitters(self) -> Floats:
-        return self.spans.cast.state[self.spans.last_segment]
+        return self.spans.batch.state[self.spans.last_segment]
 
     @cached_property
     def scale(self) -> float:
         return float(scale_of(self.emitters[-1:])[0])
 
 
-def _schedule(part: Part, when: When, stride: int) -> _Scheduled | None:
-    spans = part.spans(when, stride, is_cut=False)
-    if not spans.total or (part.mesh and not part.mesh.triangle_bytes):
+def _schedule(drawable: Drawable, query: ScheduleQuery, stride: int) -> _Scheduled | None:
+    spans = drawable.spans(query, stride, is_cut=False)
+    if not spans.total or (drawable.mesh and not drawable.mesh.triangle_bytes):
         return None
-    extent = bounds.extents(part, spans)
+    extent = bounds.extents(drawable, spans)
     return _Scheduled(spans, extent.box, extent.width)
 
 
@@ -82,8 +86,8 @@ class _Schedules:
     """Those of the last draw. Orbiting, other viewports and edits to other layers all draw one moment again."""
 
     def __init__(self) -> None:
-        self._last: dict[tuple[Part, When, int], _Scheduled | None] = {}
-        self._current: dict[tuple[Part, When, int], _Scheduled | None] = {}
+        self._last: dict[tuple[Drawable, ScheduleQuery, int], _Scheduled | None] = {}
+        self._current: dict[tuple[Drawable, ScheduleQuery, int], _Scheduled | None] = {}
 
     def get(self, *key: Any) -> _Scheduled | None:
         self._current[key] = found = self._last[key] if key in self._last else _schedule(*key)
@@ -96,22 +100,22 @@ class _Schedules:
 _schedules = resources.cached(1)(_Schedules)
 
 
-def _item(playing: Playing, part: Part, view: View, stride: int) -> Item | None:
+def _item(playing: Playing, drawable: Drawable, view: View, stride: int) -> Item | None:
     try:
-        own = _schedules().get(part, playing.when, stride)
+        own = _schedules().get(drawable, playing.query, stride)
     except ScheduleError as error:
         failures[playing.tree.session_uid] = str(error)
         return None
     if own and not (is_seen := view.sees(own.boxes)).all():
         rows = np.flatnonzero(is_seen)
-        own = _Scheduled(own.spans.part(rows), own.boxes[rows], own.widths[rows])
+        own = _Scheduled(own.spans.take(rows), own.boxes[rows], own.widths[rows])
     if own is None or not own.spans.total:
         return None
-    distances, width = view.distances(own.emitters[:, STATE["origin"]]), float(own.widths[-1])
+    distances, width = view.distances(own.emitters[:, COLUMNS.origin]), float(own.widths[-1])
     # With the view inside the cloud, most particles are still some way off.
     nearest = max(float(distances.min()), min(float(own.box.half.max()), 100 * width) / 4)
     pixels = view.pixels(width, nearest), view.most_pixels(own.widths, own.boxes)
-    return Item(playing, part, own.spans, own.box, float(distances.mean()), own.scale, *pixels)
+    return Item(playing, drawable, own.spans, own.box, float(distances.mean()), own.scale, *pixels)
 
 
 def items(playing: Sequence[Playing], view: View, is_complete: bool) -> list[Item]:
@@ -119,7 +123,7 @@ def items(playing: Sequence[Playing], view: View, is_complete: bool) -> list[Ite
     _schedules().turn_over()
     for each in playing:
         failures.pop(each.tree.session_uid, None)
-    found = [item for each in playing for part in each.parts if (item := _item(each, part, view, 1))]
+    found = [item for each in playing for drawable in each.drawables if (item := _item(each, drawable, view, 1))]
     if is_complete:
         if (total := sum(item.spans.total for item in found)) > 2 * BUDGET:
             raise ValueError(f"The effect has up to {total:,} particles in a frame; the limit is {2 * BUDGET:,}")
@@ -145,6 +149,7 @@ def _within_budget(found: list[Item], view: View) -> list[Item]:
         left -= load
     strides = [stride_for(load, share) for load in loads]
     thinned = (
-        item if by == 1 else _item(item.playing, item.part, view, by) for item, by in zip(found, strides, strict=True)
+        item if by == 1 else _item(item.playing, item.drawable, view, by)
+        for item, by in zip(found, strides, strict=True)
     )
     return [item for item in thinned if item]

@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from ..core import glsl_backend, law
-from ..core.expr import Expr, in_order, variable, vector
-from ..core.lineage import Lineage
-from ..core.parts import Part
-from ..core.spans import Spans
+from ..core import law
+from ..core.evaluation.drawables import Drawable
+from ..core.expressions import glsl_backend
+from ..core.expressions.expr import Expr, in_order, variable, vector
+from ..core.model.lineage import Lineage
+from ..core.schedule.spans import Spans
 from . import resources, sources, track_table
 from .packing import Layout
 from .resources import ROW_SLOTS, ROW_SPANS
@@ -97,11 +98,11 @@ def _span_table(program: Program, spans: Spans) -> Any:
 class LawPass:
     """One part's spans and values on the GPU, ready to be run in one piece or in several."""
 
-    def __init__(self, part: Part, spans: Spans, view: Mapping[str, Any]) -> None:
-        program = _program(part.sprite(spans.animated), spans.animated and not spans.behind)
+    def __init__(self, drawable: Drawable, spans: Spans, view: Mapping[str, Any]) -> None:
+        program = _program(drawable.sprite(spans.animated), spans.animated and not spans.behind)
         self._shader = _shader(program.text, program.uniforms.texels, program.span.texels, program.reads_track)
-        self._track = track_table.texture(spans.cast) if program.reads_track else None
-        self._tables, values = _settled(program, part.lineage)
+        self._track = track_table.texture(spans.batch) if program.reads_track else None
+        self._tables, values = _settled(program, drawable.lineage)
         program.uniforms.fill(values, "view", view.__getitem__)
         self._values = resources.uniforms(values)
 

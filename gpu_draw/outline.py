@@ -8,10 +8,11 @@ import gpu
 import numpy as np
 from mathutils import Matrix
 
-from ..core import outlines
-from ..core.assets import Mesh
-from ..core.layer import EVENTS, Layer
-from ..core.probes import launches
+from ..core.evaluation import outlines
+from ..core.evaluation.probes import launches
+from ..core.model.assets import Mesh
+from ..core.model.layer import Layer
+from ..core.model.menus import EVENTS
 from ..properties import effects
 from ..properties.groups import is_emitter
 from ..timeline import tracks

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.expr import Expr, Kind
+from ..core.expressions.expr import Expr, Kind
 
 _FLOATS = {Kind.FLOAT: 1, Kind.INT: 2, Kind.VECTOR: 3}
 _SPELLING = {Kind.FLOAT: "{}", Kind.INT: "joined({})", Kind.VECTOR: "vec3({})"}

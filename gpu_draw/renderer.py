@@ -51,15 +51,15 @@ def _blaming(group: Sequence[Item]) -> Iterator[None]:
         yield
     except ShaderError as error:
         for item in group:
-            failures[item.playing.tree.session_uid] = f'The GPU cannot draw "{item.part.layer.name}": {error}'
+            failures[item.playing.tree.session_uid] = f'The GPU cannot draw "{item.drawable.layer.name}": {error}'
 
 
 def _groups(found: Sequence[Item]) -> list[list[Item]]:
     """Opaque meshes, then each part that is drawn by itself, then all the sorted sprites together."""
     solid = [item for item in found if item.is_opaque_mesh]
     rest = [item for item in found if not item.is_opaque_mesh]
-    sortable = [item.part.layer.sort and item.part.mesh is None for item in rest]
-    if not any(is_in and item.part.hides for item, is_in in zip(rest, sortable, strict=True)):
+    sortable = [item.drawable.layer.sort and item.drawable.mesh is None for item in rest]
+    if not any(is_in and item.drawable.is_alpha_blended for item, is_in in zip(rest, sortable, strict=True)):
         return [[item] for item in solid + rest]  # light adds up the same in any order
     shared: list[list[Item]] = [[]]
     images: set[Any] = {None}
@@ -77,22 +77,22 @@ def _outline(group: Sequence[Item], view: View) -> Any:
     largest = min(_POINT_PIXELS, view.width - 1, view.height - 1)
     if view.is_perspective:  # a point has no perspective of its own, which shifts its edge by under 0.2 pixels
         largest = min(largest, math.sqrt(view.pixels(1, 1)))
-    if all(item.part.is_billboard and item.most_pixels * math.sqrt(2) < largest for item in group):
+    if all(item.drawable.is_billboard and item.most_pixels * math.sqrt(2) < largest for item in group):
         return "POINT"
     pixels = max(item.pixels for item in group)
-    if pixels < _TRIANGLE_PIXELS and all(item.part.mask in ("DISC", "GLOW") for item in group):
-        return group[0].part.mesh or "TRIANGLE"
-    is_tiny = pixels < _TRIANGLE_PIXELS / 2 and all(item.part.is_billboard for item in group)
-    return group[0].part.mesh or ("WEDGE" if is_tiny else "QUAD")
+    if pixels < _TRIANGLE_PIXELS and all(item.drawable.mask in ("DISC", "GLOW") for item in group):
+        return group[0].drawable.mesh or "TRIANGLE"
+    is_tiny = pixels < _TRIANGLE_PIXELS / 2 and all(item.drawable.is_billboard for item in group)
+    return group[0].drawable.mesh or ("WEDGE" if is_tiny else "QUAD")
 
 
 def _draw_group(group: Sequence[Item], view: View, scene_depth: Any, owns_depth: bool) -> None:
     writes_depth = owns_depth and group[0].is_opaque_mesh
-    is_sorted = not writes_depth and any(item.part.hides and item.part.layer.sort for item in group)
+    is_sorted = not writes_depth and any(item.drawable.is_alpha_blended and item.drawable.layer.sort for item in group)
     laws: list[tuple[LawPass, int, int]] = []
     for look, item in enumerate(group):
         with _blaming([item]):
-            laws.append((LawPass(item.part, item.spans, view.inputs), item.spans.total, look))
+            laws.append((LawPass(item.drawable, item.spans, view.inputs), item.spans.total, look))
     drawing = SpritePass(group, view, scene_depth, is_sorted, len(group) > 1)
     geometry = shape(_outline(group, view))
     total = min(sum(count for _, count, _ in laws), _MOST_SLOTS)
@@ -112,13 +112,13 @@ def _draw_group(group: Sequence[Item], view: View, scene_depth: Any, owns_depth:
 
 def _survives_eight_bits(item: Item) -> bool:
     """Whether drawing straight into the viewport loses nothing: no faint light is piled up."""
-    layer, cast = item.part.layer, item.spans.cast
-    if not item.part.covers_wholly(cast):
+    layer, batch = item.drawable.layer, item.spans.batch
+    if not item.drawable.covers_wholly(batch):
         return False
-    if item.part.hides:
+    if item.drawable.is_alpha_blended:
         return True
     colors = layer.colors + layer.end_colors * layer.use_end_colors
-    dimmest = min(map(max, colors), default=1) * layer.intensity * cast.extremes["tint"].low.min()
+    dimmest = min(map(max, colors), default=1) * layer.intensity * batch.extremes["tint"].low.min()
     return dimmest >= 0.25 and not (layer.use_color_ramp or layer.use_color_by_speed or layer.inherit_color)
 
 
@@ -135,7 +135,7 @@ def draw(
     found = items(playing, view, is_complete)
     if not found:
         return 1
-    is_soft = display is not None and any(item.part.layer.use_soft for item in found)
+    is_soft = display is not None and any(item.drawable.layer.use_soft for item in found)
     has_solids = any(item.is_opaque_mesh for item in found)
     if display and display.is_neutral and not (is_soft or has_solids):
         display = None if display.is_float or all(map(_survives_eight_bits, found)) else display

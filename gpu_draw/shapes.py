@@ -7,7 +7,7 @@ from typing import Any
 import gpu
 import numpy as np
 
-from ..core.assets import Mesh
+from ..core.model.assets import Mesh
 from . import resources
 
 _VERTICES_PER_INSTANCE = 1024

@@ -7,10 +7,10 @@ import gpu
 import numpy as np
 from mathutils import Matrix
 
-from ..core import glsl_backend
-from ..core.expr import Expr, Kind, variable
+from ..core.evaluation.drawables import Drawable
+from ..core.expressions import glsl_backend
+from ..core.expressions.expr import Expr, Kind, variable
 from ..core.law import surface
-from ..core.parts import Part
 from ..properties.assets import is_premultiplied
 from ..properties.versions import without_anisotropy
 from . import resources, sources
@@ -107,21 +107,26 @@ def _shader(variant: Variant) -> Any:
     return info
 
 
-def _can_hide_a_side(part: Part) -> bool:
-    always_faces = part.is_billboard and not part.layer.use_rotation
-    return part.sides == "BACK" or (part.sides == "FRONT" and not always_faces)
+def _can_hide_a_side(drawable: Drawable) -> bool:
+    always_faces = drawable.is_billboard and not drawable.layer.use_rotation
+    return drawable.sides == "BACK" or (drawable.sides == "FRONT" and not always_faces)
 
 
 def _look(item: Item, pictures: list[Any], has_depth: bool) -> list[float]:
     """See `shaders/sprite_frag.glsl`."""
-    part, layer, image = item.part, item.part.layer, item.image
+    drawable, layer, image = item.drawable, item.drawable.layer, item.image
     mode = layer.use_texture_color * (1 + is_premultiplied(image)) if image else 0
     soft = layer.soft_distance * item.scale if layer.use_soft and has_depth else 0
-    light = 0 if part.shading == "EMISSIVE" else 2 if part.is_solid else 1
+    light = 0 if drawable.shading == "EMISSIVE" else 2 if drawable.is_solid else 1
     return [
-        *(_MASKS.index(part.mask), pictures.index(image) if image else -1, part.hides, _HIDDEN_SIDE[part.sides]),
-        *(*part.grid, mode),
-        *(soft, bool(part.mesh or part.is_strip), light, bool(part.mesh and not part.is_flipbook)),
+        *(
+            _MASKS.index(drawable.mask),
+            pictures.index(image) if image else -1,
+            drawable.is_alpha_blended,
+            _HIDDEN_SIDE[drawable.sides],
+        ),
+        *(*drawable.grid, mode),
+        *(soft, bool(drawable.mesh or drawable.is_strip), light, bool(drawable.mesh and not drawable.is_flipbook)),
     ]
 
 
@@ -129,18 +134,20 @@ class SpritePass:
     def __init__(self, items: Sequence[Item], view: View, scene_depth: Any, is_sorted: bool, is_mixed: bool) -> None:
         """A mixed pass has every feature in its shader, so that parts can come and go without a compile."""
         images = list(dict.fromkeys(image for item in items if (image := item.image)))
-        parts = [item.part for item in items]
-        is_flipbook = is_mixed or any(part.is_flipbook for part in parts)
+        drawables = [item.drawable for item in items]
+        is_flipbook = is_mixed or any(drawable.is_flipbook for drawable in drawables)
         self.variant = Variant(
-            masks=_MASKS if is_mixed else (parts[0].mask,),
+            masks=_MASKS if is_mixed else (drawables[0].mask,),
             pictures=(4 if len(images) <= 4 else MAX_PICTURES) if is_mixed else len(images),
-            detailed=is_flipbook or parts[0].is_strip,
+            detailed=is_flipbook or drawables[0].is_strip,
             sorted=is_sorted,
             flipbook=is_flipbook,
-            soft=scene_depth is not None and (is_mixed or parts[0].layer.use_soft),
-            lit=is_mixed or parts[0].shading != "EMISSIVE",
-            discards=is_mixed or _can_hide_a_side(parts[0]) or (parts[0].mask == "DISC" and bool(parts[0].mesh)),
-            points=is_mixed or parts[0].is_billboard,
+            soft=scene_depth is not None and (is_mixed or drawables[0].layer.use_soft),
+            lit=is_mixed or drawables[0].shading != "EMISSIVE",
+            discards=is_mixed
+            or _can_hide_a_side(drawables[0])
+            or (drawables[0].mask == "DISC" and bool(drawables[0].mesh)),
+            points=is_mixed or drawables[0].is_billboard,
         )
         self._shader = _shader(self.variant)
         self._to_clip, self._scene_depth = Matrix(view.to_clip.tolist()), scene_depth

@@ -11,9 +11,10 @@ import gpu
 import numpy as np
 from mathutils import Matrix
 
-from ..core import particles, srgb
-from ..core.effect import Effect
-from ..core.window import Reach
+from ..core.evaluation import particles
+from ..core.model import srgb
+from ..core.model.effect import Effect
+from ..core.schedule.reach import Reach
 from ..formats import files, images, sheets
 from ..formats.errors import FieldError
 from ..formats.sheets import SheetOptions
@@ -66,14 +67,14 @@ class Studio:
         view = View(turn, np.eye(4)).inputs | {"eye": np.array(turn[2][:3]) * 1e5}
         found: list[tuple[Any, Any]] = [(np.empty((0, 3)), np.empty(0))]
         for each in self.playing(frame):
-            for part in each.parts:
-                quads = particles.quads([part], each.when, view, _MEASURED)
+            for drawable in each.drawables:
+                quads = particles.quads([drawable], each.query, view, _MEASURED)
                 points = quads.corners @ np.array(turn)[:3, :3].T
-                if part.mesh:  # it may reach as far in any direction
+                if drawable.mesh:  # it may reach as far in any direction
                     sides = (
                         np.linalg.norm(points[:, 2] - points[:, 0], axis=1)[:, None, None]
-                        * part.mesh.radius
-                        / part.mesh.longest_side
+                        * drawable.mesh.radius
+                        / drawable.mesh.longest_side
                     )
                     points = points.mean(axis=1, keepdims=True) + sides * np.array(
                         [(1, 1, 1), (-1, -1, -1)] * 2

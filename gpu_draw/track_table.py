@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ..core.cast import Cast
-from ..core.expr import Expr, Kind, variable
-from ..core.spans import Spans
-from ..core.track import STATE, Floats
+from ..core.expressions.expr import Expr, Kind, variable
+from ..core.history.batch import EmitterBatch
+from ..core.history.track import STATE, Floats
+from ..core.schedule.spans import Spans
 from . import resources
 from .packing import Layout
 
@@ -44,11 +44,11 @@ def column(spans: Spans, name: str) -> Any:
     return spans.per_tick.astype(np.int64) if name == "per_tick" else spans.column(name)
 
 
-def texture(cast: Cast) -> Any:
-    if cast not in resources.attached:
-        starts = np.column_stack(_split(cast.start))
-        resources.attached[cast] = resources.in_rows(resources.ROW_SPANS, starts, cast.state, cast.slope)
-    return resources.attached[cast]
+def texture(batch: EmitterBatch) -> Any:
+    if batch not in resources.attached:
+        starts = np.column_stack(_split(batch.start))
+        resources.attached[batch] = resources.in_rows(resources.ROW_SPANS, starts, batch.state, batch.slope)
+    return resources.attached[batch]
 
 
 def holds(each: Expr) -> bool:

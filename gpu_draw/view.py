@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from mathutils import Matrix
 
-from ..core.interval import Interval
-from ..core.track import Floats
+from ..core.expressions.interval import Interval
+from ..core.history.track import Floats
 
 Rectangle = tuple[int, int, int, int]  # x, y, width and height, in pixels
 

@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..core import srgb
+from ..core.model import srgb
 from . import resources
 
 LUT_SIZE = 48

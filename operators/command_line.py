@@ -10,7 +10,7 @@ from typing import Any
 import bpy
 
 from .. import api
-from ..core import settings as kinds
+from ..core.model import settings as kinds
 from ..formats.presets import FORMATS
 from ..formats.schema import schema
 from ..formats.sheets import SheetOptions

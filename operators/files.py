@@ -9,7 +9,7 @@ from bpy import props
 from bpy_extras.io_utils import ExportHelper
 
 from .. import api
-from ..core.settings import declared
+from ..core.model.settings import declared
 from ..formats.presets import FORMATS
 from ..formats.sheets import SheetOptions
 from ..properties.generate import properties_of

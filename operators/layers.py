@@ -5,8 +5,8 @@ from typing import Any
 from bpy import props
 
 from .. import api
-from ..core.limits import MAX_BURSTS
-from ..core.settings import MAX_COLORS
+from ..core.model.limits import MAX_BURSTS
+from ..core.model.settings import MAX_COLORS
 from ..properties import effects
 from .common import OnEmitter
 

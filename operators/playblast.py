@@ -13,7 +13,7 @@ import bpy
 import gpu
 from bpy import props
 
-from ..core import srgb
+from ..core.model import srgb
 from ..formats import images
 from ..gpu_draw import offscreen
 from ..gpu_draw.accumulator import lacks_depth

@@ -5,8 +5,8 @@ from typing import Any
 
 import bpy
 
-from ..core.particles import live_count
-from ..core.spans import ScheduleError
+from ..core.evaluation.particles import live_count
+from ..core.schedule.spans import ScheduleError
 from ..gpu_draw import items
 from ..gpu_draw.accumulator import lacks_depth
 from ..properties.groups import is_emitter
@@ -24,9 +24,11 @@ def _draw_count(layout: Any, scene: Any, emitter: Any, depsgraph: Any) -> None:
     playing, lacking = Moment(scene, own, current_frame(scene), tracks.shown).playing(depsgraph)
     watch.sample_soon(scene, lacking)
     counts = []
-    for when, part in ((each.when, part) for each in playing for part in each.parts if not part.is_trail):
+    for query, drawable in (
+        (each.query, drawable) for each in playing for drawable in each.drawables if not drawable.is_trail
+    ):
         with suppress(ScheduleError):  # drawing reports it
-            counts.append(live_count(part, when))
+            counts.append(live_count(drawable, query))
     total = sum(count.live for count in counts)
     about = "" if all(count.is_exact for count in counts) else "About "
     layout.label(text=f"{about}{total:,} live particle{'s' * (total != 1)}", icon=ICON)

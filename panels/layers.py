@@ -4,9 +4,10 @@ from typing import Any
 
 import bpy
 
-from ..core import settings as kinds
-from ..core.layer import EVENTS, Burst, Layer
-from ..core.sections import SECTIONS
+from ..core.model import settings as kinds
+from ..core.model.layer import Burst, Layer
+from ..core.model.menus import EVENTS
+from ..core.model.sections import SECTIONS
 from ..properties import effects, widgets
 from .common import ForEmitter
 
@@ -84,10 +85,10 @@ def _draw_palette(layout: Any, layer: Any, name: str) -> None:
 
 def _draw_setting(layout: Any, layer: Any, name: str, setting: kinds.Setting) -> None:
     match setting:
-        case kinds.Number() if setting.parts and setting.parts != kinds.XYZ:
+        case kinds.Number() if setting.components and setting.components != kinds.XYZ:
             column = layout.column(align=True)
-            for index, part in enumerate(setting.parts):
-                text = f"{setting.label} {part}" if index == 0 and setting.parts == kinds.MIN_MAX else part
+            for index, part in enumerate(setting.components):
+                text = f"{setting.label} {part}" if index == 0 and setting.components == kinds.MIN_MAX else part
                 column.prop(layer, name, index=index, text=text, slider=setting.unit == "FACTOR")
         case kinds.Palette():
             _draw_palette(layout, layer, name)

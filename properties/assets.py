@@ -7,10 +7,10 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..core import srgb
-from ..core.assets import Mesh, Texture
-from ..core.effect import Effect
-from ..core.parts import used_objects
+from ..core.evaluation.drawables import used_objects
+from ..core.model import srgb
+from ..core.model.assets import Mesh, Texture
+from ..core.model.effect import Effect
 from ..formats import images
 
 

@@ -12,11 +12,11 @@ from typing import Any
 
 import bpy
 
-from ..core import settings as kinds
-from ..core.effect import Effect, family_fault
-from ..core.layer import Burst, Layer
-from ..core.limits import MAX_LAYERS, MAX_SEED
-from ..core.sections import SECTIONS
+from ..core.model import settings as kinds
+from ..core.model.effect import Effect, family_fault
+from ..core.model.layer import Burst, Layer
+from ..core.model.limits import MAX_LAYERS, MAX_SEED
+from ..core.model.sections import SECTIONS
 from . import widgets
 
 DATA_VERSION = 1
@@ -28,8 +28,8 @@ def _names(kind: Any, test: Callable[[Any], bool] = lambda _: True) -> tuple[str
     return tuple(name for name, (setting, _) in _DECLARED.items() if isinstance(setting, kind) and test(setting))
 
 
-_ARRAYS = _names(kinds.Number, lambda setting: bool(setting.parts))
-_SINGLES = _names(kinds.Number, lambda setting: not setting.parts) + _names(
+_ARRAYS = _names(kinds.Number, lambda setting: bool(setting.components))
+_SINGLES = _names(kinds.Number, lambda setting: not setting.components) + _names(
     kinds.Whole | kinds.Choice | kinds.Toggle | kinds.Text
 )
 PALETTES = _names(kinds.Palette)

@@ -5,8 +5,8 @@ from typing import Any
 import bpy
 from bpy import props
 
-from ..core import settings as kinds
-from ..core.layer import Burst
+from ..core.model import settings as kinds
+from ..core.model.layer import Burst
 
 _UNITS = {
     "": {},
@@ -45,9 +45,9 @@ def _property(setting: kinds.Setting, default: Any) -> Any:
             soft_low, soft_high = setting.soft or (setting.low, setting.high)
             limits = {"min": setting.low, "max": setting.high, "soft_min": soft_low, "soft_max": soft_high}
             options = common | limits | {"precision": 3} | _UNITS[setting.unit]
-            if setting.parts:
-                options["subtype"] = "XYZ" if setting.parts == kinds.XYZ else "NONE"
-                return props.FloatVectorProperty(default=default, size=len(setting.parts), **options)
+            if setting.components:
+                options["subtype"] = "XYZ" if setting.components == kinds.XYZ else "NONE"
+                return props.FloatVectorProperty(default=default, size=len(setting.components), **options)
             return props.FloatProperty(default=default, **options)
         case kinds.Whole():
             return props.IntProperty(default=default, min=setting.low, max=setting.high, **common)

@@ -7,9 +7,9 @@ from typing import Any
 import bpy
 from bpy import props
 
-from ..core.effect import Effect
-from ..core.layer import Layer
-from ..core.limits import MAX_SEED
+from ..core.model.effect import Effect
+from ..core.model.layer import Layer
+from ..core.model.limits import MAX_SEED
 from .generate import EMBERLINE_PG_burst, EMBERLINE_PG_color, properties_of, redraw
 
 _FIXED: dict[str, Any] = {"options": set(), "override": {"LIBRARY_OVERRIDABLE"}}

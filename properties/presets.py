@@ -5,9 +5,9 @@ from typing import Any
 
 import bpy
 
-from ..core.assets import Mesh, Preset
-from ..core.effect import Effect
-from ..core.layer import Layer
+from ..core.model.assets import Mesh, Preset
+from ..core.model.effect import Effect
+from ..core.model.layer import Layer
 from ..formats.errors import FieldError, one_line
 from . import assets, effects
 

@@ -3,8 +3,9 @@
 from dataclasses import replace
 from typing import Any
 
-from ..core.layer import Layer
-from ..core.settings import CURVE_SAMPLES, Curve, CurveSetting, Ramp, RampSetting, as_typed, declared
+from ..core.model.curves import CURVE_SAMPLES, Curve, Ramp
+from ..core.model.layer import Layer
+from ..core.model.settings import CurveSetting, RampSetting, as_typed, declared
 
 DEFAULTS: dict[str, Curve | Ramp] = {
     name: default for name, (kind, default) in declared(Layer).items() if isinstance(kind, CurveSetting | RampSetting)

@@ -7,9 +7,9 @@ from typing import Any
 
 import bpy
 
-from ..core import hashing
-from ..core.expr import Expr, Kind, in_order, node
-from ..core.functions import Function
+from ..core.expressions import hashing
+from ..core.expressions.expr import Expr, Kind, in_order, node
+from ..core.expressions.functions import Function
 from ..properties import detached
 from . import generated
 

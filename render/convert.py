@@ -10,8 +10,8 @@ from ..timeline import render_job, stage
 from ..timeline.channels import animated_paths
 from ..timeline.clock import Clock
 from ..timeline.placements import CONVERTED, Placement
-from . import carriers, generated, pool, staging, visibility
-from .carriers import Surroundings
+from . import generated, pool, render_objects, staging, visibility
+from .render_objects import Surroundings
 
 
 def _own_copies(tree: Any, copies: dict[Any, Any]) -> Any:
@@ -48,10 +48,10 @@ def _converted(emitter: bpy.types.Object, scene: bpy.types.Scene) -> Any:
     if not any(each.spans.total for each in members):
         raise ValueError(f'"{emitter.name}" has no particles in the scene\'s frame range')
     hidden, scenery = _hidden_frames(placement, scene), None
-    if any(each.part.layer.use_soft for each in members):
+    if any(each.drawable.layer.use_soft for each in members):
         scenery = staging.scenery(scene, bpy.data.collections.new(f"{emitter.name} Scenery"))
     obj = pool.new_object(f"{emitter.name} Particles")
-    carriers.fill(obj, members, Surroundings(scene, scenery), job.copies)
+    render_objects.fill(obj, members, Surroundings(scene, scenery), job.copies)
     obj.modifiers[0].node_group = _own_copies(obj.modifiers[0].node_group, {})
     visibility.set_ray_visibility(obj, *visibility.ray_visibility(placement))
     for frame, obj.hide_render in hidden.items():

@@ -6,10 +6,10 @@ further on. Every part has the same header whatever its features, so a node grou
 
 from itertools import count
 
-from ..core import settings as kinds
-from ..core.layer import Layer
-from ..core.limits import MAX_GENERATIONS
-from ..core.track import STATE
+from ..core.history.track import STATE
+from ..core.model import settings as kinds
+from ..core.model.layer import Layer
+from ..core.model.limits import MAX_GENERATIONS
 
 Row = tuple[str, ...]  # the names of up to three numbers, or of one vector
 
@@ -49,8 +49,8 @@ _TRACK: tuple[Row, ...] = (
 
 
 def _layer_rows(name: str, setting: kinds.Setting) -> list[Row]:
-    if isinstance(setting, kinds.Number) and setting.parts not in ((), kinds.XYZ):
-        return [tuple(f"layer.{name}.{index}" for index in range(len(setting.parts)))]
+    if isinstance(setting, kinds.Number) and setting.components not in ((), kinds.XYZ):
+        return [tuple(f"layer.{name}.{index}" for index in range(len(setting.components)))]
     rows: list[Row] = []
     if isinstance(setting, kinds.Number | kinds.Whole | kinds.Palette | kinds.ObjectSetting):
         rows.append((f"layer.{name}", f"layer.{name}.high", f"layer.{name}.low"))

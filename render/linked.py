@@ -9,9 +9,8 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..core.cast import Indices
-from ..core.expr import Expr, Kind, absolute, select, variable, vector
-from ..core.track import Floats
+from ..core.expressions.expr import Expr, Kind, absolute, select, variable, vector
+from ..core.history.track import Floats, Indices
 from ..timeline.instancing import instancer_of
 from ..timeline.placements import Placement, compose
 from ..timeline.transforms import Keyed, can_move

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from ..core.expr import Expr, Kind, absolute, dot, lift, maximum, mix, saturate, select, variable, vector
-from ..core.functions import function, with_calls
+from ..core.evaluation.drawables import Drawable
+from ..core.expressions.expr import Expr, Kind, absolute, dot, lift, maximum, mix, saturate, select, variable, vector
+from ..core.expressions.functions import function, with_calls
 from ..core.law import surface
-from ..core.parts import Part
 from ..properties import detached
 from ..properties.versions import new_material
 from . import generated
 from .builder import Builder
-from .part_nodes import COLOR, OWN, UV
+from .drawable_nodes import COLOR, OWN, UV
 
 PLANE, PLANE_OFFSET = "ember_plane", "ember_plane_offset"
 MAX_PICTURES = 8  # each is sampled twice, and a material has room for about twenty
@@ -28,15 +28,24 @@ class Look(NamedTuple):
     sides: str
     is_soft: bool
     light: str  # NONE, FLAT or SOLID
-    hides: bool
+    is_alpha_blended: bool
     is_opaque: bool
 
     @classmethod
-    def of(cls, part: Part, image: Any, is_opaque: bool) -> "Look":
-        layer, is_textured = part.layer, part.mask == "TEXTURE"
-        light = "NONE" if part.shading == "EMISSIVE" else "SOLID" if part.is_solid else "FLAT"
-        picture = (image if is_textured else None, is_textured and layer.use_texture_color, part.is_flipbook)
-        return cls(part.mask, *picture, bool(part.mesh), part.sides, layer.use_soft, light, part.hides, is_opaque)
+    def of(cls, drawable: Drawable, image: Any, is_opaque: bool) -> "Look":
+        layer, is_textured = drawable.layer, drawable.mask == "TEXTURE"
+        light = "NONE" if drawable.shading == "EMISSIVE" else "SOLID" if drawable.is_solid else "FLAT"
+        picture = (image if is_textured else None, is_textured and layer.use_texture_color, drawable.is_flipbook)
+        return cls(
+            drawable.mask,
+            *picture,
+            bool(drawable.mesh),
+            drawable.sides,
+            layer.use_soft,
+            light,
+            drawable.is_alpha_blended,
+            is_opaque,
+        )
 
     def describe(self) -> tuple[Any, ...]:
         """What its nodes depend on. The images are set on them afterwards."""
@@ -122,14 +131,16 @@ class _Surface:
         with with_calls():
             rgb, alpha = self._shade(look)
         rgb, through = self.evaluate(
-            rgb * (0.5 if look.light == "FLAT" else 1), vector(1, 1, 1) * (1 - alpha * look.hides)
+            rgb * (0.5 if look.light == "FLAT" else 1), vector(1, 1, 1) * (1 - alpha * look.is_alpha_blended)
         )
         own = b.out("ShaderNodeEmission" if look.light == "NONE" else "ShaderNodeBsdfDiffuse", rgb)
         if look.light == "FLAT":  # a thin thing, such as smoke or a leaf, is lit from behind as well
             own = b.out("ShaderNodeAddShader", own, b.out("ShaderNodeBsdfTranslucent", rgb))
         if look.is_opaque and look.mask == "SQUARE" and look.sides == "BOTH":
             return own
-        return b.out("ShaderNodeAddShader", own, b.out("ShaderNodeBsdfTransparent", through if look.hides else None))
+        return b.out(
+            "ShaderNodeAddShader", own, b.out("ShaderNodeBsdfTransparent", through if look.is_alpha_blended else None)
+        )
 
 
 def _build(looks: Sequence[Look]) -> Any:
@@ -142,7 +153,7 @@ def _build(looks: Sequence[Look]) -> Any:
     shader.b.finish(result, output="ShaderNodeOutputMaterial")
     material.surface_render_method = "DITHERED" if looks[0].is_opaque else "BLENDED"
     material.use_transparency_overlap = True
-    if hasattr(material, "cycles") and all(look.hides for look in looks):
+    if hasattr(material, "cycles") and all(look.is_alpha_blended for look in looks):
         material.cycles.emission_sampling = "NONE"  # or each puff of smoke would be a lamp
     return material
 

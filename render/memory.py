@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..core.cast import Cast, Indices
-from ..core.expr import Kind
-from ..core.parts import Part
-from ..core.runs import SLACK_RATIO
-from ..core.schedule import When, longest
-from ..core.spans import ScheduleError, Spans
-from ..core.track import POSE, STATE, Floats
+from ..core.evaluation.drawables import Drawable
+from ..core.expressions.expr import Kind
+from ..core.history.batch import EmitterBatch
+from ..core.history.track import POSE, STATE, Floats, Indices
+from ..core.schedule.births import ScheduleQuery, longest
+from ..core.schedule.runs import SLACK_RATIO
+from ..core.schedule.spans import ScheduleError, Spans
 from ..timeline.clock import Clock
 from .layout import BEHIND, HALF, HEADER_ROWS, PLACES
 from .program import Program
@@ -61,14 +61,14 @@ def _packed(reads: Mapping[str, Kind], scope: str, count: int, value: Callable[[
 
 
 def track(
-    cast: Cast, clock: Clock, links: tuple[Indices, Floats] | None, programs: Sequence[Program]
+    batch: EmitterBatch, clock: Clock, links: tuple[Indices, Floats] | None, programs: Sequence[Program]
 ) -> dict[int, Rows]:
     """The segments of a cast's tracks, which all the parts of its effect share. `links` is from `linked.numbered`.
 
     At any time, exactly one of each emitter's segments lies between its "from" and its "until".
     """
-    segments, state, slope = cast.segments, cast.state, cast.slope
-    begins = np.full(len(cast.start), -_SLACK, np.float32)
+    segments, state, slope = batch.segments, batch.state, batch.slope
+    begins = np.full(len(batch.start), -_SLACK, np.float32)
     ends = np.nextafter(begins, np.float32(1))
     begins[segments.first], ends[segments.last] = -_NEVER, _NEVER
     columns: dict[str, ArrayLike] = {"from": begins, "until": ends}
@@ -79,9 +79,9 @@ def track(
             each[:, POSE] = (inverses.swapaxes(1, 2) @ each[:, POSE].reshape(-1, 4, 3)).reshape(-1, 12)
     for name, where in STATE.items():
         columns |= {name: state[:, where], f"{name}.slope": slope[:, where]}
-    columns |= _in_frames(cast.start, clock.fps, "start") | _in_frames(np.roll(cast.start, -1), clock.fps, "end")
+    columns |= _in_frames(batch.start, clock.fps, "start") | _in_frames(np.roll(batch.start, -1), clock.fps, "end")
     reads = {name: kind for program in programs for name, kind in program.reads.items()}
-    return _packed(reads, "track", len(cast.start), columns.__getitem__)
+    return _packed(reads, "track", len(batch.start), columns.__getitem__)
 
 
 class Block(NamedTuple):
@@ -91,47 +91,49 @@ class Block(NamedTuple):
     columns: dict[int, Rows]
 
 
-def _reach(part: Part, when: When) -> tuple[Floats, float]:
-    lives, delays = longest(part.lineage.layers)
-    return lives * when.cast.longest_life, delays
+def _reach(drawable: Drawable, query: ScheduleQuery) -> tuple[Floats, float]:
+    lives, delays = longest(drawable.lineage.layers)
+    return lives * query.batch.longest_life, delays
 
 
-def scheduled(part: Part, when: When) -> Spans:
+def scheduled(drawable: Drawable, query: ScheduleQuery) -> Spans:
     """Raises ValueError for what is past a limit."""
-    if (segments := len(when.cast.start)) > _MOST_SEGMENTS:
+    if (segments := len(query.batch.start)) > _MOST_SEGMENTS:
         raise ScheduleError(f"Its emitters' paths have {segments:,} pieces; renders take {_MOST_SEGMENTS:,}")
-    spans = part.spans(when)
-    if (peak := _peak(spans, float(_reach(part, when)[0].max()))) > MAX_RENDERED:
+    spans = drawable.spans(query)
+    if (peak := _peak(spans, float(_reach(drawable, query)[0].max()))) > MAX_RENDERED:
         raise ValueError(
-            f'"{part.layer.name}" has up to {peak:,.0f} particles in a frame; renders take {MAX_RENDERED:,}'
+            f'"{drawable.layer.name}" has up to {peak:,.0f} particles in a frame; renders take {MAX_RENDERED:,}'
         )
     return spans.no_longer_than(_LONGEST_SPAN, _MOST_IN_SPAN)
 
 
-def block(program: Program, part: Part, when: When, spans: Spans, clock: Clock, values: Mapping[str, float]) -> Block:
+def block(
+    program: Program, drawable: Drawable, query: ScheduleQuery, spans: Spans, clock: Clock, values: Mapping[str, float]
+) -> Block:
     """All but the track. `values` are those of the part's that come from the scene."""
-    reach, delays = _reach(part, when)
-    root = part.lineage.root
+    reach, delays = _reach(drawable, query)
+    root = drawable.lineage.root
     slack = _SLACK + SLACK_RATIO * np.abs(spans.since_play) * (root.emission == "BURST" or root.use_bursts)
-    own = _in_frames(when.now - spans.age, clock.fps, "birth")
+    own = _in_frames(query.now - spans.age, clock.fps, "birth")
     own |= {"oldest": reach[spans.owner] + delays - slack, "newest": delays - slack}
     for behind, each in zip(BEHIND, (spans, *spans.behind), strict=False):
-        own[f"{behind}into_segment"] = each.now - each.age - when.cast.start[each.segment]
+        own[f"{behind}into_segment"] = each.now - each.age - query.batch.start[each.segment]
     reads, count = program.reads, len(spans.ticks)
     columns = _packed(reads, "span", count, lambda name: own[name] if name in own else spans.column(name))
     tables = (name for name in reads if name.startswith("table."))
-    columns |= {PLACES[name][0]: part.lineage.table(name.removeprefix("table.")) for name in tables}
+    columns |= {PLACES[name][0]: drawable.lineage.table(name.removeprefix("table.")) for name in tables}
     header = {
         "span_count": count,
-        "pose_count": len(when.cast.start),
+        "pose_count": len(query.batch.start),
         "frame_seconds": 1 / clock.fps,
         "stretch": clock.stretch,
-        "grid": part.grid,
-        "soft": part.layer.soft_distance * part.layer.use_soft,
+        "grid": drawable.grid,
+        "soft": drawable.layer.soft_distance * drawable.layer.use_soft,
         **values,
     }
     return Block(
-        _packed(reads, "part", 1, header.__getitem__) | _packed(reads, "layer", 1, part.lineage.value), columns
+        _packed(reads, "part", 1, header.__getitem__) | _packed(reads, "layer", 1, drawable.lineage.value), columns
     )
 
 

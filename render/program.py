@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from ..core import law
-from ..core.derivative import derivative
-from ..core.expr import (
+from ..core.expressions.derivative import derivative
+from ..core.expressions.expr import (
     Expr,
     Kind,
     alias,
@@ -22,12 +22,12 @@ from ..core.expr import (
     variable,
     vector,
 )
-from ..core.functions import contents, function, substitute_throughout, with_calls
+from ..core.expressions.functions import contents, function, substitute_throughout, with_calls
+from ..core.history.track import STATE
 from ..core.law import sprites
 from ..core.law.birth import POSE, transform
 from ..core.law.inputs import VIEW
-from ..core.lineage import Switches
-from ..core.track import STATE
+from ..core.model.lineage import Switches
 from .builder import formula_key
 from .layout import BEHIND, HALF, PLACES
 
@@ -159,8 +159,8 @@ class Program:
 def _placed(centre: Expr, velocity: Expr) -> Expr:
     # Cycles sees only one of two faces that coincide, so each is moved a hair along the line of sight.
     rank = given("point") / _RANKS
-    hair = (rank - floor(rank) - 0.5) * _read("part.hair") * length(centre - VIEW.eye)
-    return centre + VIEW.toward(centre) * hair + velocity * given("Shift")
+    depth_jitter = (rank - floor(rank) - 0.5) * _read("part.hair") * length(centre - VIEW.eye)
+    return centre + VIEW.toward(centre) * depth_jitter + velocity * given("Shift")
 
 
 @function

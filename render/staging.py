@@ -7,15 +7,15 @@ from typing import Any
 
 import bpy
 
-from ..core.spans import ScheduleError
+from ..core.schedule.spans import ScheduleError
 from ..properties.groups import scene_setting
 from ..timeline import copies, placements, scripted
 from ..timeline.placements import CONVERTED, Placement
 from ..timeline.playback import Moment
 from ..timeline.tracks import Tracks
-from . import carriers, generated, pool, visibility
-from .carriers import Scheduled, Surroundings
+from . import generated, pool, render_objects, visibility
 from .frames import Frames
+from .render_objects import Scheduled, Surroundings
 from .shapes import RenderShapes
 from .strips import Cuts
 from .visibility import Visibility
@@ -68,7 +68,7 @@ def _by_visibility(scene: bpy.types.Scene, left_out: Sequence[bpy.types.Scene]) 
 @dataclass
 class Outcome:
     failures: list[str] = field(default_factory=list)
-    carriers: list[bpy.types.Object] = field(default_factory=list)
+    render_objects: list[bpy.types.Object] = field(default_factory=list)
 
 
 class Staging:
@@ -153,14 +153,14 @@ class Staging:
         outcome, surfaces = Outcome(), None
         for seen, group in _by_visibility(scene, self._sets_left_out(scene, outcome.failures)).items():
             if members := self._effects(scene, group, frames, beyond, outcome.failures):
-                if surfaces is None and any(each.part.layer.use_soft for each in members):
+                if surfaces is None and any(each.drawable.layer.use_soft for each in members):
                     surfaces = scenery(scene, self.pool.collection())
-                carrier, collection = self.pool.linked_object(scene)
+                render_object, collection = self.pool.linked_object(scene)
                 around = Surroundings(scene, surfaces, Cuts.of(scene, self._rendered), follows_links=True)
-                carriers.fill(carrier, members, around, self.copies)
-                seen.apply(carrier, collection, scene)
-                pool.show_only_in(carrier, scene, seen.keyed)
-                outcome.carriers.append(carrier)
-        if outcome.carriers:
+                render_objects.fill(render_object, members, around, self.copies)
+                seen.apply(render_object, collection, scene)
+                pool.show_only_in(render_object, scene, seen.keyed)
+                outcome.render_objects.append(render_object)
+        if outcome.render_objects:
             allow_dense_layers(scene)
         return outcome

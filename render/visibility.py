@@ -62,9 +62,9 @@ class Visibility(NamedTuple):
             return None
         return cls(in_layers, *ray_visibility(placement), keyed)
 
-    def apply(self, carrier: bpy.types.Object, collection: bpy.types.Collection, scene: bpy.types.Scene) -> None:
+    def apply(self, render_object: bpy.types.Object, collection: bpy.types.Collection, scene: bpy.types.Scene) -> None:
         """`collection` holds only the carrier, and is a child of the scene's."""
-        set_ray_visibility(carrier, self.rays, self.is_holdout)
+        set_ray_visibility(render_object, self.rays, self.is_holdout)
         for view_layer, role in zip(scene.view_layers, self.roles, strict=True):
             layer = next(each for each in view_layer.layer_collection.children if each.collection == collection)
             for name, value in {"exclude": role is None, **(role._asdict() if role else {})}.items():
@@ -78,8 +78,8 @@ def ray_visibility(placement: Placement) -> tuple[tuple[bool, ...], bool]:
     return tuple(all(getattr(obj, ray) for obj in objects) for ray in _RAYS), any(obj.is_holdout for obj in objects)
 
 
-def set_ray_visibility(carrier: bpy.types.Object, rays: tuple[bool, ...], is_holdout: bool) -> None:
+def set_ray_visibility(render_object: bpy.types.Object, rays: tuple[bool, ...], is_holdout: bool) -> None:
     """Particles that cast no shadow still cast none."""
-    carrier.is_holdout = is_holdout
+    render_object.is_holdout = is_holdout
     for ray, is_seen in zip(_RAYS, rays, strict=True):
-        setattr(carrier, ray, is_seen and (ray != "visible_shadow" or carrier.visible_shadow))
+        setattr(render_object, ray, is_seen and (ray != "visible_shadow" or render_object.visible_shadow))

@@ -4,8 +4,8 @@ import random
 
 import bpy
 import numpy as np
-from bl_ext.user_default.emberline.core import settings as kinds
-from bl_ext.user_default.emberline.core.layer import Layer
+from bl_ext.user_default.emberline.core.model import settings as kinds
+from bl_ext.user_default.emberline.core.model.layer import Layer
 from support import api, configure, key, layer_of, widget
 
 # Where a setting's whole range would give nothing to compare.
@@ -40,7 +40,7 @@ def _value(dice, name, setting):
     match setting:
         case kinds.Number():
             bounds = RANGES.get(name) or setting.soft or (setting.low, setting.high)
-            return [dice.uniform(*bounds) for _ in setting.parts] or dice.uniform(*bounds)
+            return [dice.uniform(*bounds) for _ in setting.components] or dice.uniform(*bounds)
         case kinds.Whole():
             return dice.randint(*RANGES.get(name, (setting.low, setting.high)))
         case kinds.ListSetting():

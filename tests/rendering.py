@@ -85,12 +85,12 @@ def saved(folder, name="shot.blend"):
 def staged(first, last):
     """Gives a function from a frame to the corners and attributes of the faces that the nodes make."""
     scene = bpy.context.scene
-    (carrier,) = staging.Staging(scene).stage(scene, (first, last)).carriers
-    carrier.hide_viewport = False
+    (render_object,) = staging.Staging(scene).stage(scene, (first, last)).render_objects
+    render_object.hide_viewport = False
 
     def faces(frame):
         scene.frame_set(int(frame), subframe=frame % 1)
-        mesh = carrier.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
+        mesh = render_object.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
         order = np.empty(len(mesh.loops), np.int32)
         mesh.loops.foreach_get("vertex_index", order)
         found = {}

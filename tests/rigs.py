@@ -43,8 +43,8 @@ def follow_path(emitter):
 
 
 def child_of(emitter):
-    emitter.constraints.new("CHILD_OF").target = carrier = empty()
-    keys(carrier)
+    emitter.constraints.new("CHILD_OF").target = render_object = empty()
+    keys(render_object)
 
 
 def track_to(emitter):

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ..core.effect import Effect
-from ..core.settings import as_typed
+from ..core.model.effect import Effect
+from ..core.model.settings import as_typed
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 from mathutils import Vector
 
-from ..core.track import Floats
+from ..core.history.track import Floats
 from ..properties.assets import read_array
 
 MAX_INSTANCES = 10_000  # of one emitter

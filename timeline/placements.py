@@ -9,11 +9,11 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..core.cast import Source
-from ..core.hashing import combine
-from ..core.limits import MAX_SEED
-from ..core.refine import states
-from ..core.track import Floats, Track
+from ..core.expressions.hashing import combine
+from ..core.history.batch import Source
+from ..core.history.refine import states
+from ..core.history.track import Floats, Track
+from ..core.model.limits import MAX_SEED
 from ..properties.groups import is_effect, is_emitter
 from . import instancing, triggers
 from .channels import OWN_PREFIX, animated_paths

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import bpy
 
-from ..core.cast import Cast, Source
-from ..core.effect import Effect
-from ..core.parts import Part, parts
-from ..core.schedule import When
-from ..core.window import Reach
+from ..core.evaluation.drawables import Drawable, drawables
+from ..core.history.batch import EmitterBatch, Source
+from ..core.model.effect import Effect
+from ..core.schedule.births import ScheduleQuery
+from ..core.schedule.reach import Reach
 from ..properties.assets import shape_objects
 from ..properties.effects import read_effect
 from .clock import Clock
@@ -23,20 +23,20 @@ from .tracks import Tracks
 @dataclass(frozen=True)
 class Playing:
     tree: Any
-    parts: list[Part]
-    when: When
+    drawables: list[Drawable]
+    query: ScheduleQuery
     placements: list[Placement]  # one for each member of the cast
 
-    def datablock(self, part: Part, setting: str) -> Any:
+    def datablock(self, drawable: Drawable, setting: str) -> Any:
         """The image, object or material that one of a part's settings names."""
-        return getattr(self.tree.emberline.layers[part.index], setting)
+        return getattr(self.tree.emberline.layers[drawable.index], setting)
 
 
-def _cast(tracks: Tracks, tree: bpy.types.NodeTree, members: Mapping[Placement, list[Source]]) -> Cast:
-    recent, sources = tracks.casts.setdefault(tree.session_uid, {}), [it for each in members.values() for it in each]
+def _batch(tracks: Tracks, tree: bpy.types.NodeTree, members: Mapping[Placement, list[Source]]) -> EmitterBatch:
+    recent, sources = tracks.batches.setdefault(tree.session_uid, {}), [it for each in members.values() for it in each]
     key, signature = tuple([placement.key for placement in members]), [source.key for source in sources]
     kept = recent.pop(key, None)
-    recent[key] = kept if kept and kept[0] == signature else ([*signature], Cast(sources))
+    recent[key] = kept if kept and kept[0] == signature else ([*signature], EmitterBatch(sources))
     if len(recent) > 3:
         del recent[next(iter(recent))]
     return recent[key][1]
@@ -112,8 +112,8 @@ class Moment:
                 if lacks_shapes or not is_current:
                     lacking.append(placement)
             if sources:
-                when = When(_cast(self._tracks, tree, sources), now, self._clock.period(effect), until - now)
+                query = ScheduleQuery(_batch(self._tracks, tree, sources), now, self._clock.period(effect), until - now)
                 meshes = {name: shapes.get(depsgraph, shape) for name, shape in used.items()}
                 owners = [placement for placement, each in sources.items() for _ in each]
-                found.append(Playing(tree, parts(effect, meshes), when, owners))
+                found.append(Playing(tree, drawables(effect, meshes), query, owners))
         return found, lacking

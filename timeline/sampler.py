@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 import bpy
 import numpy as np
 
-from ..core.cast import Indices
-from ..core.refine import as_frames, refine, states
-from ..core.track import WIDTH, Floats, Track
+from ..core.history.refine import as_frames, refine, states
+from ..core.history.track import WIDTH, Floats, Indices, Track
 from . import instancing, render_job, simulation
 from .placements import Placement, compose, factors
 from .stage import Stage, scratch, unobserved
@@ -43,18 +42,18 @@ def check_size(name: str, samples: int) -> None:
         raise ValueError(f'"{name}" needs {samples:,} frames of its emitters\' motion; the limit is {MAX_SAMPLES:,}')
 
 
-def _read(stage: Stage, casts: Sequence[tuple[Placement, list[Any]]], which: Indices, frames: Floats) -> Floats:
+def _read(stage: Stage, batches: Sequence[tuple[Placement, list[Any]]], which: Indices, frames: Floats) -> Floats:
     """A row of state for each pair of a placement's number and a frame. Each frame is evaluated once."""
-    matrices: list[list[float]] = [[] for _ in casts]
-    values: list[list[tuple[float, ...]]] = [[] for _ in casts]
+    matrices: list[list[float]] = [[] for _ in batches]
+    values: list[list[tuple[float, ...]]] = [[] for _ in batches]
     order = np.argsort(frames, kind="stable")
     # A driver that reads its own object's transform gets the previous evaluation's, so it takes two to settle.
-    passes = 2 if any(placement.is_driven for placement, _ in casts) else 1
+    passes = 2 if any(placement.is_driven for placement, _ in batches) else 1
     shown = None
     for index, frame in zip(which[order].tolist(), frames[order].tolist(), strict=True):
         for _ in range(passes if frame != shown else 0):
             stage.set_frame(shown := frame)
-        placement, chain = casts[index]
+        placement, chain = batches[index]
         for obj in chain:
             for row in obj.matrix_world:
                 matrices[index] += row[:]
@@ -64,7 +63,7 @@ def _read(stage: Stage, casts: Sequence[tuple[Placement, list[Any]]], which: Ind
     rows = np.empty((len(frames), WIDTH))
     for index, targets in _by_placement(which, order):
         each = np.array(matrices[index]).reshape(len(targets), -1, 4, 4)
-        rows[targets] = states(compose(casts[index][0].chain, list(each.swapaxes(0, 1))), np.array(values[index]))
+        rows[targets] = states(compose(batches[index][0].chain, list(each.swapaxes(0, 1))), np.array(values[index]))
     return rows
 
 
@@ -121,8 +120,8 @@ def _from_stage(stage: Stage, requests: Sequence[Request], fps: float, is_simula
     own = {request: [evaluated[obj] for obj in request.placement.objects] for request in requests}
     found = {each: _instances(stage, each, own[each], fps) for each in requests if each.placement.instancers}
     if single := [request for request in requests if request not in found]:
-        casts = [(request.placement, own[request]) for request in single]
-        tracks = refine([each.edges(fps) for each in single], lambda *asked: _read(stage, casts, *asked), fps)
+        batches = [(request.placement, own[request]) for request in single]
+        tracks = refine([each.edges(fps) for each in single], lambda *asked: _read(stage, batches, *asked), fps)
         found |= {request: (track,) for request, track in zip(single, tracks, strict=True)}
     return {request: Result(tracks, is_simulated) for request, tracks in found.items()}
 

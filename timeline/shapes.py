@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 
-from ..core.assets import Mesh
+from ..core.model.assets import Mesh
 from ..properties.assets import read_mesh
 from . import render_job, stage
 from .clock import Clock, current_frame

@@ -8,9 +8,9 @@ from typing import Any
 
 import bpy
 
-from ..core.cast import Cast
-from ..core.track import STATE, Track
-from ..core.window import Reach
+from ..core.history.batch import EmitterBatch
+from ..core.history.track import COLUMNS, Track
+from ..core.schedule.reach import Reach
 from . import stage
 from .placements import Key, Placement
 from .sampler import Request, check_size, sample
@@ -39,7 +39,7 @@ class Tracks:
         self._sampled: dict[tuple[int, Key], Sampled] = {}
         self.shapes = shapes or Shapes()
         # Joining hundreds of tracks costs more than a frame, so each effect keeps its last few sets of them.
-        self.casts: dict[int, dict[tuple[Key, ...], tuple[list[object], Cast]]] = {}
+        self.batches: dict[int, dict[tuple[Key, ...], tuple[list[object], EmitterBatch]]] = {}
 
     def __bool__(self) -> bool:
         return bool(self._sampled)
@@ -47,7 +47,7 @@ class Tracks:
     def clear(self) -> None:
         self._sampled.clear()
         self.shapes.clear()
-        self.casts.clear()
+        self.batches.clear()
 
     def mark_stale(self, test: Callable[[Key, Sampled], bool]) -> None:
         for (_, key), sampled in self._sampled.items():
@@ -76,7 +76,7 @@ class Tracks:
             is_known = (
                 sampled and sampled.tracks and not sampled.stale and sampled.first <= plays[0] * fps < sampled.last
             )
-            life = float(sampled.tracks[0].at(plays[0])[STATE["life"]]) if sampled and is_known else 0
+            life = float(sampled.tracks[0].at(plays[0])[COLUMNS.life]) if sampled and is_known else 0
         earliest = reach.earliest(plays, now, until, life, placement.keyed)
         if earliest is None:
             return sampled, None

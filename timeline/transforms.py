@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.track import Floats
+from ..core.history.track import Floats
 from .channels import OWN_PREFIX, animated_paths, channels
 
 _KEYED = ("location", "rotation_euler", "scale")

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.track import Floats
+from ..core.history.track import Floats
 from ..properties.versions import fcurves
 from .channels import Channels, channels
 

@@ -14,8 +14,8 @@ installed.start_gpu()
 
 import bpy
 import pictures
-from bl_ext.user_default.emberline.core.assets import Preset, Texture
-from bl_ext.user_default.emberline.core.effect import Effect
+from bl_ext.user_default.emberline.core.model.assets import Preset, Texture
+from bl_ext.user_default.emberline.core.model.effect import Effect
 from bl_ext.user_default.emberline.formats import files, images, native
 from library import fire, magic, nature, textures
 from PIL import Image, ImageDraw

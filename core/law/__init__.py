@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-from ..expr import Expr, Kind, variable
-from ..layer import is_ribbon
-from ..lineage import Switches
+from ..expressions.expr import Expr, Kind, variable
+from ..model.lineage import Switches
 from . import look, sprites
 from .family import descend
 from .inputs import Settings
@@ -45,6 +44,6 @@ def sprite(features: tuple[Switches, ...], animated: bool, is_trail: bool) -> Sp
         segments = layers[0].integer("trail_segments")
         owner = INDEX // segments
         return sprites.trail(descend(layers, animated, owner), INDEX - owner * segments)
-    if is_ribbon(layers[0]):
+    if layers[0].is_ribbon:
         return sprites.ribbon(layers[0], animated, INDEX)
     return sprites.body(descend(layers, animated, INDEX))

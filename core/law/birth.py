@@ -4,9 +4,23 @@ import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from ..expr import TRUE, Expr, Kind, alias, fraction, length, lift, maximum, mix, scramble, to_float, variable, vector
-from ..functions import function
-from ..track import STATE
+from ..expressions.expr import (
+    TRUE,
+    Expr,
+    Kind,
+    alias,
+    fraction,
+    length,
+    lift,
+    maximum,
+    mix,
+    scramble,
+    to_float,
+    variable,
+    vector,
+)
+from ..expressions.functions import function
+from ..history.track import STATE
 from .inputs import Settings
 
 Axes = tuple[Expr, Expr, Expr]

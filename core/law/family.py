@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from ..expr import Expr, Kind, alias, floor, lift, maximum, minimum, scramble, to_float, to_int, variable
-from ..hashing import GOLDEN
+from ..expressions.expr import Expr, Kind, alias, floor, lift, maximum, minimum, scramble, to_float, to_int, variable
+from ..expressions.hashing import GOLDEN
 from . import look
 from .birth import Birth, born
 from .inputs import Settings
@@ -17,21 +17,27 @@ def descend(layers: Sequence[Settings], animated: bool, index: Expr) -> Motion:
     layer, *ancestors = layers
     if not ancestors:
         return Motion.of(layer, born(layer, animated, index))
-    brood = variable("span", f"brood.{layer.generation}", Kind.INT)
-    parent_index = index // brood
+    children_per_parent = variable("span", f"brood.{layer.generation}", Kind.INT)
+    parent_index = index // children_per_parent
     return Motion.of(
-        layer, _child(layer, descend(ancestors, animated, parent_index), index - parent_index * brood, brood)
+        layer,
+        _child(
+            layer,
+            descend(ancestors, animated, parent_index),
+            index - parent_index * children_per_parent,
+            children_per_parent,
+        ),
     )
 
 
-def _child(layer: Settings, parent: Motion, member: Expr, brood: Expr) -> Birth:
+def _child(layer: Settings, parent: Motion, member: Expr, children_per_parent: Expr) -> Birth:
     elapsed = parent.birth.age - layer.delay
     last_age = parent.flight.last_age
     exists = parent.birth.exists & (last_age > 0)
     if layer.emission == "PATH":
         # The brood is the latest few of an endless row of children: only as many as can be alive.
         newest = floor(minimum(elapsed + _SLACK, last_age - _SLACK) * layer.rate)
-        number = newest + 1 + to_float(member) - to_float(brood)
+        number = newest + 1 + to_float(member) - to_float(children_per_parent)
         exists &= number > -0.5
         event, member = number / maximum(layer.rate, 1e-9), to_int(maximum(number, 0))
     else:

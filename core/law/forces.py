@@ -2,7 +2,7 @@
 
 import math
 
-from ..expr import (
+from ..expressions.expr import (
     Expr,
     absolute,
     cos,
@@ -19,7 +19,7 @@ from ..expr import (
     variable,
     vector,
 )
-from ..functions import function
+from ..expressions.functions import function
 from .birth import Birth
 from .inputs import Settings
 from .shapes import middle, start_position

@@ -3,8 +3,8 @@
 import math
 from dataclasses import dataclass
 
-from ..expr import Expr, absolute, exp, floor, length, log, maximum, minimum, select, sqrt
-from ..functions import function
+from ..expressions.expr import Expr, absolute, exp, floor, length, log, maximum, minimum, select, sqrt
+from ..expressions.functions import function
 from .birth import Birth
 from .forces import coast, fall
 from .inputs import Settings

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ..expr import Expr, Kind, floor, lookup, minimum, mix, normalize, saturate, variable
-from ..functions import function
-from ..layer import Layer
-from ..lineage import Switches
-from ..settings import CURVE_SAMPLES, XYZ, Number, declared
+from ..expressions.expr import Expr, Kind, floor, lookup, minimum, mix, normalize, saturate, variable
+from ..expressions.functions import function
+from ..model.curves import CURVE_SAMPLES
+from ..model.layer import Layer
+from ..model.lineage import Switches
+from ..model.settings import XYZ, Number, declared
 
 
 class Settings:
@@ -23,13 +24,15 @@ class Settings:
 
     def __getattr__(self, name: str) -> Any:
         setting, _ = declared(Layer)[name]
-        parts = setting.parts if isinstance(setting, Number) else ()
+        parts = setting.components if isinstance(setting, Number) else ()
         name = f"{self.generation}.{name}"
         if parts == XYZ:
             return variable("layer", name, Kind.VECTOR)
         if parts:
             return tuple(variable("layer", f"{name}.{index}") for index in range(len(parts)))
         return variable("layer", name)
+
+    is_ribbon = Layer.is_ribbon
 
     def integer(self, name: str) -> Expr:
         return variable("layer", f"{self.generation}.{name}", Kind.INT)

@@ -2,8 +2,8 @@
 
 import math
 
-from ..expr import Expr, floor, length, lift, maximum, minimum, mix, saturate, select, sin, smooth
-from ..functions import function
+from ..expressions.expr import Expr, floor, length, lift, maximum, minimum, mix, saturate, select, sin, smooth
+from ..expressions.functions import function
 from .inputs import VIEW
 from .motion import Motion
 

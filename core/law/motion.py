@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, replace
 
-from ..derivative import derivative
-from ..easing import EASINGS
-from ..expr import Expr, alias, dot, held, lift, minimum, select, vector
-from ..functions import function
+from ..expressions.derivative import derivative
+from ..expressions.expr import Expr, alias, dot, held, lift, minimum, select, vector
+from ..expressions.functions import function
 from . import forces, ground, shapes
 from .birth import Birth, transform
+from .easing import EASINGS
 from .inputs import Settings
 
 

@@ -1,7 +1,7 @@
 """How a particle is turned: the world-space axes that its quad or mesh is drawn along."""
 
-from ..expr import Expr, Kind, cos, cross, dot, length, lift, normalize, select, sin, vector
-from ..functions import function
+from ..expressions.expr import Expr, Kind, cos, cross, dot, length, lift, normalize, select, sin, vector
+from ..expressions.functions import function
 from .birth import Axes, transform
 from .inputs import VIEW
 from .motion import Motion

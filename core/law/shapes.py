@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from ..expr import (
+from ..expressions.expr import (
     Expr,
     Kind,
     cos,
@@ -21,10 +21,10 @@ from ..expr import (
     sqrt,
     vector,
 )
-from ..functions import function
-from ..shape_table import ROWS_PER_ELEMENT
+from ..expressions.functions import function
 from .birth import Birth, transform
 from .inputs import Settings
+from .shape_table import ROWS_PER_ELEMENT
 
 UP = vector(0, 0, 1)
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from ..expr import Expr, Kind, dot, length, lift, maximum, normalize, select, to_float, variable, vector
-from ..functions import function
+from ..expressions.expr import Expr, Kind, dot, length, lift, maximum, normalize, select, to_float, variable, vector
+from ..expressions.functions import function
 from . import look
 from .birth import Axes, born, transform
 from .inputs import VIEW, Settings

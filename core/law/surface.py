@@ -1,6 +1,6 @@
 """What varies across one particle: its mask, its place in a flipbook and its soft edge."""
 
-from ..expr import Expr, floor, lift, maximum, minimum, select, smooth, vector
+from ..expressions.expr import Expr, floor, lift, maximum, minimum, select, smooth, vector
 
 
 def _glow(radius_squared: Expr) -> Expr:

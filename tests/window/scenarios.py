@@ -204,8 +204,8 @@ def open_sections(is_open):
 
 def panels():
     """Every panel draws, for every choice of every menu."""
-    from bl_ext.user_default.emberline.core import settings as kinds
-    from bl_ext.user_default.emberline.core.layer import Layer
+    from bl_ext.user_default.emberline.core.model import settings as kinds
+    from bl_ext.user_default.emberline.core.model.layer import Layer
 
     bpy.context.view_layer.objects.active = emitter = red_sprite()
     layer = emitter.emberline.effect.emberline.layers[0]

@@ -3,8 +3,8 @@
 import math
 from typing import Any
 
-from bl_ext.user_default.emberline.core.layer import Layer
-from bl_ext.user_default.emberline.core.settings import Curve, Ramp
+from bl_ext.user_default.emberline.core.model.curves import Curve, Ramp
+from bl_ext.user_default.emberline.core.model.layer import Layer
 
 Settings = dict[str, Any]
 

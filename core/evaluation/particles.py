@@ -1,0 +1,150 @@
+"""The law's results as numpy arrays."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import law
+from ..expressions.expr import Expr, vector
+from ..expressions.numpy_backend import Array, evaluate
+from ..history.track import AXES, COLUMNS
+from ..law.birth import transform
+from ..model.lineage import Lineage
+from ..schedule.births import ScheduleQuery, stride_for
+from ..schedule.spans import Spans
+from .drawables import Drawable
+
+MAX_PARTICLES = 20_000_000
+_CHUNK = 16_384  # intermediate arrays of this length stay in the processor's cache
+_COUNTED = 16_384
+
+
+@dataclass(frozen=True)
+class Particles:
+    """Live particles in world space, by layer and then oldest first within each play."""
+
+    position: NDArray[np.float32]  # (n, 3)
+    velocity: NDArray[np.float32]  # (n, 3)
+    size: NDArray[np.float32]  # (n,), the visible width in metres
+    color: NDArray[np.float32]  # (n, 4), linear with straight alpha
+    age: NDArray[np.float32]  # (n,), seconds
+    layer: NDArray[np.int32]  # (n,), the position in the effect's list of layers
+
+    def __len__(self) -> int:
+        return len(self.age)
+
+    @classmethod
+    def empty(cls, count: int = 0) -> "Particles":
+        position, velocity, size, color, age = (np.empty((count, *row), np.float32) for row in ([3], [3], [], [4], []))
+        return cls(position, velocity, size, color, age, np.empty(count, np.int32))
+
+
+@dataclass(frozen=True)
+class Quads:
+    """What is drawn, as seen from one view: sprites, and the segments of trails and ribbons."""
+
+    corners: NDArray[np.float32]  # (n, 4, 3), anticlockwise from the bottom left. For a mesh, its XY square.
+    color: NDArray[np.float32]  # (n, 4)
+    tile: NDArray[np.float32]  # (n,)
+    layer: NDArray[np.int32]  # (n,)
+    is_trail: NDArray[np.bool_]  # (n,)
+
+
+def _where(
+    test: Expr, outputs: Sequence[Expr], lineage: Lineage, found: Spans, view: Any = None
+) -> Iterator[tuple[int, list[Array]]]:
+    """In chunks: how many particles pass the test, and the outputs for those, with a row for each."""
+    columns: dict[str, Array] = {}
+    for begin in range(0, found.total, _CHUNK):
+        number = np.arange(begin, min(begin + _CHUNK, found.total))
+        span = np.searchsorted(found.first_number, number, "right") - 1
+        rows = span[:1] if span[0] == span[-1] else span
+
+        def supply(scope: str, name: str, number: Array = number, rows: Array = rows) -> Any:
+            if scope == "span":
+                if name not in columns:
+                    columns[name] = found.column(name)
+                return columns[name][rows]
+            if scope == "particle":
+                return number - found.first_number[rows]
+            return lineage.value(name) if scope == "layer" else view[name]
+
+        values = evaluate([test, *outputs], supply, lineage.table)
+        passed, *values = (np.broadcast_to(value, (*value.shape[:-1], len(number))) for value in values)
+        count = int(passed.sum())
+        yield count, [(value if count == len(number) else value.compress(passed, axis=-1)).T for value in values]
+
+
+def _carried(position: Array, query: ScheduleQuery) -> Array:
+    """The velocity that riding on the emitter gives to particles at these positions."""
+    segment = query.batch.segments.at(np.zeros(1, np.intp), query.now)
+    state, slope = query.batch.state_in(segment, query.now)[0], query.batch.slope[segment[0]]
+    turning = np.linalg.pinv(state[AXES].reshape(3, 3)) @ slope[AXES].reshape(3, 3)
+    return state[COLUMNS.velocity] + (position - state[COLUMNS.origin]) @ turning
+
+
+def _scheduled(
+    drawables: Sequence[Drawable], query: ScheduleQuery, most: float = math.inf
+) -> list[tuple[Drawable, Spans]]:
+    scheduled = [(drawable, drawable.spans(query)) for drawable in drawables]
+    scheduled = [
+        (drawable, drawable.spans(query, stride_for(found.total, most)) if found.total > most else found)
+        for drawable, found in scheduled
+    ]
+    total = sum(found.total for _, found in scheduled)
+    if total > MAX_PARTICLES:
+        raise ValueError(f"The effect has up to {total:,} particles at this frame; the limit is {MAX_PARTICLES:,}")
+    return scheduled
+
+
+def particles(drawables: Sequence[Drawable], query: ScheduleQuery) -> Particles:
+    """The live particles of a cast of one."""
+    scheduled = _scheduled([drawable for drawable in drawables if not drawable.is_trail], query)
+    out = Particles.empty(sum(found.total for _, found in scheduled))
+    targets = (out.position, out.velocity, out.size, out.color[:, :3], out.color[:, 3], out.age)
+    end = 0
+    for drawable, found in scheduled:
+        each = law.particle(drawable.lineage.features, found.animated)
+        outputs = (each.position, each.velocity, each.size, each.color, each.alpha, each.age)
+        layer_start = end
+        for count, values in _where(each.alive, outputs, drawable.lineage, found):
+            begin, end = end, end + count
+            for target, value in zip(targets, values, strict=True):
+                target[begin:end] = value
+        out.layer[layer_start:end] = drawable.index
+        if drawable.lineage.root.space == "LOCAL" and found.animated:
+            out.velocity[layer_start:end] += _carried(out.position[layer_start:end], query)
+    return Particles(**{name: array[:end] for name, array in vars(out).items()})
+
+
+def quads(drawables: Sequence[Drawable], query: ScheduleQuery | None, view: Any, most: float = math.inf) -> Quads:
+    """`view` has the values behind `law.inputs.VIEW`. A part with more than `most` gives an even subset."""
+    rows = [(np.empty((0, 4, 3), np.float32), np.empty((0, 4), np.float32), *(np.empty(0, kind) for kind in "fi?"))]
+    for drawable, found in _scheduled(drawables, query, most) if query else ():
+        sprite = drawable.sprite(found.animated)
+        square = ((-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5))
+        corners = [sprite.centre + transform(sprite.axes, vector(x, y, x * y * drawable.is_strip)) for x, y in square]
+        outputs = (sprite.color, sprite.alpha, sprite.tile, *corners)
+        for count, (rgb, alpha, tile, *points) in _where(sprite.shown, outputs, drawable.lineage, found, view):
+            labels = np.full(count, drawable.index, np.int32), np.full(count, drawable.is_trail)
+            rows.append((np.stack(points, axis=1), np.column_stack([rgb, alpha]), tile, *labels))
+    return Quads(*(np.concatenate(column) for column in zip(*rows, strict=True)))
+
+
+class Count(NamedTuple):
+    live: int
+    is_exact: bool
+
+
+def live_count(drawable: Drawable, query: ScheduleQuery) -> Count:
+    """A large layer is estimated from a subset, so that counting costs the same at any size."""
+    complete = drawable.spans(query)
+    stride = stride_for(complete.total, _COUNTED)
+    subset = complete if stride == 1 else drawable.spans(query, stride)
+    alive = law.particle(drawable.lineage.features, subset.animated).alive
+    counted = sum(count for count, _ in _where(alive, (), drawable.lineage, subset))
+    return Count(round(counted * complete.total / max(subset.total, 1)), stride == 1)

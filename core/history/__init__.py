@@ -1,0 +1,1 @@
+"""What emitters did over time: their tracks, and batches of them."""

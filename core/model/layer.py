@@ -1,0 +1,469 @@
+"""The one declaration of every setting of a layer."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Generic, Literal, TypeVar, get_args
+
+from .curves import Curve, Ramp
+from .limits import FAR, MAX_BURSTS, MAX_COUNT, MAX_SECONDS, MAX_SEED
+from .menus import (
+    EVENTS,
+    SOLID_ORIENTATIONS,
+    STEADY,
+    Appearance,
+    Blend,
+    DirectionMode,
+    Easing,
+    Emission,
+    FlipbookMode,
+    GroundSpace,
+    OnGround,
+    Orientation,
+    Shading,
+    Shape,
+    Sides,
+    Space,
+)
+from .settings import (
+    MIN_MAX,
+    XYZ,
+    Choice,
+    CurveSetting,
+    ImageSetting,
+    LayerSetting,
+    ListSetting,
+    MaterialSetting,
+    Number,
+    ObjectSetting,
+    Palette,
+    RampSetting,
+    SectionToggle,
+    Text,
+    Toggle,
+    Vector,
+    Whole,
+)
+
+ZERO: Vector = (0.0, 0.0, 0.0)
+TURN = (-math.tau, math.tau)
+RISING = Curve(((0.0, 0.0, "AUTO"), (1.0, 1.0, "AUTO")))
+FALLING = Curve(((0.0, 1.0, "AUTO"), (1.0, 0.0, "AUTO")))
+
+Float = TypeVar("Float")
+Vec = TypeVar("Vec")
+Int = TypeVar("Int")
+Colors = TypeVar("Colors")
+Factors = TypeVar("Factors")
+Gradient = TypeVar("Gradient")
+Fill = TypeVar("Fill")
+
+_Menu = Literal[
+    "emission", "shape", "direction_mode", "on_ground", "orientation", "appearance", "shading", "flipbook_mode"
+]
+_Chosen = Emission | Shape | DirectionMode | OnGround | Orientation | Appearance | Shading | FlipbookMode
+
+
+def _easing_option(name: Easing) -> tuple[Easing, str, str]:
+    direction, _, family = name.rpartition("_")
+    feel = {"": "Constant pace", "IN": "Starts slowly", "OUT": "Ends slowly", "IN_OUT": "Starts and ends slowly"}
+    return name, f"{family} {direction.replace('_', ' ')}".title().strip(), feel[direction]
+
+
+def _if(menu: _Menu, *choices: _Chosen) -> Callable[[object], bool]:
+    return lambda layer: getattr(layer, menu) in choices
+
+
+def _unless(menu: _Menu, *choices: _Chosen) -> Callable[[object], bool]:
+    return lambda layer: getattr(layer, menu) not in choices
+
+
+def _has_duration(layer: "Layer") -> bool:
+    repeats = layer.use_rate_curve or layer.use_bursts
+    is_timed = layer.emission == "COUNT" or layer.loop == (layer.emission == "BURST") or (layer.loop and repeats)
+    return is_timed and layer.emission not in EVENTS
+
+
+@dataclass(frozen=True)
+class Burst:
+    time: float = Number("Time", "When it fires, after the layer begins", 0, MAX_SECONDS, (0, 10), "SECONDS")(0.0)
+    count: int = Whole("Count", "Particles each time it fires", 0, MAX_COUNT)(30)
+    repeats: int = Whole("Times", "How many times it fires", 1, 100_000)(1)
+    interval: float = Number("Interval", "Time between firings", 1e-4, MAX_SECONDS, (0.01, 5), "SECONDS")(0.1)
+
+
+@dataclass(frozen=True)
+class Settings(Generic[Float, Vec, Int, Colors, Factors, Gradient, Fill]):
+    """A layer's settings. Their numbers are plain values in a `Layer`, and expressions in the law."""
+
+    # fmt: off
+    name: str = Text("Name", "The layer's name")("Layer")
+    mute: bool = Toggle("Mute", "Leave this layer out")(False)
+    solo: bool = Toggle("Solo", "Show only the layers that are soloed")(False)
+
+    emission: Emission = Choice[Emission]("Mode", "When particles are born", (
+        ("RATE", "Rate", "A number of particles each second"),
+        ("COUNT", "Count", "A number of particles, spread evenly over the duration"),
+        ("BURST", "Burst", "A number of particles, all at once"),
+        ("DISTANCE", "Distance", "A number of particles for each meter that the emitter travels"),
+        ("BIRTH", "On Birth", "A burst where each particle of another layer is born"),
+        ("DEATH", "On Death", "A burst where each particle of another layer dies"),
+        ("BOUNCE", "On Bounce", "A burst where each particle of another layer first hits its ground"),
+        ("PATH", "Along Path", "A number of particles each second from each particle of another layer"),
+    ), section="emission")("RATE")
+    parent: int = LayerSetting(
+        "Parent", "The layer whose particles emit this one's", section="emission", when=_if("emission", *EVENTS))(-1)
+    rate: Float = Number(
+        "Per Second", "Particles born each second. Fractions add up", 0, MAX_COUNT, (0, 10_000),
+        section="emission", when=_if("emission", "RATE", "PATH"))(50.0)
+    count: Int = Whole(
+        "Count", "Particles in one burst, or in one duration", 0, MAX_COUNT,
+        section="emission", when=_unless("emission", "RATE", "DISTANCE", "PATH"))(100)
+    density: Float = Number(
+        "Per Meter", "Particles born for each meter that the emitter travels", 0, MAX_COUNT, (0, 1000),
+        section="emission", when=_if("emission", "DISTANCE"))(10.0)
+    loop: bool = Toggle(
+        "Loop", "Keep emitting after the duration. A burst repeats once in each duration",
+        section="emission", when=_unless("emission", *EVENTS))(True)
+    duration: Float = Number(
+        "Duration", "How long emission lasts, or the time between repeated bursts", 1e-4, MAX_SECONDS, (0.01, 20),
+        "SECONDS", section="emission", when=_has_duration)(1.0)
+    delay: Float = Number(
+        "Delay", "Time from the start of a play, or from the parent's event, until this layer begins",
+        0, MAX_SECONDS, (0, 10), "SECONDS", section="emission")(0.0)
+    prewarm: bool = Toggle(
+        "Prewarm", "Start as if the layer had already been emitting for a whole life",
+        section="emission", when=_unless("emission", *EVENTS))(False)
+    life: tuple[Float, Float] = Number(
+        "Life", "How long a particle lives", 0, MAX_SECONDS, (0, 10), "SECONDS", MIN_MAX,
+        section="emission")((1.0, 2.0))
+    seed: Int = Whole("Seed", "Picks this layer's random pattern", 0, MAX_SEED, section="emission")(0)
+    inherit_color: bool = Toggle(
+        "Inherit Color", "Multiply by the parent particle's color",
+        section="emission", when=_if("emission", *EVENTS))(False)
+    inherit_size: bool = Toggle(
+        "Inherit Size", "Multiply by the size that the parent particle was born with, in meters",
+        section="emission", when=_if("emission", *EVENTS))(False)
+    use_rate_curve: bool = SectionToggle(
+        "Rate over Duration", "Vary a rate, a count or a density by a curve", "rate_curve", "emission")(False)
+    rate_curve: Factors = CurveSetting(
+        "Rate Curve", "Factor on the rate, from the start of the duration at the left to its end at the right",
+        section="rate_curve")(FALLING)
+    use_bursts: bool = SectionToggle(
+        "Extra Bursts", "Fire bursts as well. A looping layer fires them in each duration", "bursts", "emission")(False)
+    bursts: tuple[Burst, ...] = ListSetting(
+        "Bursts", "Each has a time, a count, a number of repeats and an interval", Burst, MAX_BURSTS,
+        section="bursts")(())
+
+    shape: Shape = Choice[Shape]("Shape", "What is evenly filled with newborn particles", (
+        ("BOX", "Box", "A box"),
+        ("POINT", "Point", "One point"),
+        ("SPHERE", "Sphere", "A ball"),
+        ("HEMISPHERE", "Hemisphere", "The upper half of a ball"),
+        ("CONE", "Cone", "A cone that opens upward from its tip"),
+        ("DISC", "Disc", "A flat disc, or a slice of one"),
+        ("RING", "Ring", "A flat ring, or an arc of one"),
+        ("LINE", "Line", "A line along X"),
+        ("CURVE", "Curve", "A curve object, or a mesh object's edges"),
+        ("MESH", "Mesh", "An object's surface"),
+    ), section="shape")("BOX")
+    shape_object: Fill = ObjectSetting(
+        "Object", "The object whose shape and scale are used, placed at the emitter",
+        ("MESH", "CURVE", "FONT", "SURFACE"), section="shape", when=_if("shape", "CURVE", "MESH"))("")
+    volume: Vec = Number(
+        "Size", "The edges of the box", 0, FAR, (0, 10), "METERS", XYZ, section="shape", when=_if("shape", "BOX"))(ZERO)
+    radius: Float = Number(
+        "Radius", "The shape's radius", 0, FAR, (0, 10), "METERS",
+        section="shape", when=_if("shape", "SPHERE", "HEMISPHERE", "CONE", "DISC", "RING"))(0.5)
+    ring_width: Float = Number(
+        "Width", "How far the ring reaches inward from its radius", 0, FAR, (0, 10), "METERS",
+        section="shape", when=_if("shape", "RING"))(0.0)
+    arc: Float = Number(
+        "Arc", "How much of the circle is used, from the X axis", 0, 6.2831855, None, "RADIANS",
+        section="shape", when=_if("shape", "DISC", "RING"))(6.2831855)
+    length: Float = Number(
+        "Length", "The line's length, or the cone's height", 0, FAR, (0, 10), "METERS",
+        section="shape", when=_if("shape", "CONE", "LINE"))(1.0)
+    use_surface: bool = Toggle(
+        "Surface Only", "Fill the surface instead of the volume",
+        section="shape", when=_if("shape", "BOX", "SPHERE", "HEMISPHERE", "CONE"))(False)
+    offset: Vec = Number(
+        "Offset", "Where the shape is, from the emitter", -FAR, FAR, (-10, 10), "METERS", XYZ, section="shape")(ZERO)
+    local_volume: bool = Toggle(
+        "Turn with Emitter", "Align the shape to the emitter's axes instead of the world's", section="shape")(True)
+
+    speed: tuple[Float, Float] = Number(
+        "Speed", "Speed at birth. A particle with a negative speed lives its life backwards",
+        -FAR, FAR, (-20, 20), "SPEED", MIN_MAX, section="launch")((1.0, 2.0))
+    direction_mode: DirectionMode = Choice[DirectionMode]("Direction", "Which way particles are launched", (
+        ("RANGE", "Range", "Toward a random point in a box"),
+        ("CONE", "Cone", "Evenly around Z"),
+        ("OUTWARD", "Outward", "Away from the middle of the shape"),
+        ("INWARD", "Inward", "Toward the middle of the shape"),
+        ("NORMAL", "Normal", "Along the shape's normal, or along a curve"),
+    ), section="launch")("RANGE")
+    direction_min: Vec = Number(
+        "From", "One corner of the box that directions point into", -FAR, FAR, (-1, 1), "", XYZ,
+        section="launch", when=_if("direction_mode", "RANGE"))((-0.3, -0.3, 1.0))
+    direction_max: Vec = Number(
+        "To", "The opposite corner of the box that directions point into", -FAR, FAR, (-1, 1), "", XYZ,
+        section="launch", when=_if("direction_mode", "RANGE"))((0.3, 0.3, 1.0))
+    spread: Float = Number(
+        "Spread", "The greatest angle from that direction", 0, 3.1415927, None, "RADIANS",
+        section="launch", when=_unless("direction_mode", "RANGE"))(0.0)
+    local_direction: bool = Toggle(
+        "Turn with Emitter", "Take the direction in the emitter's axes instead of the world's",
+        section="launch", when=_if("direction_mode", "RANGE", "CONE"))(True)
+    inherit_velocity: Float = Number(
+        "Inherit Velocity", "How much of its emitter's or its parent's velocity a particle takes at birth",
+        -100, 100, (0, 1), "FACTOR", section="launch")(0.0)
+
+    gravity: Vec = Number(
+        "Gravity", "Constant acceleration, in the world's axes", -FAR, FAR, (-20, 20), "ACCELERATION", XYZ,
+        section="motion")(ZERO)
+    easing: Easing = Choice[Easing](
+        "Easing", "The pace of travel, of the change to the end color, and of the fades",
+        tuple(map(_easing_option, get_args(Easing))), section="motion")("LINEAR")
+    space: Space = Choice[Space]("Space", "What particles do when the emitter moves", (
+        ("WORLD", "World", "Particles stay behind"),
+        ("LOCAL", "Local", "Particles move with the emitter"),
+    ), section="motion", when=_unless("emission", *EVENTS))("WORLD")
+    use_drag: bool = SectionToggle("Drag", "Slow particles down, as air does", "drag", "motion", "Drag and Wind")(False)
+    drag: Float = Number(
+        "Drag", "Velocity decays as exp(-drag \N{MULTIPLICATION SIGN} seconds)", 0, 1000, (0, 10), section="drag")(1.0)
+    wind: Vec = Number(
+        "Wind", "The air's velocity, which drag brings particles to", -FAR, FAR, (-10, 10), "SPEED", XYZ,
+        section="drag")(ZERO)
+    use_turbulence: bool = SectionToggle(
+        "Turbulence", "Carry particles along swirls of curl noise", "turbulence", "motion")(False)
+    turbulence: Float = Number(
+        "Strength", "About how far the swirls carry a particle", 0, FAR, (0, 5), "METERS", section="turbulence")(0.3)
+    turbulence_size: Float = Number(
+        "Size", "The width of the largest swirls", 1e-3, FAR, (0.05, 10), "METERS", section="turbulence")(1.0)
+    turbulence_rate: Float = Number(
+        "Change", "How many times a second the swirls turn over", 0, 100, (0, 3), section="turbulence")(0.25)
+    turbulence_onset: Float = Number(
+        "Onset", "The time in which a newborn particle is caught up", 1e-3, MAX_SECONDS, (0.01, 5), "SECONDS",
+        section="turbulence")(1.0)
+    use_orbit: bool = SectionToggle(
+        "Orbit", "Turn particles about the emitter's Z axis, through the shape", "orbit", "motion")(False)
+    orbit: tuple[Float, Float] = Number(
+        "Turn", "The angle turned each second", -1000, 1000, (-20, 20), "RADIANS", MIN_MAX,
+        section="orbit")((3.1415927, 3.1415927))
+    vortex: Float = Number(
+        "Vortex", "Slows outer particles: the turn is halved at 1 / vortex meters from the axis", 0, 1000, (0, 5),
+        section="orbit")(0.0)
+    orbit_pull: Float = Number(
+        "Pull", "The distance from the axis shrinks as exp(-pull \N{MULTIPLICATION SIGN} seconds)", -100, 100, (-1, 5),
+        section="orbit")(0.0)
+    use_attraction: bool = SectionToggle(
+        "Attraction", "Pull particles toward a point, as a spring does", "attraction", "motion")(False)
+    attraction: Float = Number(
+        "Strength", "Acceleration for each meter from the point", 0.05, 10_000, (0.05, 50), section="attraction")(4.0)
+    attraction_point: Vec = Number(
+        "Point", "Where the point is, from the emitter", -FAR, FAR, (-10, 10), "METERS", XYZ,
+        section="attraction")(ZERO)
+    use_ground: bool = SectionToggle(
+        "Ground", "Stop particles at a level plane. Those born below it are left alone", "ground", "motion")(False)
+    ground_height: Float = Number("Height", "The plane's Z", -FAR, FAR, (-10, 10), "METERS", section="ground")(0.0)
+    ground_space: GroundSpace = Choice[GroundSpace]("Measured From", "What the height is measured from", (
+        ("WORLD", "World", "The world's origin"),
+        ("EMITTER", "Emitter", "Where the emitter was at the particle's birth"),
+    ), section="ground")("WORLD")
+    on_ground: OnGround = Choice[OnGround]("On Impact", "What a particle does there", (
+        ("BOUNCE", "Bounce", "Bounce, slide and come to rest"),
+        ("DIE", "Die", "Die at once"),
+    ), section="ground")("BOUNCE")
+    restitution: tuple[Float, Float] = Number(
+        "Bounce", "How much of its upward speed a particle keeps at each bounce", 0, 0.99, None, "FACTOR", MIN_MAX,
+        section="ground", when=_if("on_ground", "BOUNCE"))((0.3, 0.5))
+    friction: Float = Number(
+        "Friction", "How much of its sideways speed it loses at each bounce, and how hard it brakes as it slides",
+        0, 1, None, "FACTOR", section="ground", when=_if("on_ground", "BOUNCE"))(0.3)
+
+    use_rotation: bool = SectionToggle("Rotation", "Give particles an angle and a spin", "rotation", "motion")(False)
+    rotation_min: Vec = Number(
+        "Start Min", "Least angle at birth. Z turns a sprite in its own plane", -FAR, FAR, TURN, "RADIANS", XYZ,
+        section="rotation")(ZERO)
+    rotation_max: Vec = Number(
+        "Start Max", "Greatest angle at birth. Z turns a sprite in its own plane", -FAR, FAR, TURN, "RADIANS", XYZ,
+        section="rotation")((0.0, 0.0, 6.2831855))
+    spin_min: Vec = Number(
+        "Spin Min", "Least turn each second, about the particle's own axes", -FAR, FAR, TURN, "RADIANS", XYZ,
+        section="rotation")(ZERO)
+    spin_max: Vec = Number(
+        "Spin Max", "Greatest turn each second, about the particle's own axes", -FAR, FAR, TURN, "RADIANS", XYZ,
+        section="rotation")(ZERO)
+
+    size: tuple[Float, Float] = Number(
+        "Size", "A sprite's width, or a mesh's longest side", 0, FAR, (0, 5), "METERS", MIN_MAX,
+        section="size")((0.05, 0.1))
+    use_size_fade: bool = SectionToggle(
+        "Size Fade", "Grow in after birth and shrink away before death", "size_fade", "size", "Fade")(False)
+    size_fade: tuple[Float, Float] = Number(
+        "Fade", "The parts of life at which growing ends and shrinking begins", 0, 1, None, "FACTOR",
+        ("In Until", "Out From"), section="size_fade")((0.1, 0.9))
+    use_size_curve: bool = SectionToggle(
+        "Size over Life", "Multiply the size by a curve", "size_curve", "size", "Over Life")(False)
+    size_curve: Factors = CurveSetting(
+        "Size Curve", "Factor on the size, from birth at the left to death at the right",
+        section="size_curve")(RISING)
+    use_size_by_speed: bool = SectionToggle(
+        "Size by Speed", "Multiply the size by a curve of the speed", "size_by_speed", "size", "By Speed")(False)
+    size_speeds: tuple[Float, Float] = Number(
+        "Speed", "The speeds at the two ends of the curve", 0, FAR, (0, 20), "SPEED", MIN_MAX,
+        section="size_by_speed")((0.0, 5.0))
+    speed_size_curve: Factors = CurveSetting(
+        "Speed Curve", "Factor on the size, from slow at the left to fast at the right",
+        section="size_by_speed")(RISING)
+    use_proportions: bool = SectionToggle(
+        "Proportions and Pivot", "Size each axis, and turn about another point", "proportions", "size")(False)
+    proportions: Vec = Number(
+        "Scale", "Factor on the size along each of the particle's own axes", 0, FAR, (0, 5), "", XYZ,
+        section="proportions")((1.0, 1.0, 1.0))
+    pivot: Vec = Number(
+        "Pivot", "The point that lies on the particle's position. A sprite's edges are at -0.5 and 0.5",
+        -100, 100, (-1, 1), "", XYZ, section="proportions")(ZERO)
+
+    colors: Colors = Palette(
+        "Colors", "Each particle picks one of these at birth", section="color")(((1.0, 1.0, 1.0),))
+    intensity: Float = Number("Intensity", "Factor on the color", 0, FAR, (0, 20), section="color")(1.0)
+    use_end_colors: bool = SectionToggle(
+        "End Colors", "Blend to a second color over the life", "end_colors", "color")(False)
+    end_colors: Colors = Palette(
+        "End Colors", "Each particle picks one of these to end on", section="end_colors")(((1.0, 1.0, 1.0),))
+    use_color_ramp: bool = SectionToggle(
+        "Color over Life", "Multiply color and alpha by a ramp", "color_ramp", "color", "Over Life")(False)
+    color_ramp: Gradient = RampSetting(
+        "Color Ramp", "Factor on color and alpha, from birth at the left to death at the right",
+        section="color_ramp")(Ramp(((0.0, 1.0, 1.0, 1.0, 1.0), (1.0, 1.0, 0.2, 0.02, 1.0))))
+    use_color_by_speed: bool = SectionToggle(
+        "Color by Speed", "Multiply color and alpha by a ramp of the speed",
+        "color_by_speed", "color", "By Speed")(False)
+    color_speeds: tuple[Float, Float] = Number(
+        "Speed", "The speeds at the two ends of the ramp", 0, FAR, (0, 20), "SPEED", MIN_MAX,
+        section="color_by_speed")((0.0, 5.0))
+    speed_ramp: Gradient = RampSetting(
+        "Speed Ramp", "Factor on color and alpha, from slow at the left to fast at the right",
+        section="color_by_speed")(Ramp(((0.0, 0.5, 0.03, 0.0, 1.0), (1.0, 1.0, 1.0, 1.0, 1.0))))
+
+    alpha: Float = Number("Alpha", "How opaque particles are", 0, 1, None, "FACTOR", section="alpha")(1.0)
+    use_alpha_fade: bool = SectionToggle(
+        "Alpha Fade", "Fade in after birth and out before death", "alpha_fade", "alpha", "Fade")(False)
+    alpha_fade: tuple[Float, Float] = Number(
+        "Fade", "The parts of life at which fading in ends and fading out begins", 0, 1, None, "FACTOR",
+        ("In Until", "Out From"), section="alpha_fade")((0.1, 0.5))
+    use_alpha_curve: bool = SectionToggle(
+        "Alpha over Life", "Multiply the alpha by a curve", "alpha_curve", "alpha", "Over Life")(False)
+    alpha_curve: Factors = CurveSetting(
+        "Alpha Curve", "Factor on the alpha, from birth at the left to death at the right",
+        section="alpha_curve")(FALLING)
+    use_twinkle: bool = SectionToggle(
+        "Twinkle", "Make each particle flicker in its own time", "twinkle", "alpha")(False)
+    twinkle: Float = Number("Amount", "How far the alpha dips", 0, 1, None, "FACTOR", section="twinkle")(0.8)
+    twinkle_rate: tuple[Float, Float] = Number(
+        "Rate", "Flickers each second", 0, 1000, (0, 20), "", MIN_MAX, section="twinkle")((3.0, 8.0))
+    use_soft: bool = SectionToggle(
+        "Soft Edges", "Fade where a particle nears the scene's surfaces", "soft", "alpha")(False)
+    soft_distance: Float = Number(
+        "Distance", "The gap over which it fades", 1e-4, FAR, (0.01, 5), "METERS", section="soft")(0.3)
+    use_camera_fade: bool = SectionToggle(
+        "Fade near Camera", "Fade particles out before they fill the view", "camera_fade", "alpha")(False)
+    camera_fade: tuple[Float, Float] = Number(
+        "Distance", "The distances from the camera at which a particle is gone, and whole", 0, FAR, (0, 10), "METERS",
+        ("Gone At", "Whole At"), section="camera_fade")((0.3, 1.5))
+
+    orientation: Orientation = Choice[Orientation]("Draw As", "How a particle is turned", (
+        ("BILLBOARD", "Billboard", "Face the view"),
+        ("STRETCHED", "Stretched", "Face the view, and stretch along the velocity"),
+        ("MESH", "Mesh", "Turn freely in space, as a quad or as a mesh object"),
+        ("VELOCITY", "Along Velocity", "Point a quad's or a mesh object's Y axis along the velocity"),
+        ("GROUND", "Flat", "Lie level, as on the ground"),
+        ("UPRIGHT", "Upright", "Stand upright, and turn toward the view"),
+        ("RIBBON", "Ribbon", "Join the particles of a rate, a count or a distance into one band"),
+    ), section="display")("BILLBOARD")
+    stretch: Float = Number(
+        "Stretch", "Length is size \N{MULTIPLICATION SIGN} (1 + speed \N{MULTIPLICATION SIGN} stretch)", 0, FAR,
+        (0, 10), section="display", when=_if("orientation", "STRETCHED"))(1.0)
+    mesh: str = ObjectSetting(
+        "Object", "The mesh object to draw for each particle. Without one, it is a quad", ("MESH",),
+        section="display", when=_if("orientation", *SOLID_ORIENTATIONS))("")
+    appearance: Appearance = Choice[Appearance]("Appearance", "What fills a particle", (
+        ("SQUARE", "Solid", "The whole quad or mesh"),
+        ("DISC", "Disc", "A disc with a hard edge"),
+        ("GLOW", "Glow", "A bright core that fades toward its edge"),
+        ("TEXTURE", "Texture", "An image"),
+    ), section="display")("GLOW")
+    texture: str = ImageSetting(
+        "Texture", "The image on each particle", section="display", when=_if("appearance", "TEXTURE"))("")
+    use_texture_color: bool = Toggle(
+        "Use Texture Color", "Multiply by the image's color as well as by its alpha",
+        section="display", when=_if("appearance", "TEXTURE"))(True)
+    sides: Sides = Choice[Sides]("Sides", "Which sides of a face are visible", (
+        ("BOTH", "Both", "Faces are visible from both sides"),
+        ("FRONT", "Front", "Faces are invisible from behind"),
+        ("BACK", "Back", "Faces are invisible from the front"),
+    ), section="display", when=lambda layer: layer.orientation == "MESH" or layer.use_rotation
+        or layer.sides != "BOTH")("BOTH")
+    blend: Blend = Choice[Blend]("Blend", "How particles combine with what is behind them", (
+        ("ADDITIVE", "Additive", "Add light, as fire and sparks do"),
+        ("NORMAL", "Normal", "Cover what is behind, as smoke does"),
+    ), section="display")("ADDITIVE")
+    shading: Shading = Choice[Shading]("Shading", "How particles take light", (
+        ("EMISSIVE", "Emissive", "Show their own color, whatever the light"),
+        ("LIT", "Lit", "Be lit by the scene. The viewport shows a fixed studio light"),
+        ("MATERIAL", "Material", "Render with your own material. The viewport shows them as lit"),
+    ), section="display")("EMISSIVE")
+    material: str = MaterialSetting(
+        "Material", "It can read the attributes Age, Progress, Color, Random and UVMap",
+        section="display", when=_if("shading", "MATERIAL"))("")
+    sort: bool = Toggle(
+        "Sort by Depth", "Draw far particles first, in one order with other layers. Otherwise older ones come first",
+        section="display")(True)
+    use_flipbook: bool = SectionToggle(
+        "Flipbook", "Treat the texture as a grid of tiles, counted from the top left", "flipbook", "display")(False)
+    columns: Int = Whole("Columns", "Tiles across the texture", 1, 256, section="flipbook")(4)
+    rows: Int = Whole("Rows", "Tiles down the texture", 1, 256, section="flipbook")(4)
+    tiles: Int = Whole("Tiles", "How many are used. 0 uses them all", 0, 65_536, section="flipbook")(0)
+    flipbook_mode: FlipbookMode = Choice[FlipbookMode]("Play", "Which tile shows", (
+        ("LIFE", "Over Life", "Play through once in each life"),
+        ("RATE", "At a Rate", "Loop from the first tile"),
+        ("RANDOM_RATE", "At a Rate, from Anywhere", "Loop from a random tile"),
+        ("RANDOM", "Random Tile", "Keep one random tile"),
+    ), section="flipbook")("LIFE")
+    flipbook_rate: Float = Number(
+        "Tiles per Second", "The frame rate", 0, 1000, (0, 60),
+        section="flipbook", when=_if("flipbook_mode", "RATE", "RANDOM_RATE"))(24.0)
+    use_tile_blend: bool = Toggle(
+        "Blend Tiles", "Fade from each tile into the next",
+        section="flipbook", when=_unless("flipbook_mode", "RANDOM"))(True)
+    use_trail: bool = SectionToggle(
+        "Trail", "Draw a fading tail along the path that each particle has taken", "trail", "display")(False)
+    trail_length: Float = Number(
+        "Length", "How far back in time it reaches", 0, MAX_SECONDS, (0, 3), "SECONDS", section="trail")(0.3)
+    trail_width: Float = Number("Width", "Factor on the particle's size", 0, FAR, (0, 3), section="trail")(0.6)
+    trail_alpha: Float = Number("Alpha", "Factor on the particle's alpha", 0, 1, None, "FACTOR", section="trail")(0.6)
+    trail_segments: Int = Whole("Segments", "More follow a curved path more closely", 1, 256, section="trail")(8)
+    # fmt: on
+
+    @property
+    def is_ribbon(self) -> bool:
+        """A ribbon needs particles that are born one after another. Any others are drawn as billboards."""
+        return self.orientation == "RIBBON" and self.emission in STEADY and not self.use_bursts
+
+
+class Layer(Settings[float, Vector, int, tuple[Vector, ...], Curve, Ramp, str]):
+    """One kind of particle. Each particle draws its own value evenly from every range, in either order."""
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash(tuple(getattr(self, each.name) for each in fields(self)))
+
+    def __hash__(self) -> int:
+        return self._hash  # a layer is the key of several caches on every frame
+
+
+def tile_count(layer: Layer) -> int:
+    """How many of a flipbook's tiles are used."""
+    return min(layer.tiles or layer.columns * layer.rows, layer.columns * layer.rows)

@@ -1,0 +1,32 @@
+"""The choices of each menu of a layer, as types, so that a misspelt one fails the type check."""
+
+from typing import Literal
+
+Emission = Literal["RATE", "COUNT", "BURST", "DISTANCE", "BIRTH", "DEATH", "BOUNCE", "PATH"]
+Shape = Literal["BOX", "POINT", "SPHERE", "HEMISPHERE", "CONE", "DISC", "RING", "LINE", "CURVE", "MESH"]
+DirectionMode = Literal["RANGE", "CONE", "OUTWARD", "INWARD", "NORMAL"]
+Space = Literal["WORLD", "LOCAL"]
+GroundSpace = Literal["WORLD", "EMITTER"]
+OnGround = Literal["BOUNCE", "DIE"]
+Orientation = Literal["BILLBOARD", "STRETCHED", "MESH", "VELOCITY", "GROUND", "UPRIGHT", "RIBBON"]
+Appearance = Literal["SQUARE", "DISC", "GLOW", "TEXTURE"]
+Sides = Literal["BOTH", "FRONT", "BACK"]
+Blend = Literal["ADDITIVE", "NORMAL"]
+Shading = Literal["EMISSIVE", "LIT", "MATERIAL"]
+FlipbookMode = Literal["LIFE", "RATE", "RANDOM_RATE", "RANDOM"]
+# A .blend file stores an easing as its position here: add new ones at the end.
+Easing = Literal[
+    "LINEAR",
+    "IN_POWER1", "OUT_POWER1", "IN_OUT_POWER1", "IN_POWER2", "OUT_POWER2", "IN_OUT_POWER2",
+    "IN_POWER3", "OUT_POWER3", "IN_OUT_POWER3", "IN_POWER4", "OUT_POWER4", "IN_OUT_POWER4",
+    "IN_QUAD", "OUT_QUAD", "IN_OUT_QUAD", "IN_CUBIC", "OUT_CUBIC", "IN_OUT_CUBIC",
+    "IN_QUART", "OUT_QUART", "IN_OUT_QUART", "IN_QUINT", "OUT_QUINT", "IN_OUT_QUINT",
+    "IN_SINE", "OUT_SINE", "IN_OUT_SINE", "IN_EXPO", "OUT_EXPO", "IN_OUT_EXPO",
+    "IN_CIRC", "OUT_CIRC", "IN_OUT_CIRC", "IN_ELASTIC", "OUT_ELASTIC", "IN_OUT_ELASTIC",
+    "IN_BACK", "OUT_BACK", "IN_OUT_BACK", "IN_BOUNCE", "OUT_BOUNCE", "IN_OUT_BOUNCE",
+]  # fmt: skip
+
+EVENTS: tuple[Emission, ...] = ("BIRTH", "DEATH", "BOUNCE", "PATH")  # the emission modes of a sub-emitter
+STEADY: tuple[Emission, ...] = ("RATE", "COUNT", "DISTANCE")  # those that give one particle after another
+OBJECT_SHAPES: tuple[Shape, ...] = ("CURVE", "MESH")
+SOLID_ORIENTATIONS: tuple[Orientation, ...] = ("MESH", "VELOCITY")  # those that can draw a mesh object

@@ -1,0 +1,1 @@
+"""When particles are born: from rates, bursts and triggers to spans of evenly timed births."""

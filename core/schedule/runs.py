@@ -1,0 +1,154 @@
+"""Lays a layer's emission out in time, as runs: one for each play, each cycle of a loop and each step of a curve."""
+
+import math
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..expressions.hashing import combine
+from ..history.batch import EmitterBatch, RunningTotal
+from ..history.track import COLUMNS, Floats, Indices
+from ..model.layer import Layer
+from .spans import check_span_count, ragged
+
+# Settings are single precision, so a tick that is meant to fall on a frame may miss it by this much.
+SLACK_SECONDS = 1e-6
+SLACK_RATIO = 1.2e-7
+
+_CURVE_STEPS = 32
+
+
+@dataclass(frozen=True)
+class Pulse:
+    """A row of numbered ticks: tick k falls where a meter has counted k / per_unit since the run's origin."""
+
+    meter: str  # "clock", "flow" or "travel" of the cast
+    per_unit: float
+    count: int | None  # particles at each tick of a burst; None for one at a time
+    delay: float
+    length: float  # seconds from the first tick to the end
+    most_ticks: float = math.inf
+    every: float | None = None  # seconds after which the whole row fires again, with other particles
+    salt: int = 0
+
+
+def pulses(layer: Layer, period: float | None) -> list[Pulse]:
+    """`period` is the length of the effect's exact loop."""
+    is_burst = layer.emission == "BURST"
+    meter, per_unit = {
+        "RATE": ("flow", layer.rate),
+        "COUNT": ("flow", layer.count / layer.duration),
+        "DISTANCE": ("travel", layer.density),
+        "BURST": ("clock", 1 / layer.duration),
+    }[layer.emission]
+    if period and layer.loop and per_unit and meter != "travel":
+        per_unit = max(round(per_unit * period), 1) / period  # evenly spaced across the seam too
+    delay = 0 if layer.prewarm and not is_burst else layer.delay
+    if is_burst and not layer.loop:
+        found = [Pulse(meter, 1, layer.count, delay, 0, 1)]
+    else:
+        length = (period or math.inf) if layer.loop else layer.duration
+        found = [Pulse(meter, per_unit, layer.count if is_burst else None, delay, length)]
+    every = layer.duration if layer.loop else None
+    for salt, each in enumerate(layer.bursts if layer.use_bursts else (), 1):
+        length = (each.repeats - 1) * each.interval
+        found.append(
+            Pulse("clock", 1 / each.interval, each.count, delay + each.time, length, each.repeats, every, salt)
+        )
+    return found
+
+
+def emission_length(layer: Layer) -> float:
+    """Seconds from the start of a play to the layer's last birth."""
+    return max(math.inf if pulse.every else pulse.delay + pulse.length for pulse in pulses(layer, None))
+
+
+@dataclass(frozen=True)
+class Runs:
+    """At a reading r, a run has counted `per_unit * (counted + gain * (r - the reading at its origin))` ticks."""
+
+    owner: Indices
+    play_seed: NDArray[np.uint32]
+    play_start: Floats
+    seed: NDArray[np.uint32]
+    origin: Floats
+    begin: Floats
+    end: Floats
+    gain: Floats
+    counted: Floats
+
+    def take(self, rows: Indices) -> "Runs":
+        return Runs(*(getattr(self, each.name)[rows] for each in fields(self)))
+
+    def cycles(self, seconds: float, begin: Floats, end: Floats) -> tuple["Runs", Indices]:
+        """A copy of each run for each step of this length from its origin that falls from `begin` to `end`."""
+        first = np.ceil((begin - self.origin) / seconds - 1e-9)
+        rows, cycle = ragged(first, np.floor((end + SLACK_SECONDS - self.origin) / seconds) + 1)
+        runs = self.take(rows)
+        return replace(runs, origin=runs.origin + cycle * seconds), cycle
+
+
+def _stepped(runs: Runs, layer: Layer, meter: RunningTotal, oldest: Floats, newest: float) -> Runs:
+    """Splits runs into the steps of the rate curve."""
+    samples = np.maximum(layer.rate_curve.samples, 0)
+    gains = ((samples[1:] + samples[:-1]) / 2).reshape(_CURVE_STEPS, -1).mean(axis=1)
+    if layer.emission == "COUNT" and gains.any():
+        gains /= gains.mean()
+    begin = np.maximum(runs.begin, oldest[runs.owner]) - layer.duration
+    whole, cycle = runs.cycles(layer.duration, begin, np.minimum(runs.end, newest))
+    check_span_count(len(cycle) * _CURVE_STEPS)
+    edges = whole.origin[:, None] + np.linspace(0, layer.duration, _CURVE_STEPS + 1)
+    readings = meter.read(whole.owner[:, None], edges)
+    earlier = readings[:, 0] - meter.read(whole.owner, whole.origin - cycle * layer.duration)
+    amounts = np.diff(readings) * gains
+    steps = whole.take(np.arange(len(cycle)).repeat(_CURVE_STEPS))
+    return replace(
+        steps,
+        origin=edges[:, :-1].ravel(),
+        begin=np.maximum(steps.begin, edges[:, :-1].ravel()),
+        end=np.minimum(steps.end, edges[:, 1:].ravel()),
+        gain=np.tile(gains, len(cycle)),
+        counted=(earlier[:, None] * gains.mean() + np.cumsum(amounts, axis=1) - amounts).ravel(),
+    )
+
+
+def runs(
+    layer: Layer,
+    pulse: Pulse,
+    batch: EmitterBatch,
+    warm: float,
+    oldest: Floats,
+    newest: float,
+    until: float,
+    period: float | None,
+) -> Runs:
+    """Those of the plays begun by `until` that can have a birth from `oldest`, for each source, to `newest`.
+
+    A prewarmed layer begins `warm` seconds early, times the emitter's life factor.
+    """
+    wanted = batch.play_start <= until + SLACK_SECONDS
+    if not (period or pulse.every):
+        wanted &= batch.play_start + (pulse.delay + pulse.length) >= oldest[batch.play_owner]
+    owner, play_seed, start = batch.play_owner[wanted], batch.play_seed[wanted], batch.play_start[wanted]
+    begin = origin = start + pulse.delay
+    if layer.prewarm and (period or pulse.every or pulse.most_ticks == math.inf):
+        begin = start - warm * batch.state_at(owner, start)[:, COLUMNS.life]
+    seed = combine(play_seed, layer.seed, *[pulse.salt] * bool(pulse.salt))
+    length = (period or math.inf) if pulse.every else pulse.length
+    found = Runs(owner, play_seed, start, seed, origin, begin, origin + length, np.ones(len(owner)), 0 * origin)
+
+    def repeated(found: Runs, seconds: float, lasting: float, end: Floats) -> tuple[Runs, Indices]:
+        begin = np.maximum(oldest[found.owner] - lasting, found.begin - lasting * (found.begin < found.origin))
+        found, cycle = found.cycles(seconds, begin, end)
+        return replace(found, begin=np.maximum(found.begin, found.origin), end=found.origin + lasting), cycle
+
+    if period:
+        found, _ = repeated(found, period, length + pulse.length * bool(pulse.every), origin * 0 + newest)
+        found = replace(found, end=found.origin + length)
+    if pulse.every:
+        found, cycle = repeated(found, pulse.every, pulse.length, np.minimum(found.end - 2 * SLACK_SECONDS, newest))
+        found = replace(found, seed=combine(found.seed, cycle))
+    if layer.use_rate_curve and pulse.count is None:
+        found = _stepped(found, layer, getattr(batch, pulse.meter), oldest, newest)
+    return found

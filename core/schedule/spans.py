@@ -1,0 +1,152 @@
+"""What the schedule gives the law: runs of evenly timed births."""
+
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from math import prod
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..expressions.hashing import wrap
+from ..history.batch import EmitterBatch
+from ..history.track import COLUMNS, STATE, Floats, Indices
+from ..model.limits import MAX_SPANS
+
+Counts = NDArray[np.int64]
+
+
+class ScheduleError(ValueError):
+    """A layer's emission is in too many pieces."""
+
+
+def check_span_count(count: float) -> None:
+    if count > MAX_SPANS:
+        raise ScheduleError(f"{count:,.0f} separate stretches of births, and the limit is {MAX_SPANS:,}")
+
+
+def ragged(first: NDArray[Any], stop: NDArray[Any]) -> tuple[Indices, Indices]:
+    """Lists each row's number beside every whole number from its `first` up to its `stop`."""
+    counts = np.maximum(stop - first, 0).astype(np.intp)
+    check_span_count(counts.sum())
+    row = np.repeat(np.arange(len(counts)), counts)
+    return row, np.arange(len(row)) + (first.astype(np.intp) - np.cumsum(counts) + counts)[row]
+
+
+@dataclass(frozen=True, eq=False)
+class Spans:
+    """The particles of one layer that can be alive at one time. Every array has a row for each span."""
+
+    batch: EmitterBatch
+    now: float
+    owner: Indices  # in the cast
+    segment: Indices  # of the cast, in which the first particle is born
+    last_segment: Indices  # the same, for a span that is cut
+    serial: NDArray[np.uint32]  # of the first particle
+    serial_step: NDArray[np.uint32]  # from one tick to the next
+    ticks: Counts
+    group: Counts  # particles at each tick
+    age: Floats  # of the first particle. No larger time reaches the law, so late frames lose no precision.
+    interval: Floats
+    since_play: Floats  # from the start of the play to the first birth
+    shot: Floats  # a random value that is the same throughout a play
+    cycle: float  # seconds in which turbulence repeats
+    children_per_parent: tuple[
+        int, ...
+    ] = ()  # children to a parent, for each generation of sub-emitter from the last back
+    segments: int = 1  # of each particle's trail
+    stride: int = 1  # 1 when every particle is here; otherwise about one in this many is
+    # For a ribbon: the particles born one and two before these, and how many of those it joins up with.
+    behind: tuple["Spans", ...] = ()
+    links: Floats | None = None
+
+    @property
+    def animated(self) -> bool:
+        return self.batch.animated
+
+    @cached_property
+    def state(self) -> Floats:
+        """The emitter's, at the first birth."""
+        return self.batch.state_in(self.segment, self.now - self.age)
+
+    @cached_property
+    def slope(self) -> Floats:
+        return self.batch.slope[self.segment]
+
+    @cached_property
+    def present(self) -> Floats:
+        """The emitter's state now, which a layer in local space follows."""
+        return self.batch.state_at(self.owner, self.now)
+
+    @cached_property
+    def per_tick(self) -> Floats:
+        """How many times the law runs for each tick. In floats, since a slip of the finger can overflow integers."""
+        return self.group * float(prod(self.children_per_parent) * self.segments)
+
+    @cached_property
+    def first_number(self) -> Counts:
+        """Where each span starts when all the particles are counted in a row."""
+        sizes = (self.ticks * self.per_tick).astype(np.int64)
+        return np.cumsum(sizes) - sizes
+
+    @cached_property
+    def total(self) -> int:
+        return int(self.ticks @ self.per_tick)
+
+    def column(self, name: str) -> Any:
+        """The values behind one of the law's span inputs."""
+        head, _, rest = name.partition(".")
+        if head.startswith("behind"):
+            earlier = self.behind[int(head[-1]) - 1]
+            return earlier.age - self.age if rest == "lag" else earlier.column(rest)
+        if head == "now":
+            return self.present[:, STATE[rest]]
+        if head in STATE:
+            return (self.slope if rest else self.state)[:, STATE[head]]
+        if head in ("brood", "cycle"):
+            return np.full(len(self.ticks), self.children_per_parent[int(rest)] if rest else self.cycle)
+        return self.since_play % self.cycle if head == "moment" else getattr(self, name)
+
+    def _arrays(self) -> dict[str, NDArray[Any]]:
+        return {f.name: value for f in fields(self) if isinstance(value := getattr(self, f.name), np.ndarray)}
+
+    def take(self, rows: Indices, skip: Counts | None = None, ticks: Counts | None = None) -> "Spans":
+        """Some of the spans, each with `skip` ticks dropped from its start and `ticks` kept."""
+        taken = {name: array[rows] for name, array in self._arrays().items()}
+        if skip is not None and ticks is not None:
+            later = skip * taken["interval"]
+            taken["serial"] += wrap(skip) * taken["serial_step"]
+            taken |= {"ticks": ticks, "age": taken["age"] - later, "since_play": taken["since_play"] + later}
+        return replace(self, behind=tuple(each.take(rows, skip, ticks) for each in self.behind), **taken)
+
+    def followed_by(self, others: list["Spans"]) -> "Spans":
+        joined = {name: np.concatenate([getattr(each, name) for each in (self, *others)]) for name in self._arrays()}
+        return replace(self, **joined)
+
+    def no_longer_than(self, seconds: float, most: int) -> "Spans":
+        """Splits spans that last longer, or for which the law runs more times."""
+        limit = np.maximum(np.minimum(seconds / self.interval, most / np.maximum(self.per_tick, 1)), 1).astype(np.int64)
+        rows, piece = ragged(0 * self.ticks, -(-self.ticks // limit))
+        skip = piece * limit[rows]
+        return self.take(rows, skip, np.minimum(limit[rows], self.ticks[rows] - skip))
+
+    def chained(self, by_distance: bool, is_local: bool) -> "Spans":
+        """Adds `behind` and `links`. A span's first two particles look back into other spans, so they are split off."""
+        rows, skip = ragged(0 * self.ticks, np.minimum(self.ticks, 3))
+        ticks = np.where(skip < 2, 1, self.ticks[rows] - 2)
+        chain, numbers = [self.take(rows, skip, ticks)], np.cumsum(self.ticks) - self.ticks
+        links = np.zeros(len(rows))
+        for back in (1, 2):
+            number = numbers[rows] + skip - back
+            row = np.maximum(np.searchsorted(numbers, number, "right") - 1, 0)
+            later, earlier = chain[-1], self.take(row, number - numbers[row], ticks)
+            # Where emission paused, or the emitter jumped, the ribbon has a gap.
+            gap, usual = earlier.age - later.age, np.maximum(earlier.interval, later.interval)
+            origin = COLUMNS.origin
+            moved = np.linalg.norm(later.state[:, origin] - earlier.state[:, origin], axis=1)
+            steps = [np.linalg.norm(each.slope[:, origin], axis=1) * each.interval for each in (earlier, later)]
+            is_near = (is_local | (moved <= 4 * np.maximum(*steps) + 1e-3)) & (by_distance | (gap < 4 * usual))
+            is_same_play = (earlier.owner == later.owner) & (earlier.shot == later.shot)
+            links += (links == back - 1) & (number >= 0) & is_same_play & is_near
+            chain.append(earlier)
+        return replace(chain[0], behind=tuple(chain[1:]), links=links)

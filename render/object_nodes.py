@@ -1,0 +1,174 @@
+"""The node tree of a carrier: the object whose one mesh holds the particles of many parts."""
+
+from typing import Any, NamedTuple
+
+import bpy
+
+from ..core.expressions.expr import Expr, Kind, dot, floor, length, mix, select, variable, vector
+from . import drawable_nodes, generated, linked
+from .builder import Builder
+from .drawable_nodes import OWN, UV
+from .layout import HEADER_ROWS
+from .materials import PLANE, PLANE_OFFSET
+from .program import Program
+
+
+class Slot(NamedTuple):
+    program: Program
+    shape: str  # QUAD, STRIP or OBJECT
+
+
+class Structure(NamedTuple):
+    """All that the tree is built from. The rest is set on its named nodes."""
+
+    slots: tuple[Slot, ...]
+    is_sorted: bool
+    is_soft: bool
+    snaps: bool  # to whole frames, for EEVEE's motion blur
+    cameras: int  # of scene strips
+    links: tuple[int, ...]  # the length of each chain of linked objects
+
+
+def _v(name: str) -> Expr:
+    return variable("node", name, Kind.VECTOR)
+
+
+def _f(name: str) -> Expr:
+    return variable("node", name)
+
+
+def _formula(b: Builder, *exprs: Expr, **inputs: Any) -> list[Any]:
+    return b.evaluate(exprs, inputs.__getitem__)
+
+
+def _attribute(b: Builder, name: str) -> Any:
+    return b.out("GeometryNodeInputNamedAttribute", name, data_type="FLOAT_VECTOR")
+
+
+def _time(b: Builder, snaps: bool) -> tuple[Any, Any]:
+    """The frame whose particles are shown, and the seconds from it to the time being evaluated.
+
+    EEVEE blurs by comparing the mesh at the shutter's two ends, so both must hold the same particles: those of the
+    frame being rendered, moved along their velocities.
+    """
+    now = b.node("GeometryNodeInputSceneTime").outputs["Frame"]
+    if not snaps:
+        return now, 0.0
+    step, lead, offset, seconds = (
+        b.out("ShaderNodeValue", name=name) for name in ("step", "lead", "offset", "seconds")
+    )
+    frame = floor((_f("now") - _f("offset")) / _f("step") + _f("lead")) * _f("step") + _f("offset")
+    frame, shift = _formula(
+        b, frame, (_f("now") - frame) * _f("seconds"), now=now, step=step, lead=lead, offset=offset, seconds=seconds
+    )
+    return frame, shift
+
+
+def _camera(b: Builder, others: int) -> Any:
+    """The scene's, or the one with the number on the node "camera"."""
+    active = b.out("GeometryNodeInputActiveCamera")
+    if not others:
+        return active
+    switch = b.node(
+        "GeometryNodeIndexSwitch", b.out("ShaderNodeValue", name="camera"), data_type="OBJECT", name="cameras"
+    )
+    for _ in range(others - 1):
+        switch.index_switch_items.new()
+    b.set(switch.inputs[1], active)
+    return switch.outputs[0]
+
+
+def _with_planes(b: Builder, instances: Any, collection: bpy.types.Collection) -> Any:
+    """Gives each particle the plane of the nearest surface, which a material can fade against with no depth buffer."""
+    position, scale = b.out("GeometryNodeInputPosition"), b.out("GeometryNodeInputInstanceScale")
+    radius = length(_v("scale")) * 0.6 + _v("look").y
+    here = {"p": position, "scale": scale, "look": _attribute(b, OWN["look"])}
+    is_soft, lowest, highest = _formula(b, _v("look").y > 0, _v("p") - radius, _v("p") + radius, **here)
+    low, high = (
+        b.node(
+            "GeometryNodeAttributeStatistic", instances, is_soft, corner, data_type="FLOAT_VECTOR", domain="INSTANCE"
+        ).outputs[end]
+        for corner, end in ((lowest, "Min"), (highest, "Max"))
+    )
+
+    scenery = b.out("GeometryNodeCollectionInfo", collection, Separate_Children=True, transform_space="RELATIVE")
+    least, most = b.node("GeometryNodeInputInstanceBounds").outputs
+    reach = length(_v("least") * _v("scale")) + length(_v("most") * _v("scale")) + length(_v("high") - _v("low")) / 2
+    (is_far,) = _formula(
+        b, length(_v("p") - (_v("low") + _v("high")) / 2) > reach, least=least, most=most, low=low, high=high, **here
+    )
+    scenery = b.out(
+        "GeometryNodeRealizeInstances", b.out("GeometryNodeDeleteGeometry", scenery, is_far, domain="INSTANCE")
+    )
+
+    face_normal = b.out(
+        "GeometryNodeFieldOnDomain", b.out("GeometryNodeInputNormal"), data_type="FLOAT_VECTOR", domain="FACE"
+    )
+    point, normal = (
+        b.out("GeometryNodeSampleNearestSurface", scenery, value, data_type="FLOAT_VECTOR")
+        for value in (position, face_normal)
+    )
+    plane = _v("normal") * select(length(_v("point") - _v("p")) < radius, 1, 0)
+    plane, offset = _formula(b, plane, dot(plane, _v("point")), point=point, normal=normal, **here)
+    instances, (plane, offset) = b.capture(instances, [(plane, Kind.VECTOR), (offset, Kind.FLOAT)], "INSTANCE")
+    return b.store(
+        b.store(instances, PLANE, plane, "FLOAT_VECTOR", "INSTANCE"), PLANE_OFFSET, offset, "FLOAT", "INSTANCE"
+    )
+
+
+def _realized(is_sorted: bool, is_soft: bool, has_strips: bool, snaps: bool) -> Any:
+    """The group that makes one mesh of all the instances."""
+    sockets = {"Instances": "Geometry", "Frame": "Float", "Camera": "Object", "Scenery": "Collection"}
+    b = Builder.group("Mesh", sockets, {"Mesh": "Geometry"})
+    (instances, frame, camera, scenery, _), position = b.inputs(), b.out("GeometryNodeInputPosition")
+    if is_sorted:
+        order = _v("look").z
+        (weight,) = _formula(
+            b,
+            select(order < 0, order, dot(_v("p"), _v("back"))),
+            p=position,
+            back=b.call(drawable_nodes.view_group(), camera)["Back"],
+            look=_attribute(b, OWN["look"]),
+        )
+        instances = b.out("GeometryNodeSortElements", instances, Sort_Weight=weight, domain="INSTANCE")
+    mesh = b.out("GeometryNodeRealizeInstances", _with_planes(b, instances, scenery) if is_soft else instances)
+    if has_strips:
+        uv, surface = _v("uv"), _v("surface")
+        (uv,) = _formula(
+            b,
+            vector(uv.x, mix(surface.y, surface.z, uv.y), 0),
+            uv=_attribute(b, UV),
+            surface=_attribute(b, OWN["surface"]),
+        )
+        mesh = b.store(mesh, UV, uv, "FLOAT2", "CORNER")
+    if snaps:
+        # A shutter of a frame or more sees two frames' particles. With unequal meshes EEVEE does not try to match them.
+        (spare,) = _formula(b, _f("frame") - floor(_f("frame") / 7) * 7, frame=frame)
+        mesh = b.join([mesh, b.out("GeometryNodeMeshLine", spare, Offset=0)])
+    return b.finish(mesh)
+
+
+def _build(structure: Structure) -> Any:
+    b = Builder.group("Particles", {"Geometry": "Geometry"}, {"Geometry": "Geometry"})
+    memory = linked.with_matrices(b, b.inputs()[0], structure.links)
+    (frame, shift), camera = _time(b, structure.snaps), _camera(b, structure.cameras)
+    parts = [
+        b.call(drawable_nodes.group(*slot), memory, frame, shift, camera, number * HEADER_ROWS, name=f"part {number}")[
+            0
+        ]
+        for number, slot in enumerate(structure.slots)
+    ]
+    options = (
+        structure.is_sorted,
+        structure.is_soft,
+        any(slot.shape == "STRIP" for slot in structure.slots),
+        structure.snaps,
+    )
+    realized = generated.template(generated.digest("mesh", options), lambda: _realized(*options))
+    return b.finish(b.call(realized, b.join(parts), frame, camera, name="mesh")[0])
+
+
+def tree(copies: generated.Copies, structure: Structure) -> Any:
+    """One that no other carrier has."""
+    key = generated.digest([(slot.program.key, slot.shape) for slot in structure.slots], structure[1:], HEADER_ROWS)
+    return copies.unused(key, lambda: _build(structure))
