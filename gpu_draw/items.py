@@ -11,7 +11,8 @@ from ..core.evaluation import bounds
 from ..core.evaluation.drawables import Drawable
 from ..core.expressions.interval import Interval
 from ..core.history.track import COLUMNS, Floats, scale_of
-from ..core.schedule.births import ScheduleQuery, stride_for
+from ..core.schedule.births import stride_for
+from ..core.schedule.query import ScheduleQuery
 from ..core.schedule.spans import ScheduleError, Spans
 from ..timeline.playback import Playing
 from . import resources
@@ -67,7 +68,7 @@ class _Scheduled:
 
     @cached_property
     def emitters(self) -> Floats:
-        return self.spans.batch.state[self.spans.last_segment]
+        return self.spans.batch.state[self.spans.last_piece]
 
     @cached_property
     def scale(self) -> float:

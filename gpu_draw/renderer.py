@@ -10,6 +10,7 @@ from typing import Any
 
 import gpu
 
+from ..core.history.track import COLUMNS
 from ..timeline.playback import Playing
 from . import resources, sort_pass
 from .display import Display, accumulating
@@ -17,7 +18,8 @@ from .items import Item, failures, items
 from .law_pass import LawPass
 from .shapes import shape
 from .sources import ShaderError
-from .sprite_pass import MAX_LOOKS, MAX_PICTURES, SpritePass
+from .sprite_pass import MAX_PICTURES, SpritePass
+from .sprite_shader import MAX_STYLES
 from .view import View
 
 _CHUNK = 2**17  # unsorted particles pass through the sprite buffer this many at a time, so its size is fixed
@@ -64,7 +66,7 @@ def _groups(found: Sequence[Item]) -> list[list[Item]]:
     shared: list[list[Item]] = [[]]
     images: set[Any] = {None}
     for item in compress(rest, sortable):
-        if len(shared[-1]) == MAX_LOOKS or (item.image not in images and len(images) > MAX_PICTURES):
+        if len(shared[-1]) == MAX_STYLES or (item.image not in images and len(images) > MAX_PICTURES):
             shared.append([])
             images = {None}
         shared[-1].append(item)
@@ -118,7 +120,7 @@ def _survives_eight_bits(item: Item) -> bool:
     if item.drawable.is_alpha_blended:
         return True
     colors = layer.colors + layer.end_colors * layer.use_end_colors
-    dimmest = min(map(max, colors), default=1) * layer.intensity * batch.extremes["tint"].low.min()
+    dimmest = min(map(max, colors), default=1) * layer.intensity * batch.extremes.low[:, COLUMNS.tint].min()
     return dimmest >= 0.25 and not (layer.use_color_ramp or layer.use_color_by_speed or layer.inherit_color)
 
 

@@ -9,9 +9,11 @@ import gpu
 import numpy as np
 from numpy.typing import NDArray
 
+from .record import RECORD
+
 ROW_SLOTS = 1024
 ROW_SPANS = 256
-PLANES = 5
+PLANES = RECORD.rows
 
 F = TypeVar("F", bound=Callable[..., Any])
 

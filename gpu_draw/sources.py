@@ -18,12 +18,12 @@ class ShaderError(RuntimeError):
     """A shader did not compile. Blender has printed the driver's log."""
 
 
-def source(name: str, prelude: str = "", **generated: str) -> str:
-    """A shader's text, with statements generated from the law in place of each marker."""
+def source(name: str, **generated: str) -> str:
+    """A shader's text, with GLSL generated from the law in place of each marker."""
     library, body = ((_FOLDER / f"{each}.glsl").read_text() for each in ("sprites_lib", name))
-    for marker, statements in generated.items():
-        body = body.replace(f"/* {marker} */", f"{{\n{statements}\n}}")
-    return library + prelude + body
+    for marker, text in generated.items():
+        body = body.replace(f"/* {marker} */", text)
+    return library + body
 
 
 def compiled_once(build: Callable[..., Any]) -> Callable[..., Any]:

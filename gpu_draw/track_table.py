@@ -1,75 +1,66 @@
-"""A cast's tracks on the GPU, where each particle looks its own birth up. So spans need not be cut at segments."""
+"""A batch's tracks on the GPU, where each particle looks its own birth up. So spans need not be cut at pieces."""
 
-from collections.abc import Callable
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
+from gpu.types import GPUTexture
 
-from ..core.expressions.expr import Expr, Kind, variable
+from ..core.expressions.expr import Expr, Input, Kind, lift, to_float, variable
+from ..core.expressions.packing import Layout
 from ..core.history.batch import EmitterBatch
-from ..core.history.track import STATE, Floats
-from ..core.schedule.spans import Spans
+from ..core.history.track import Floats
+from ..core.law import inputs
+from ..core.law.inputs import TRACK_SLOPE, TRACK_STATE, ChannelInput, TrackInput, span_input
 from . import resources
-from .packing import Layout
+from .record import unpacked
 
 
-def _quantity(name: str) -> Expr:
-    return variable("track", name, Kind.VECTOR if isinstance(STATE.get(name.partition(".")[0]), slice) else Kind.FLOAT)
-
-
-# A segment, in the order of `texture`'s columns.
-_LAYOUT = Layout(map(_quantity, ("start.whole", "start.rest", *STATE, *(f"{name}.slope" for name in STATE))))
-TEXELS = _LAYOUT.texels
-
-# What the look-up needs of each span.
-INPUTS = (
-    variable("span", "segment", Kind.INT),
-    variable("span", "last_segment", Kind.INT),
-    variable("span", "birth.whole"),
-    variable("span", "birth.rest"),
-    variable("span", "per_tick", Kind.INT),
-    variable("span", "interval"),
-)
-
-
-def _split(seconds: Floats) -> tuple[Floats, Floats]:
+def _sixteenths(seconds: Floats) -> Floats:
     """See `since_start` in `shaders/law_comp.glsl`."""
-    whole = np.floor(seconds * 16)
-    return whole, seconds - whole / 16
+    return np.floor(seconds * 16)
 
 
-def column(spans: Spans, name: str) -> Any:
-    if name.startswith("birth."):
-        return _split(spans.now - spans.age)[name == "birth.rest"]
-    return spans.per_tick.astype(np.int64) if name == "per_tick" else spans.column(name)
+_COLUMNS = (
+    TrackInput("start sixteenths", Kind.FLOAT, lambda track: _sixteenths(track.start)),
+    TrackInput("start rest", Kind.FLOAT, lambda track: track.start % (1 / 16)),
+    *TRACK_STATE.values(),
+    *TRACK_SLOPE.values(),
+)
+_LAYOUT = Layout(_COLUMNS)
+TEXELS = _LAYOUT.rows
+
+_FIRST_PIECE, _PER_TICK = (replace(each, kind=Kind.INT) for each in (inputs.PIECE, inputs.PER_TICK))
+_LAST_PIECE = span_input("last piece", lambda spans: spans.last_piece, Kind.INT)
+_SIXTEENTHS = span_input("birth sixteenths", lambda spans: _sixteenths(spans.now - spans.age))
+_REST = span_input("birth rest", lambda spans: (spans.now - spans.age) % (1 / 16))
+# What the search needs of each span.
+SPAN_INPUTS = (_FIRST_PIECE, _LAST_PIECE, _SIXTEENTHS, _REST, _PER_TICK, inputs.INTERVAL)
+
+# The assignments that come before the search.
+BEFORE_SEARCH = {
+    "first_piece": _FIRST_PIECE.expr,
+    "last_piece": _LAST_PIECE.expr,
+    "birth.x": _SIXTEENTHS.expr,
+    "birth.y": _REST.expr + to_float(inputs.INDEX.expr // _PER_TICK.expr) * inputs.INTERVAL.expr,
+}
 
 
-def texture(batch: EmitterBatch) -> Any:
+def texture(batch: EmitterBatch) -> GPUTexture:
     if batch not in resources.attached:
-        starts = np.column_stack(_split(batch.start))
-        resources.attached[batch] = resources.in_rows(resources.ROW_SPANS, starts, batch.state, batch.slope)
+        rows = _LAYOUT.fill(_LAYOUT.new(len(batch.start)), _COLUMNS, lambda each: each.reader(batch.track))
+        resources.attached[batch] = resources.in_rows(resources.ROW_SPANS, rows)
     return resources.attached[batch]
 
 
-def holds(each: Expr) -> bool:
-    return each.detail[0] == "span" and each.detail[1].removesuffix(".slope") in STATE
+def holds(given: Input) -> bool:
+    return isinstance(given, ChannelInput) and not given.is_now
 
 
-def search(supply: Callable[[Expr], str]) -> str:
-    """GLSL that finds the segment in which this particle is born."""
-    first, last, whole, rest, per_tick, interval = map(supply, INPUTS)
-    return (
-        f"  vec2 birth = vec2({whole}, {rest} + float(int(index / {per_tick})) * {interval});\n"
-        f"  int segment = find_segment(int({first}), int({last}), birth);\n"
-        "  float into_segment = since_start(segment, birth);\n"
-        + "".join(f"  vec4 track{part} = track_texel(segment, {part});\n" for part in range(TEXELS))
+def at_birth(given: ChannelInput) -> Expr:
+    """The law is given the state at the particle's own birth, and so no slope."""
+    if given.is_slope:
+        return lift(0, given.kind)
+    state, slope = (
+        unpacked(_LAYOUT, each[given.channel], "track_texel(piece, {})") for each in (TRACK_STATE, TRACK_SLOPE)
     )
-
-
-def glsl(each: Expr) -> str:
-    """The law is given the state at the birth itself, and so no slope."""
-    name = each.detail[1]
-    if name not in STATE:
-        return f"{each.kind.value}(0.0)"
-    state, slope = (_LAYOUT.glsl(_quantity(part), "track{}") for part in (name, f"{name}.slope"))
-    return f"{state} + {slope} * into_segment"
+    return state + slope * variable("into_piece")

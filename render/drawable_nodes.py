@@ -1,27 +1,31 @@
-"""The node group that turns one part's memory into instances of its shape, at the frame it is given."""
+"""The node group that turns one drawable's memory into instances of its shape, at the frame it is given."""
 
-from functools import partial
-from typing import Any
+from functools import cache
+from typing import Literal
 
-from ..core.expressions.expr import Kind, lookup, variable, vector
-from . import generated
-from .builder import SOCKETS, Builder, formula_key
-from .layout import HEADER_ROWS
-from .program import Program, scheduling
+from bpy.types import NodeTree
 
-_SCHEDULE = {"Memory": "Geometry", "Frame": "Float", "Base": "Int"}
-_SHAPE = {"Material": "Material", "Object": "Object", "Scale": "Vector", "UV Map": "String"}
-_VIEW = {"Eye": "Vector", "Back": "Vector", "Up": "Vector", "Perspective": "Float"}
-_INPUTS = {"Memory": "Geometry", "Frame": "Float", "Shift": "Float", "Camera": "Object", "Base": "Int"}
+from ..core.expressions.expr import Expr, Kind, lookup, variable, vector
+from ..core.expressions.functions import closed
+from . import generated, layout, program
+from .builder import SOCKETS, Builder, Sockets, Value
+from .node_backend import evaluate, formula_key
+from .program import Instance, Program, schedule
 
-OWN = {"surface": "ember_surface", "look": "ember_look", "grid": "ember_grid"}
+Shape = Literal["QUAD", "STRIP", "OBJECT"]
+
+_SCHEDULE: Sockets = {"Memory": "Geometry", "Frame": "Float", "Base": "Int"}
+_OBJECT: Sockets = {"Object": "Object", "Scale": "Vector", "UV Map": "String"}
+_VIEW: Sockets = {"eye": "Vector", "back": "Vector", "up": "Vector", "perspective": "Float"}
+_INPUTS: Sockets = {"Memory": "Geometry", "Frame": "Float", "Shift": "Float", "Camera": "Object", "Base": "Int"}
+
 # Cycles reserves the lower-case "color" and "uv", and wants "velocity" for motion blur.
 COLOR, UV = "Color", "UVMap"
 _PUBLIC = {"age": "Age", "progress": "Progress", "random": "Random", "velocity": "velocity"}
 
 
-def view_group() -> Any:
-    def build() -> Any:
+def view_group() -> NodeTree:
+    def build() -> NodeTree:
         b = Builder.group("View", {"Camera": "Object"}, _VIEW)
         camera = b.inputs()[0]
         placed = b.node("GeometryNodeObjectInfo", camera, transform_space="RELATIVE").outputs
@@ -32,56 +36,68 @@ def view_group() -> Any:
     return generated.template(generated.digest("view"), build)
 
 
-def _shape_inputs(kind: str) -> dict[str, str]:
-    return _SHAPE if kind == "OBJECT" else {"Material": "Material"}
+def _shape_inputs(shape: Shape) -> Sockets:
+    return {"Material": "Material", **(_OBJECT if shape == "OBJECT" else {})}
 
 
-def _shape(kind: str) -> Any:
-    b = Builder.group("Shape", _shape_inputs(kind), {"Mesh": "Geometry"})
+def _shape(shape: Shape) -> NodeTree:
+    b = Builder.group("Shape", _shape_inputs(shape), {"Mesh": "Geometry"})
     inputs = b.inputs()
-    if kind == "OBJECT":
+    if shape == "OBJECT":
         mesh = b.node("GeometryNodeObjectInfo", inputs["Object"]).outputs["Geometry"]
         mesh = b.out("GeometryNodeTransform", mesh, Scale=inputs["Scale"])
         uv = b.out("GeometryNodeInputNamedAttribute", inputs["UV Map"], data_type="FLOAT_VECTOR")
     else:
         mesh, uv = b.node("GeometryNodeMeshGrid", 1, 1, 2, 2).outputs
-    if kind == "STRIP":
-        corner = variable("node", "corner", Kind.VECTOR)
-        (twist,) = b.evaluate([vector(0, 0, corner.x * corner.y)], lambda _: b.out("GeometryNodeInputPosition"))
+    if shape == "STRIP":
+        corner = variable("corner", Kind.VECTOR)
+        (twist,) = evaluate(b, [vector(0, 0, corner.x * corner.y)], lambda _: b.out("GeometryNodeInputPosition"))
         mesh = b.out("GeometryNodeSetPosition", mesh, Offset=twist)
     mesh = b.store(mesh, UV, uv, "FLOAT2", "CORNER")
     return b.finish(b.out("GeometryNodeSetMaterial", mesh, Material=inputs["Material"]))
 
 
-def _points(has_poses: bool) -> Any:
-    """A point for each particle that can be alive, with its span, its number in that span, and its emitter's pose.
+def _points(follows_emitter: bool) -> NodeTree:
+    """A point for each particle that can be alive, with its span, its number in it, and its emitter's present piece.
 
-    The part's header is cut out too, so that the groups which read it need not be told where it starts.
+    The sections of the header are cut out too, so that the groups which read them need not be told where they start.
     """
-    outputs = {"Points": "Geometry", "Header": "Geometry", "span": "Int", "index": "Int", "pose": "Int"}
-    b = Builder.group("Points", _SCHEDULE, outputs)
-    inputs, index = dict(b.inputs().items()), b.out("GeometryNodeInputIndex")
-    row = lookup("Memory", variable("node", "Base", Kind.INT) + variable("node", "row", Kind.INT))
-    inputs["Header"] = b.out(
-        "GeometryNodePoints", HEADER_ROWS, *b.evaluate([row], lambda name: inputs.get(name, index))
-    )
+    sections = {program.HEADER.name: (0, layout.SETTINGS_ROWS[0])}
+    sections |= {
+        each.name: (first, layout.SETTINGS.rows)
+        for each, first in zip(program.SETTINGS, layout.SETTINGS_ROWS, strict=True)
+    }
+    outputs: Sockets = dict.fromkeys(("Points", *sections), "Geometry")
+    b = Builder.group("Points", _SCHEDULE, {**outputs, "span": "Int", "index": "Int", "piece now": "Int"})
+    inputs: dict[str, Value] = dict(b.inputs().items())
+    index, own = b.out("GeometryNodeInputIndex"), schedule()
 
-    def evaluate(*names: str) -> list[Any]:
-        return b.evaluate([scheduling()[name] for name in names], lambda name: inputs.get(name, index))
+    def of_points(*formulas: Expr) -> list[Value]:
+        return evaluate(b, formulas, lambda name: inputs.get(name, index))
 
-    span_count, pose_count, amount, skip, owner = evaluate("span_count", "pose_count", "amount", "skip", "owner")
-    fields = [(index, Kind.INT), (amount, Kind.INT), (skip, Kind.INT)]
-    if has_poses:
-        poses, (row,) = b.capture(b.out("GeometryNodePoints", pose_count), [(index, Kind.INT)])
-        poses = b.out("GeometryNodeSeparateGeometry", poses, *evaluate("is_now"))
-        fields.append((b.out("GeometryNodeSampleIndex", poses, row, owner, data_type="INT"), Kind.INT))
-    spans, (span, amount, skip, *pose) = b.capture(b.out("GeometryNodePoints", span_count), fields)
+    for name, (first, count) in sections.items():
+        row = variable("Base", Kind.INT) + first + variable("row", Kind.INT)
+        inputs[name] = b.out("GeometryNodePoints", count, *of_points(lookup(program.MEMORY.expr, row)))
+
+    span_count, amount, skip = of_points(own.span_count, own.amount, own.skip)
+    fields: list[tuple[Value, Kind]] = [(index, Kind.INT), (amount, Kind.INT), (skip, Kind.INT)]
+    if follows_emitter:
+        piece_count, is_now, owner = of_points(own.piece_count, own.is_now, own.owner)
+        pieces, (number,) = b.capture(b.out("GeometryNodePoints", piece_count), [(index, Kind.INT)])
+        pieces = b.out("GeometryNodeSeparateGeometry", pieces, is_now)
+        fields.append((b.out("GeometryNodeSampleIndex", pieces, number, owner, data_type="INT"), Kind.INT))
+    spans, (span, amount, skip, *piece) = b.capture(b.out("GeometryNodePoints", span_count), fields)
     points, copy = b.node("GeometryNodeDuplicateElements", spans, Amount=amount).outputs
-    return b.finish(points, inputs["Header"], span, b.out("FunctionNodeIntegerMath", copy, skip), *pose)
+    return b.finish(points, *map(inputs.get, sections), span, b.out("FunctionNodeIntegerMath", copy, skip), *piece)
 
 
-def _instances(kinds: dict[str, Kind]) -> Any:
-    sockets = {"Points": "Geometry", "Shape": "Geometry"} | {name: SOCKETS[kind] for name, kind in kinds.items()}
+def _instances(kinds: dict[str, Kind]) -> NodeTree:
+    """It takes the fields of an `Instance`, and then the attributes."""
+    sockets: Sockets = {
+        "Points": "Geometry",
+        "Shape": "Geometry",
+        **{name: SOCKETS[kind] for name, kind in kinds.items()},
+    }
     b = Builder.group("Instances", sockets, {"Instances": "Geometry"})
     inputs = b.inputs()
     points, captured = b.capture(inputs["Points"], [(inputs[name], kind) for name, kind in kinds.items()])
@@ -90,32 +106,43 @@ def _instances(kinds: dict[str, Kind]) -> Any:
 
     color = b.out("FunctionNodeCombineColor", *b.components(sprite["color"]), sprite["alpha"])
     points = b.store(points, COLOR, color, "FLOAT_COLOR")
-    for name, attribute in (_PUBLIC | OWN).items():
+    for name, attribute in (_PUBLIC | {name: name for name in kinds if name not in Instance._fields}).items():
         points = b.store(points, attribute, sprite[name], "FLOAT_VECTOR" if kinds[name] is Kind.VECTOR else "FLOAT")
-    columns = [each for name in ("x", "y", "z", "centre") for each in (*b.components(sprite[name]), None)]
+    columns = [each for name in ("x", "y", "z", "center") for each in (*b.components(sprite[name]), None)]
     instances = b.out("GeometryNodeInstanceOnPoints", points, Instance=inputs["Shape"])
     return b.finish(
         b.out("GeometryNodeSetInstanceTransform", instances, Transform=b.out("FunctionNodeCombineMatrix", *columns))
     )
 
 
-def _build(program: Program, shape: str) -> Any:
+@cache
+def _layout_key() -> str:
+    return generated.digest(layout.SETTINGS_ROWS, layout.HEADER_ROWS, formula_key(closed(schedule())))
+
+
+def _build(own: Program, shape: Shape) -> NodeTree:
     b = Builder.group("Layer", _INPUTS | _shape_inputs(shape), {"Instances": "Geometry"})
-    inputs = dict(b.inputs().items())
+    inputs: dict[str, Value] = dict(b.inputs().items())
+    outputs = own.instance._asdict() | {layout.attribute(row): each for row, each in enumerate(own.attributes)}
+    kinds = {name: each.kind for name, each in outputs.items()}
 
-    def shared(build: partial[Any], *arguments: Any) -> Any:
-        key = generated.digest(build.func.__name__, build.args, HEADER_ROWS, formula_key(list(scheduling().values())))
-        return b.call(generated.template(key, build), *arguments)
+    make_points = generated.template(
+        generated.digest("points", own.follows_emitter, _layout_key()), lambda: _points(own.follows_emitter)
+    )
+    make_shape = generated.template(generated.digest("shape", shape), lambda: _shape(shape))
+    make_instances = generated.template(generated.digest("instances", kinds), lambda: _instances(kinds))
 
-    points = shared(partial(_points, program.has_poses), *(inputs[name] for name in _SCHEDULE))
-    mesh = shared(partial(_shape, shape), *(inputs[name] for name in _shape_inputs(shape)))[0]
+    points = b.call(make_points, *map(inputs.get, _SCHEDULE))
+    mesh = b.call(make_shape, *map(inputs.get, _shape_inputs(shape)))[0]
     inputs |= [*points.items(), *b.call(view_group(), inputs["Camera"]).items()]
     inputs["point"] = b.out("GeometryNodeInputIndex")
-    sprite = b.evaluate(list(program.sprite.values()), inputs.__getitem__)
-    kinds = {name: each.kind for name, each in program.sprite.items()}
-    return b.finish(shared(partial(_instances, kinds), points[0], mesh, *sprite)[0])
+    values = evaluate(b, list(outputs.values()), inputs.__getitem__)
+    return b.finish(b.call(make_instances, points[0], mesh, *values)[0])
 
 
-def group(program: Program, shape: str) -> Any:
-    """`shape` is QUAD, STRIP or OBJECT."""
-    return generated.template(program.key + shape, lambda: _build(program, shape))
+def key(own: Program, shape: Shape) -> str:
+    return generated.digest(own.key, shape, _layout_key())
+
+
+def group(own: Program, shape: Shape) -> NodeTree:
+    return generated.template(key(own, shape), lambda: _build(own, shape))

@@ -14,7 +14,7 @@ import bpy
 from ..properties import detached
 
 _KEY = "emberline_key"
-_REVISION = 2  # raise it when the same key would now be built differently, so that saved copies are replaced
+_REVISION = 3  # raise it when the same key would now be built differently, so that saved copies are replaced
 _MAX_TEMPLATES = 4000
 
 

@@ -1,74 +1,157 @@
-"""Where each of the law's inputs lies in memory: the vertex positions of the mesh that the nodes are given.
+"""Where each input lies in memory: the vertex positions of the mesh that the nodes are given.
 
-Each part has a header of HEADER_ROWS rows. A row of it holds either values, or the descriptor of a column that lies
-further on. Every part has the same header whatever its features, so a node group that reads it serves them all.
+Each drawable has a header of HEADER_ROWS rows. A row of it holds either values, or the descriptor of a column that
+lies further on. The header is the same whatever the features, so a node group that reads it serves every drawable.
 """
 
-from itertools import count
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
-from ..core.history.track import STATE
-from ..core.model import settings as kinds
-from ..core.model.layer import Layer
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..core.evaluation.compiled import DETAIL
+from ..core.evaluation.drawables import Drawable
+from ..core.expressions.expr import Expr, Input, Kind, variable
+from ..core.expressions.packing import Layout
+from ..core.history.track import Floats, Indices, Track
+from ..core.law import inputs
+from ..core.law.inputs import TRACK_SLOPE, TRACK_STATE, span_input
+from ..core.law.layer_inputs import LAYER_INPUTS
 from ..core.model.limits import MAX_GENERATIONS
+from ..core.model.lineage import longest_life
+from ..core.schedule.runs import SLACK_RATIO
+from ..core.schedule.spans import Spans
+from ..timeline.clock import Clock
 
-Row = tuple[str, ...]  # the names of up to three numbers, or of one vector
+_SLACK = 4e-6  # seconds
+_NEVER = 1e9
 
-HALF = 2**16  # a float holds only 24 bits, so an integer is stored as ".high" and ".low" halves
-BEHIND = ("", "behind1.", "behind2.")
 
-_PART: tuple[Row, ...] = (
-    ("span_count", "pose_count", "frame_seconds"),
-    ("stretch", "sweep", "hair"),
-    ("look", "soft", "order"),
-    ("grid",),
+@dataclass(frozen=True)
+class Contents:
+    """All that one drawable's memory is filled from."""
+
+    drawable: Drawable
+    spans: Spans
+    clock: Clock
+    track: Track  # its batch's, less any linked matrices
+    links: Indices  # the number of each piece's linked matrix
+    style_number: int  # within its material
+    order: float  # 0 to be sorted by depth, or else a negative place in the drawing order
+    sweep: float  # seconds of motion that a sprite is drawn out over
+    depth_jitter: float
+
+
+@dataclass(frozen=True)
+class RenderInput(Input):
+    """One that only the nodes need."""
+
+    reader: Callable[[Contents], ArrayLike] = field(compare=False, repr=False)
+
+
+def _input(name: str, reader: Callable[[Contents], ArrayLike]) -> RenderInput:
+    return RenderInput(name, Kind.FLOAT, reader)
+
+
+Time = tuple[RenderInput, RenderInput]
+
+
+def _time(name: str, seconds: Callable[[Contents], Floats]) -> Time:
+    """A whole frame and the seconds from it, so that a late time is as precise as an early one."""
+
+    def frame(it: Contents) -> Floats:
+        return np.rint(seconds(it) * it.clock.fps)
+
+    return _input(f"{name} frame", frame), _input(f"{name} seconds", lambda it: seconds(it) - frame(it) / it.clock.fps)
+
+
+def _least_age(it: Contents) -> Floats:
+    """Of a span's particle whose descendants can be alive."""
+    root = it.drawable.lineage.root
+    ratio = SLACK_RATIO if root.emission == "BURST" or root.use_bursts else 0
+    return longest_life(it.drawable.lineage.layers)[1] - _SLACK - ratio * np.abs(it.spans.since_play)
+
+
+def _greatest_age(it: Contents) -> Floats:
+    return _least_age(it) + longest_life(it.drawable.lineage.layers)[0] * it.spans.batch.longest_life[it.spans.owner]
+
+
+def _limit(value: float, ends: Indices, at_ends: float, it: Contents) -> ArrayLike:
+    limits = np.full(len(it.track.start), value)
+    limits[ends] = at_ends
+    return limits
+
+
+SPAN_COUNT = _input("span count", lambda it: len(it.spans.ticks))
+PIECE_COUNT = _input("piece count", lambda it: len(it.track.start))
+FRAME_SECONDS = _input("frame seconds", lambda it: 1 / it.clock.fps)
+STRETCH = _input("stretch", lambda it: it.clock.stretch)
+SWEEP = _input("sweep", lambda it: it.sweep)
+DEPTH_JITTER = _input("depth jitter", lambda it: it.depth_jitter)
+STYLE_NUMBER = _input("style number", lambda it: it.style_number)
+ORDER = _input("order", lambda it: it.order)
+# The values of a style that an artist drags. The rest are built into its material.
+SOFT_DISTANCE = _input("soft distance", lambda it: it.drawable.style.soft_distance)
+GRID = RenderInput("grid", Kind.VECTOR, lambda it: it.drawable.style.grid)
+
+BIRTH = _time("birth", lambda it: it.spans.now - it.spans.age)
+LEAST_AGE, GREATEST_AGE = _input("least age", _least_age), _input("greatest age", _greatest_age)
+TICKS = span_input("ticks", lambda spans: spans.ticks)
+OWNER = span_input("owner", lambda spans: spans.owner)
+INTO_PIECE = span_input("into piece", lambda spans: spans.now - spans.age - spans.batch.start[spans.piece])
+
+PIECE_START = _time("start", lambda it: it.track.start)
+PIECE_END = _time("end", lambda it: np.roll(it.track.start, -1))
+# At any time, exactly one of each emitter's pieces is past FROM since its start, and short of UNTIL since its end.
+FROM = _input("from", lambda it: _limit(-_SLACK, it.spans.batch.pieces.first, -_NEVER, it))
+UNTIL = _input(
+    "until",
+    lambda it: _limit(float(np.nextafter(np.float32(-_SLACK), np.float32(1))), it.spans.batch.pieces.last, _NEVER, it),
 )
-# A column whose rows are all equal is stored as one row, so what seldom varies is kept together.
-_SPAN: tuple[Row, ...] = (
-    ("birth.frame", "birth.seconds", "interval"),
-    ("ticks", "segment", "into_segment"),
-    ("serial.high", "serial.low", "moment"),
-    ("serial_step.high", "serial_step.low", "cycle"),
-    ("group.high", "group.low", "per_tick"),
-    ("oldest", "newest"),
-    ("owner", "shot"),
-    ("lag", "links"),
-    *((f"brood.{number}.high", f"brood.{number}.low") for number in range(MAX_GENERATIONS - 1)),
+LINK = _input("link", lambda it: it.links)
+LINKED_MATRICES = Input("linked matrices", Kind.TABLE)  # which the nodes add to the end of memory
+
+
+def _rows(*groups: tuple[Input, ...]) -> Layout:
+    return Layout(*groups, width=3, is_aligned=True)
+
+
+VALUES = _rows(
+    (SPAN_COUNT, PIECE_COUNT, FRAME_SECONDS, STRETCH, SWEEP, DEPTH_JITTER),
+    (STYLE_NUMBER, ORDER, SOFT_DISTANCE, GRID, LINKED_MATRICES),
 )
-_STATE: tuple[Row, ...] = (
-    *((name,) for name, columns in STATE.items() if isinstance(columns, slice)),
-    ("alpha", "size", "speed"),
-    ("life", "rate"),
+# A column whose rows are all equal is stored as one row, so what seldom varies is kept apart from what does.
+SPAN = _rows(
+    (*BIRTH, inputs.INTERVAL),
+    (TICKS, inputs.PIECE, INTO_PIECE),
+    (inputs.SERIAL, inputs.PHASE),
+    (inputs.SERIAL_STEP, inputs.CYCLE),
+    (inputs.GROUP, inputs.PER_TICK),
+    (LEAST_AGE, GREATEST_AGE),
+    (OWNER, inputs.PLAY_RANDOM),
+    (inputs.LAG, inputs.LINKS),
+    inputs.CHILDREN_PER_PARENT,
 )
-_TRACK: tuple[Row, ...] = (
-    *_STATE,
-    *(tuple(f"{name}.slope" for name in row) for row in _STATE),
-    ("start.frame", "start.seconds", "from"),
-    ("end.frame", "end.seconds", "until"),
-    ("link",),
+TRACK = _rows(
+    tuple(TRACK_STATE.values()), tuple(TRACK_SLOPE.values()), (*PIECE_START, FROM), (*PIECE_END, UNTIL), (LINK,)
 )
+SETTINGS = _rows(LAYER_INPUTS)
+
+# The header is the values, the track's descriptors, the spans' for each place behind, and each generation's settings.
+TRACK_ROW = VALUES.rows
+SPAN_ROWS = [TRACK_ROW + TRACK.rows + behind * SPAN.rows for behind in range(inputs.MOST_BEHIND + 1)]
+SETTINGS_ROWS = [SPAN_ROWS[-1] + SPAN.rows + generation * SETTINGS.rows for generation in range(MAX_GENERATIONS)]
+HEADER_ROWS = SETTINGS_ROWS[-1] + SETTINGS.rows
+
+# What a particle's material and the sort read of it besides its colour, as the vector attributes named by `attribute`.
+ATTRIBUTES = _rows(DETAIL, (STYLE_NUMBER, ORDER, SOFT_DISTANCE, GRID))
 
 
-def _layer_rows(name: str, setting: kinds.Setting) -> list[Row]:
-    if isinstance(setting, kinds.Number) and setting.components not in ((), kinds.XYZ):
-        return [tuple(f"layer.{name}.{index}" for index in range(len(setting.components)))]
-    rows: list[Row] = []
-    if isinstance(setting, kinds.Number | kinds.Whole | kinds.Palette | kinds.ObjectSetting):
-        rows.append((f"layer.{name}", f"layer.{name}.high", f"layer.{name}.low"))
-    if isinstance(setting, kinds.Palette | kinds.ObjectSetting | kinds.CurveSetting | kinds.RampSetting):
-        rows += [(f"table.{name}",), (f"table.{name}.alpha",)]
-    return rows
+def attribute(row: int) -> str:
+    return f"ember_{row}"
 
 
-def _rows() -> list[Row]:
-    rows = [tuple(f"part.{name}" for name in row) for row in _PART]
-    rows += [tuple(f"span.{behind}{name}" for name in row) for behind in BEHIND for row in _SPAN]
-    rows += [tuple(f"track.{name}" for name in row) for row in _TRACK]
-    for generation in range(MAX_GENERATIONS):
-        for name, (setting, _) in kinds.declared(Layer).items():
-            rows += _layer_rows(f"{generation}.{name}", setting)
-    return [*rows, ("links",)]
-
-
-# For each name, its row of the header and its place in that row.
-PLACES = {name: (number, axis) for number, row in zip(count(), _rows()) for axis, name in enumerate(row)}
-HEADER_ROWS = len(_rows())
+def from_attributes(given: Input) -> Expr:
+    """One of ATTRIBUTES, in terms of inputs that are named after the attributes."""
+    return ATTRIBUTES.read(given, lambda row, axis: getattr(variable(attribute(row), Kind.VECTOR), "xyz"[axis]))

@@ -15,7 +15,8 @@ from ..timeline.instancing import instancer_of
 from ..timeline.placements import Placement, compose
 from ..timeline.transforms import Keyed, can_move
 from . import generated
-from .builder import Builder, put
+from .builder import Builder, Value, put
+from .node_backend import evaluate
 
 Chain = tuple[Any, ...]
 
@@ -45,7 +46,7 @@ def numbered(own: Sequence[Chain], chains: Sequence[Chain]) -> tuple[Indices, Fl
     return numbers, np.linalg.inv([_matrix(chain) for chain in number])[numbers]
 
 
-def _step() -> Any:
+def _step() -> bpy.types.NodeTree:
     b = Builder.group("Link", {"Inner": "Matrix", "Object": "Object", "Offset": "Vector"}, {"Matrix": "Matrix"})
     inner, obj, offset, _ = b.inputs()
     inner = b.out("FunctionNodeMatrixMultiply", b.out("FunctionNodeCombineTransform", offset), inner)
@@ -54,23 +55,23 @@ def _step() -> Any:
     )
 
 
-def _rows() -> Any:
+def _rows() -> bpy.types.NodeTree:
     """Four vertices: a matrix's axes and its origin."""
     b = Builder.group("Link Rows", {"Matrix": "Matrix"}, {"Mesh": "Geometry"})
     matrix, index = b.inputs()[0], b.out("GeometryNodeInputIndex")
 
     def is_row(number: int) -> Expr:
-        return absolute(variable("node", "index") - number) < 0.5
+        return absolute(variable("index") - number) < 0.5
 
-    (unit,) = b.evaluate([vector(*(select(is_row(axis), 1, 0) for axis in range(3)))], lambda _: index)
+    (unit,) = evaluate(b, [vector(*(select(is_row(axis), 1, 0) for axis in range(3)))], lambda _: index)
     given = {"index": index, "axis": b.out("FunctionNodeTransformDirection", unit, matrix)}
     given["origin"] = b.out("FunctionNodeTransformPoint", 0, matrix)
-    row = select(is_row(3), *(variable("node", name, Kind.VECTOR) for name in ("origin", "axis")))
-    (position,) = b.evaluate([row], given.__getitem__)
+    row = select(is_row(3), *(variable(name, Kind.VECTOR) for name in ("origin", "axis")))
+    (position,) = evaluate(b, [row], given.__getitem__)
     return b.finish(b.out("GeometryNodeSetPosition", b.out("GeometryNodeMeshLine", 4), Position=position))
 
 
-def with_matrices(b: Builder, memory: Any, lengths: Sequence[int]) -> Any:
+def with_matrices(b: Builder, memory: Value, lengths: Sequence[int]) -> Value:
     """The memory, followed by the rows of each chain's matrix."""
     if not lengths:
         return memory

@@ -1,172 +1,163 @@
-"""Generated materials. One can hold several looks, since EEVEE keeps the order of faces only within a material."""
+"""Materials made from the pixel law. One can hold several looks, since EEVEE orders faces only within a material."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from dataclasses import replace
+from functools import partial, reduce
+from typing import NamedTuple, cast
+
+from bpy.types import Image, Material, NodeSocket, NodeTree, ShaderNodeTexImage
 
 from ..core.evaluation.drawables import Drawable
-from ..core.expressions.expr import Expr, Kind, absolute, dot, lift, maximum, mix, saturate, select, variable, vector
-from ..core.expressions.functions import function, with_calls
-from ..core.law import surface
+from ..core.expressions.expr import (
+    Expr,
+    Kind,
+    absolute,
+    dot,
+    is_constant,
+    lift,
+    maximum,
+    select,
+    substitute,
+    variable,
+    vector,
+)
+from ..core.expressions.functions import closed, function, with_calls
+from ..core.law import pixel, sprites
+from ..core.law.pixel import Fragment, Mask, Pixel, Style
+from ..core.model.settings import Vector
 from ..properties import detached
 from ..properties.versions import new_material
-from . import generated
-from .builder import Builder
-from .drawable_nodes import COLOR, OWN, UV
+from . import generated, layout
+from .builder import Builder, Value
+from .drawable_nodes import COLOR, UV
+from .layout import from_attributes
+from .node_backend import Picture, evaluate
 
 PLANE, PLANE_OFFSET = "ember_plane", "ember_plane_offset"
 MAX_PICTURES = 8  # each is sampled twice, and a material has room for about twenty
 
+_GEOMETRY = ("Position", "Incoming", "Backfacing")
+_FAR = 1e9  # meters
+
+
+def _size(image: Image) -> list[int]:
+    return [max(side, 1) for side in cast(Sequence[int], image.size)]
+
 
 class Look(NamedTuple):
-    """All that a part's surface is built from. It holds none of the numbers that an artist drags."""
+    """All that a drawable's surface is built from. It holds none of the numbers that an artist drags."""
 
-    mask: str
-    image: Any
-    use_texture_color: bool
-    is_flipbook: bool
+    style: Style[float, Vector]
+    mask: Mask
+    image: Image | None
     is_mesh: bool
-    sides: str
-    is_soft: bool
-    light: str  # NONE, FLAT or SOLID
-    is_alpha_blended: bool
     is_opaque: bool
 
     @classmethod
-    def of(cls, drawable: Drawable, image: Any, is_opaque: bool) -> "Look":
-        layer, is_textured = drawable.layer, drawable.mask == "TEXTURE"
-        light = "NONE" if drawable.shading == "EMISSIVE" else "SOLID" if drawable.is_solid else "FLAT"
-        picture = (image if is_textured else None, is_textured and layer.use_texture_color, drawable.is_flipbook)
-        return cls(
-            drawable.mask,
-            *picture,
-            bool(drawable.mesh),
-            drawable.sides,
-            layer.use_soft,
-            light,
-            drawable.is_alpha_blended,
-            is_opaque,
-        )
+    def of(cls, drawable: Drawable, image: Image | None, is_opaque: bool) -> "Look":
+        style = replace(drawable.style, grid=(1, 1, 1), soft_distance=float(drawable.layer.use_soft))
+        return cls(style, drawable.mask, image if drawable.mask == "TEXTURE" else None, bool(drawable.mesh), is_opaque)
 
-    def describe(self) -> tuple[Any, ...]:
+    def describe(self) -> tuple[object, ...]:
         """What its nodes depend on. The images are set on them afterwards."""
-        return self._replace(image=self.image and (self.image.size[:] if self.is_flipbook else True))
+        size = self.image and (_size(self.image) if self.style.is_tiled else True)
+        return self.style, size, self.is_mesh, self.is_opaque
 
 
-def _given(name: str, kind: Kind = Kind.VECTOR) -> Expr:
-    return variable("shader", name, kind)
-
-
-@function
-def _coloured(look: Look, color: Expr, alpha: Expr, uv: Expr, side: Expr, soft: tuple[Expr, ...]) -> tuple[Expr, Expr]:
-    """Premultiplied colour and alpha, before any texture."""
-    alpha *= surface.coverage(look.mask, uv)
-    if look.sides != "BOTH":
-        alpha *= side if look.sides == "BACK" else 1 - side
-    if look.is_soft:
-        alpha *= _softness(*soft)
-    return color * alpha, alpha
+def _vector(name: str) -> Expr:
+    return variable(name, Kind.VECTOR)
 
 
 @function
-def _softness(position: Expr, incoming: Expr, normal: Expr, offset: Expr, look: Expr) -> Expr:
+def _gap(position: Expr, incoming: Expr, normal: Expr, offset: Expr) -> Expr:
+    """Along the line of sight, to the plane that `object_nodes` found near the particle."""
     gap = absolute(dot(position, normal) - offset.x) / maximum(absolute(dot(incoming, normal)), 0.05)
-    return select(dot(normal, normal) > 0.5, surface.softness(gap, look.y), 1)
+    return select(dot(normal, normal) > 0.5, gap, _FAR)
 
 
-@function
-def _tiles(uv: Expr, own: Expr, grid: Expr, half_texel: Expr) -> tuple[Expr, Expr, Expr]:
-    return surface.flipbook(surface.inset(uv, grid * half_texel), own.x, grid)
+def _shaded(look: Look) -> Pixel:
+    style = Style(
+        **{name: lift(value) for name, value in vars(look.style).items() if name != "grid"},
+        grid=from_attributes(layout.GRID),
+    )
+    if look.style.soft_distance:
+        style = replace(style, soft_distance=from_attributes(layout.SOFT_DISTANCE))
+    width, height = _size(look.image) if look.image else (1, 1)
+    with with_calls():
+        fragment = Fragment(
+            uv=_vector(UV),
+            side=1 - variable("Backfacing") * 2,
+            gap=_gap(*map(_vector, ("Position", "Incoming", PLANE, PLANE_OFFSET))),
+            margin=style.grid * vector(0.5 / width, 0.5 / height, 0),
+        )
+        texture = variable("texture", Kind.TEXTURE) if look.image else None
+        return pixel.shade(style, fragment, [look.mask], texture, bool(look.style.is_tiled))
 
 
-@function
-def _textured(rgb: Expr, alpha: Expr, texels: list[tuple[Expr, Expr]], share: Expr) -> tuple[Expr, Expr]:
-    """Each texel is a straight colour and its alpha. With two, `share` is how much of the second shows."""
-    premultiplied = [(color * saturate(cover), saturate(cover)) for color, cover in texels]
-    color, cover = (mix(a, b, share) for a, b in zip(*premultiplied, strict=True)) if texels[1:] else premultiplied[0]
-    return rgb * color, alpha * cover
+def _from_attributes(expr: Expr) -> Expr:
+    return from_attributes(expr.input) if expr.op == "input" and expr.input in layout.ATTRIBUTES else expr
 
 
 class _Surface:
-    def __init__(self, material: Any) -> None:
-        self.b = Builder(material.node_tree)
-        self._inputs: dict[str, Any] = {}
+    def __init__(self, tree: NodeTree) -> None:
+        self.b = Builder(tree)
+        self._inputs: dict[str, Value | Picture] = {}
 
-    def _supply(self, name: str) -> Any:
-        if name not in self._inputs:
-            if name in ("Position", "Incoming", "Backfacing"):
-                self._inputs[name] = self.b.node("ShaderNodeNewGeometry").outputs[name]
-            else:
-                attribute = self.b.node("ShaderNodeAttribute", attribute_name=COLOR if name == "alpha" else name)
-                self._inputs[name] = attribute.outputs["Alpha" if name == "alpha" else "Vector"]
+    def _supply(self, name: str) -> Value | Picture:
+        if name in _GEOMETRY and name not in self._inputs:
+            geometry = self.b.node("ShaderNodeNewGeometry").outputs
+            self._inputs |= {each: geometry[each] for each in _GEOMETRY}
+        elif name in (sprites.COLOR.name, sprites.ALPHA.name) and name not in self._inputs:
+            color = self.b.node("ShaderNodeAttribute", attribute_name=COLOR).outputs
+            self._inputs |= {sprites.COLOR.name: color["Vector"], sprites.ALPHA.name: color["Alpha"]}
+        elif name not in self._inputs:
+            self._inputs[name] = self.b.node("ShaderNodeAttribute", attribute_name=name).outputs["Vector"]
         return self._inputs[name]
 
-    def evaluate(self, *exprs: Expr) -> list[Any]:
-        return self.b.evaluate(exprs, self._supply)
+    def evaluate(self, *outputs: Expr) -> list[Value]:
+        return evaluate(self.b, substitute(closed(outputs), _from_attributes), self._supply)
 
-    def _texel(self, look: Look, place: Any) -> tuple[Expr, Expr]:
-        extension = "REPEAT" if look.is_mesh and not look.is_flipbook else "EXTEND"
-        outputs = self.b.node("ShaderNodeTexImage", place, extension=extension).outputs
-        name = f"texel{len(self._inputs)}"
-        self._inputs |= {name: outputs["Color"], f"{name}.alpha": outputs["Alpha"]}
-        return _given(name) if look.use_texture_color else lift(1, Kind.VECTOR), _given(f"{name}.alpha", Kind.FLOAT)
-
-    def _shade(self, look: Look) -> tuple[Expr, Expr]:
-        uv, side = _given(UV), _given("Backfacing", Kind.FLOAT)
-        soft = tuple(map(_given, ("Position", "Incoming", PLANE, PLANE_OFFSET, OWN["look"])))
-        rgb, alpha = _coloured(look, _given(COLOR), _given("alpha", Kind.FLOAT), uv, side, soft)
-        if look.image is None:
-            return rgb, alpha
-        if look.is_flipbook:
-            width, height = (max(side, 1) for side in look.image.size)
-            half_texel = vector(0.5 / width, 0.5 / height, 0)
-            *places, self._inputs["share"] = self.evaluate(
-                *_tiles(uv, _given(OWN["surface"]), _given(OWN["grid"]), half_texel)
-            )
-        else:
-            places = self.evaluate(uv)
-        return _textured(rgb, alpha, [self._texel(look, place) for place in places], _given("share", Kind.FLOAT))
-
-    def closure(self, look: Look) -> Any:
-        b = self.b
-        with with_calls():
-            rgb, alpha = self._shade(look)
-        rgb, through = self.evaluate(
-            rgb * (0.5 if look.light == "FLAT" else 1), vector(1, 1, 1) * (1 - alpha * look.is_alpha_blended)
-        )
-        own = b.out("ShaderNodeEmission" if look.light == "NONE" else "ShaderNodeBsdfDiffuse", rgb)
-        if look.light == "FLAT":  # a thin thing, such as smoke or a leaf, is lit from behind as well
-            own = b.out("ShaderNodeAddShader", own, b.out("ShaderNodeBsdfTranslucent", rgb))
-        if look.is_opaque and look.mask == "SQUARE" and look.sides == "BOTH":
-            return own
-        return b.out(
-            "ShaderNodeAddShader", own, b.out("ShaderNodeBsdfTransparent", through if look.is_alpha_blended else None)
-        )
+    def closure(self, look: Look, number: int) -> Value:
+        shaded = _shaded(look)
+        colors = {
+            "ShaderNodeEmission": shaded.emission,
+            "ShaderNodeBsdfDiffuse": shaded.diffuse,
+            "ShaderNodeBsdfTranslucent": shaded.translucent,
+        }
+        if not (look.is_opaque and look.mask == "SQUARE" and not look.style.hidden_side):
+            colors["ShaderNodeBsdfTransparent"] = 1 - shaded.opacity
+        colors = {kind: color for kind, color in colors.items() if not is_constant(color, 0)}
+        self._inputs["texture"] = Picture(str(number), repeats=look.is_mesh and not look.style.is_tiled)
+        values = self.evaluate(*colors.values())
+        closures = [
+            self.b.out(kind, value if isinstance(value, NodeSocket) else (1, 1, 1, 1))
+            for kind, value in zip(colors, values, strict=True)
+        ]
+        return reduce(partial(self.b.out, "ShaderNodeAddShader"), closures)
 
 
-def _build(looks: Sequence[Look]) -> Any:
+def _build(looks: Sequence[Look]) -> Material:
     material = new_material(detached.data(), ".Emberline")
-    shader = _Surface(material)
-    result = shader.closure(looks[0])
+    shader = _Surface(cast(NodeTree, material.node_tree))
+    result = shader.closure(looks[0], 0)
     for number, look in enumerate(looks[1:], 1):
-        (is_reached,) = shader.evaluate(_given(OWN["look"]).x > number - 0.5)
-        result = shader.b.out("ShaderNodeMixShader", is_reached, result, shader.closure(look))
+        (is_reached,) = shader.evaluate(layout.STYLE_NUMBER.expr > number - 0.5)
+        result = shader.b.out("ShaderNodeMixShader", is_reached, result, shader.closure(look, number))
     shader.b.finish(result, output="ShaderNodeOutputMaterial")
     material.surface_render_method = "DITHERED" if looks[0].is_opaque else "BLENDED"
     material.use_transparency_overlap = True
-    if hasattr(material, "cycles") and all(look.is_alpha_blended for look in looks):
-        material.cycles.emission_sampling = "NONE"  # or each puff of smoke would be a lamp
+    if (cycles := getattr(material, "cycles", None)) and all(look.style.opacity for look in looks):
+        cycles.emission_sampling = "NONE"  # or each puff of smoke would be a lamp
     return material
 
 
-def material(copies: generated.Copies, looks: Sequence[Look]) -> Any:
-    """A face shows the look whose place in the list is its `look` attribute."""
+def material(copies: generated.Copies, looks: Sequence[Look]) -> Material:
+    """A face shows the look whose place in the list is its style number."""
     key = generated.digest([look.describe() for look in looks])
     user = generated.digest([look.image.name_full for look in looks if look.image])
     found = copies.get(key, lambda: _build(looks), user)
-    pictures = [node for node in found.node_tree.nodes if node.type == "TEX_IMAGE"]
-    images = [look.image for look in looks if look.image for _ in range(1 + look.is_flipbook)]
-    for node, image in zip(pictures, images, strict=True):
-        if node.image != image:
+    for node in cast(NodeTree, found.node_tree).nodes:
+        if isinstance(node, ShaderNodeTexImage) and node.image != (image := looks[int(node.label)].image):
             node.image = image
     return found
 

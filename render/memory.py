@@ -1,32 +1,34 @@
-"""Fills the memory that the nodes read: each part's values, tables, spans and tracks for a range of frames."""
+"""Fills the memory that the nodes read: each drawable's values, tables, spans and tracks for a range of frames."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from ..core.evaluation.drawables import Drawable
-from ..core.expressions.expr import Kind
+from ..core.expressions.expr import Input, Kind
+from ..core.expressions.packing import HALF, Layout, Rows
 from ..core.history.batch import EmitterBatch
-from ..core.history.track import POSE, STATE, Floats, Indices
-from ..core.schedule.births import ScheduleQuery, longest
-from ..core.schedule.runs import SLACK_RATIO
+from ..core.history.track import POSE, Floats, Track
+from ..core.law.inputs import SpanInput, TrackInput
+from ..core.law.layer_inputs import LayerInput
+from ..core.model.lineage import longest_life
+from ..core.schedule.query import ScheduleQuery
 from ..core.schedule.spans import ScheduleError, Spans
-from ..timeline.clock import Clock
-from .layout import BEHIND, HALF, HEADER_ROWS, PLACES
+from . import layout
+from .layout import HEADER_ROWS, Contents, RenderInput
 from .program import Program
-
-Rows = NDArray[np.float32]
 
 MAX_RENDERED = 20_000_000  # sprites of one layer in one frame
 
-# Nodes work in single precision, which is good to a tenth of a millimetre only within a span that is short.
+# Nodes work in single precision, which is good to a tenth of a millimeter only within a span that is short.
 _LONGEST_SPAN = 4.0
 _MOST_IN_SPAN = 2**22
-_MOST_SEGMENTS = 2**24
-_SLACK = 4e-6
-_NEVER = 1e9
+_MOST_PIECES = 2**24
+
+Descriptor = tuple[int, int, int]  # the halves of a column's first row, and 1 unless that row stands for them all
 
 
 def _peak(spans: Spans, reach: float) -> float:
@@ -42,115 +44,104 @@ def _peak(spans: Spans, reach: float) -> float:
     return float((born - np.interp(times - max(reach, 1e-4), times, born)).max())
 
 
-def _in_frames(seconds: Floats, fps: float, name: str) -> dict[str, Floats]:
-    whole = np.rint(seconds * fps)
-    return {f"{name}.frame": whole, f"{name}.seconds": seconds - whole / fps}
-
-
-def _packed(reads: Mapping[str, Kind], scope: str, count: int, value: Callable[[str], ArrayLike]) -> dict[int, Rows]:
-    """`count` rows for each row of the header that holds one of a scope's names."""
-    packed: dict[int, Rows] = {}
-    for name, kind in reads.items():
-        if name.startswith(f"{scope}."):
-            row, axis = PLACES[name]
-            whole, _, half = (own := name.removeprefix(f"{scope}.")).rpartition(".")
-            given = np.divmod(value(whole), np.int64(HALF))[half == "low"] if half in ("high", "low") else value(own)
-            rows = packed.setdefault(row, np.zeros((count, 3), np.float32))
-            rows[:, slice(None) if kind is Kind.VECTOR else axis] = given
-    return packed
-
-
-def track(
-    batch: EmitterBatch, clock: Clock, links: tuple[Indices, Floats] | None, programs: Sequence[Program]
-) -> dict[int, Rows]:
-    """The segments of a cast's tracks, which all the parts of its effect share. `links` is from `linked.numbered`.
-
-    At any time, exactly one of each emitter's segments lies between its "from" and its "until".
-    """
-    segments, state, slope = batch.segments, batch.state, batch.slope
-    begins = np.full(len(batch.start), -_SLACK, np.float32)
-    ends = np.nextafter(begins, np.float32(1))
-    begins[segments.first], ends[segments.last] = -_NEVER, _NEVER
-    columns: dict[str, ArrayLike] = {"from": begins, "until": ends}
-    if links:
-        columns["link"], inverses = (each[segments.owner] for each in links)
-        state, slope = state.copy(), slope.copy()
-        for each in (state, slope):
-            each[:, POSE] = (inverses.swapaxes(1, 2) @ each[:, POSE].reshape(-1, 4, 3)).reshape(-1, 12)
-    for name, where in STATE.items():
-        columns |= {name: state[:, where], f"{name}.slope": slope[:, where]}
-    columns |= _in_frames(batch.start, clock.fps, "start") | _in_frames(np.roll(batch.start, -1), clock.fps, "end")
-    reads = {name: kind for program in programs for name, kind in program.reads.items()}
-    return _packed(reads, "track", len(batch.start), columns.__getitem__)
-
-
-class Block(NamedTuple):
-    """One part's memory, by the rows of its header."""
-
-    values: dict[int, Rows]
-    columns: dict[int, Rows]
-
-
-def _reach(drawable: Drawable, query: ScheduleQuery) -> tuple[Floats, float]:
-    lives, delays = longest(drawable.lineage.layers)
-    return lives * query.batch.longest_life, delays
-
-
 def scheduled(drawable: Drawable, query: ScheduleQuery) -> Spans:
     """Raises ValueError for what is past a limit."""
-    if (segments := len(query.batch.start)) > _MOST_SEGMENTS:
-        raise ScheduleError(f"Its emitters' paths have {segments:,} pieces; renders take {_MOST_SEGMENTS:,}")
+    if (pieces := len(query.batch.start)) > _MOST_PIECES:
+        raise ScheduleError(f"Its emitters' paths have {pieces:,} pieces; renders take {_MOST_PIECES:,}")
     spans = drawable.spans(query)
-    if (peak := _peak(spans, float(_reach(drawable, query)[0].max()))) > MAX_RENDERED:
+    reach = longest_life(drawable.lineage.layers)[0] * float(query.batch.longest_life.max())
+    if (peak := _peak(spans, reach)) > MAX_RENDERED:
         raise ValueError(
             f'"{drawable.layer.name}" has up to {peak:,.0f} particles in a frame; renders take {MAX_RENDERED:,}'
         )
     return spans.no_longer_than(_LONGEST_SPAN, _MOST_IN_SPAN)
 
 
-def block(
-    program: Program, drawable: Drawable, query: ScheduleQuery, spans: Spans, clock: Clock, values: Mapping[str, float]
-) -> Block:
-    """All but the track. `values` are those of the part's that come from the scene."""
-    reach, delays = _reach(drawable, query)
-    root = drawable.lineage.root
-    slack = _SLACK + SLACK_RATIO * np.abs(spans.since_play) * (root.emission == "BURST" or root.use_bursts)
-    own = _in_frames(query.now - spans.age, clock.fps, "birth")
-    own |= {"oldest": reach[spans.owner] + delays - slack, "newest": delays - slack}
-    for behind, each in zip(BEHIND, (spans, *spans.behind), strict=False):
-        own[f"{behind}into_segment"] = each.now - each.age - query.batch.start[each.segment]
-    reads, count = program.reads, len(spans.ticks)
-    columns = _packed(reads, "span", count, lambda name: own[name] if name in own else spans.column(name))
-    tables = (name for name in reads if name.startswith("table."))
-    columns |= {PLACES[name][0]: drawable.lineage.table(name.removeprefix("table.")) for name in tables}
-    header = {
-        "span_count": count,
-        "pose_count": len(query.batch.start),
-        "frame_seconds": 1 / clock.fps,
-        "stretch": clock.stretch,
-        "grid": drawable.grid,
-        "soft": drawable.layer.soft_distance * drawable.layer.use_soft,
-        **values,
-    }
-    return Block(
-        _packed(reads, "part", 1, header.__getitem__) | _packed(reads, "layer", 1, drawable.lineage.value), columns
-    )
+def unlinked(batch: EmitterBatch, inverses: Floats) -> Track:
+    """A batch's tracks, less a matrix for each emitter."""
+    state, slope, of_pieces = batch.state.copy(), batch.slope.copy(), inverses[batch.pieces.owner].swapaxes(1, 2)
+    for each in (state, slope):
+        each[:, POSE] = (of_pieces @ each[:, POSE].reshape(-1, 4, 3)).reshape(-1, 12)
+    return replace(batch.track, state=state, slope=slope)
 
 
-def laid_out(blocks: Sequence[Block]) -> Rows:
-    """The headers and then the columns, of which those that parts share are stored once. The nodes add the links."""
-    headers = np.zeros((len(blocks), HEADER_ROWS, 3), np.float32)
-    stored, size = [headers.reshape(-1, 3)], len(blocks) * HEADER_ROWS
-    descriptors: dict[int, tuple[int, ...]] = {}
-    for header, each in zip(headers, blocks, strict=True):
-        for row, values in each.values.items():
-            header[row] = values
-        for row, column in sorted(each.columns.items()):
-            if id(column) not in descriptors:
-                varies = bool((column != column[:1]).any())
-                descriptors[id(column)] = (*divmod(size, HALF), varies)
-                stored.append(column if varies else column[:1])
-                size += len(stored[-1])
-            header[row] = descriptors[id(column)]
-    headers[:, PLACES["links"][0]] = (*divmod(size, HALF), 1)
-    return np.concatenate(stored)
+def _value(given: Input, contents: Contents) -> ArrayLike:
+    match given:
+        case SpanInput():
+            return given.of(contents.spans)
+        case TrackInput():
+            return given.reader(contents.track)
+        case RenderInput():
+            return given.reader(contents)
+    raise TypeError(given)
+
+
+class _Memory:
+    """The headers, and after them the columns."""
+
+    def __init__(self, count: int) -> None:
+        self.headers = np.zeros((count, HEADER_ROWS, 3), np.float32)
+        self._columns: list[Rows] = []
+        self._tables: dict[int, tuple[Rows, Descriptor]] = {}
+        self._size = count * HEADER_ROWS
+
+    def _store(self, column: Rows) -> Descriptor:
+        varies, start = bool((column != column[:1]).any()), self._size
+        self._columns.append(column if varies else column[:1])
+        self._size += len(self._columns[-1])
+        return *divmod(start, HALF), varies
+
+    def _table(self, table: Rows) -> Descriptor:
+        """One that layers share is stored once."""
+        if id(table) not in self._tables:
+            self._tables[id(table)] = table, self._store(table)
+        return self._tables[id(table)][1]
+
+    def columns(self, own: Layout, reads: Iterable[Input], count: int, value: Callable[[Input], ArrayLike]) -> Rows:
+        """Stores each row of a layout that is read as a column, and returns the descriptors."""
+        by_row: dict[int, list[Input]] = {}
+        for each in reads:
+            if each in own:
+                by_row.setdefault(own.row(each), []).append(each)
+        descriptors = np.zeros((own.rows, 3), np.float32)
+        for row, members in sorted(by_row.items()):
+            descriptors[row] = self._store(own.fill(np.zeros((count, 3), np.float32), members, value, row))
+        return descriptors
+
+    def fill(self, header: Rows, program: Program, contents: Contents) -> None:
+        """All but the track."""
+        values = [each for each in program.reads if isinstance(each, RenderInput) and each in layout.VALUES]
+        layout.VALUES.fill(header.reshape(-1), values, lambda each: each.reader(contents))
+        for behind, spans in enumerate((contents.spans, *contents.spans.behind)):
+            reads = [each.earlier(0) for each in program.reads if isinstance(each, SpanInput) and each.behind == behind]
+            of_render = [] if behind else [each for each in program.reads if isinstance(each, RenderInput)]
+            value = partial(_value, contents=replace(contents, spans=spans))
+            descriptors = self.columns(layout.SPAN, [*reads, *of_render], len(spans.ticks), value)
+            header[layout.SPAN_ROWS[behind] :][: len(descriptors)] = descriptors
+        for each in program.reads:
+            if isinstance(each, LayerInput):
+                value = np.asarray(each.of(contents.drawable.lineage))
+                value = self._table(value) if each.kind is Kind.TABLE else value
+                into = header[layout.SETTINGS_ROWS[each.generation] :].reshape(-1)
+                layout.SETTINGS.fill(into, [replace(each, generation=0)], lambda _, value=value: value)
+
+    def rows(self) -> Rows:
+        self.headers[:, layout.VALUES.row(layout.LINKED_MATRICES)] = (*divmod(self._size, HALF), 1)
+        return np.concatenate([self.headers.reshape(-1, 3), *self._columns])
+
+
+def laid_out(drawables: Sequence[tuple[Program, Contents]]) -> Rows:
+    """The drawables of one effect share a track, which is stored once."""
+    memory = _Memory(len(drawables))
+    sharing: dict[Track, list[int]] = {}
+    for place, (program, contents) in enumerate(drawables):
+        memory.fill(memory.headers[place], program, contents)
+        sharing.setdefault(contents.track, []).append(place)
+    for track, places in sharing.items():
+        reads, first = (
+            frozenset[Input]().union(*(drawables[place][0].reads for place in places)),
+            drawables[places[0]][1],
+        )
+        descriptors = memory.columns(layout.TRACK, reads, len(track.start), partial(_value, contents=first))
+        memory.headers[places, layout.TRACK_ROW : layout.TRACK_ROW + len(descriptors)] = descriptors
+    return memory.rows()

@@ -1,21 +1,23 @@
-"""The node tree of a carrier: the object whose one mesh holds the particles of many parts."""
+"""The node tree of a render object, whose one mesh holds the particles of many drawables."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 
-import bpy
+from bpy.types import GeometryNodeIndexSwitch, NodeTree
 
 from ..core.expressions.expr import Expr, Kind, dot, floor, length, mix, select, variable, vector
+from ..core.law.sprites import V_BOTTOM, V_TOP
 from . import drawable_nodes, generated, linked
-from .builder import Builder
-from .drawable_nodes import OWN, UV
-from .layout import HEADER_ROWS
+from .builder import Builder, Sockets, Value
+from .drawable_nodes import UV, Shape
+from .layout import HEADER_ROWS, ORDER, SOFT_DISTANCE, from_attributes
 from .materials import PLANE, PLANE_OFFSET
+from .node_backend import evaluate
 from .program import Program
 
 
 class Slot(NamedTuple):
     program: Program
-    shape: str  # QUAD, STRIP or OBJECT
+    shape: Shape
 
 
 class Structure(NamedTuple):
@@ -30,22 +32,23 @@ class Structure(NamedTuple):
 
 
 def _v(name: str) -> Expr:
-    return variable("node", name, Kind.VECTOR)
+    return variable(name, Kind.VECTOR)
 
 
 def _f(name: str) -> Expr:
-    return variable("node", name)
+    return variable(name)
 
 
-def _formula(b: Builder, *exprs: Expr, **inputs: Any) -> list[Any]:
-    return b.evaluate(exprs, inputs.__getitem__)
+def _formula(b: Builder, *exprs: Expr, **inputs: Value) -> list[Value]:
+    """An input that is not given is the vector attribute of its name."""
+    return evaluate(b, exprs, lambda name: inputs[name] if name in inputs else _attribute(b, name))
 
 
-def _attribute(b: Builder, name: str) -> Any:
+def _attribute(b: Builder, name: str) -> Value:
     return b.out("GeometryNodeInputNamedAttribute", name, data_type="FLOAT_VECTOR")
 
 
-def _time(b: Builder, snaps: bool) -> tuple[Any, Any]:
+def _time(b: Builder, snaps: bool) -> tuple[Value, Value]:
     """The frame whose particles are shown, and the seconds from it to the time being evaluated.
 
     EEVEE blurs by comparing the mesh at the shutter's two ends, so both must hold the same particles: those of the
@@ -64,26 +67,27 @@ def _time(b: Builder, snaps: bool) -> tuple[Any, Any]:
     return frame, shift
 
 
-def _camera(b: Builder, others: int) -> Any:
+def _camera(b: Builder, others: int) -> Value:
     """The scene's, or the one with the number on the node "camera"."""
     active = b.out("GeometryNodeInputActiveCamera")
     if not others:
         return active
-    switch = b.node(
-        "GeometryNodeIndexSwitch", b.out("ShaderNodeValue", name="camera"), data_type="OBJECT", name="cameras"
-    )
+    number = b.out("ShaderNodeValue", name="camera")
+    switch = b.node("GeometryNodeIndexSwitch", number, data_type="OBJECT", name="cameras")
     for _ in range(others - 1):
-        switch.index_switch_items.new()
+        cast(GeometryNodeIndexSwitch, switch).index_switch_items.new()
     b.set(switch.inputs[1], active)
     return switch.outputs[0]
 
 
-def _with_planes(b: Builder, instances: Any, collection: bpy.types.Collection) -> Any:
+def _with_planes(b: Builder, instances: Value, collection: Value) -> Value:
     """Gives each particle the plane of the nearest surface, which a material can fade against with no depth buffer."""
     position, scale = b.out("GeometryNodeInputPosition"), b.out("GeometryNodeInputInstanceScale")
-    radius = length(_v("scale")) * 0.6 + _v("look").y
-    here = {"p": position, "scale": scale, "look": _attribute(b, OWN["look"])}
-    is_soft, lowest, highest = _formula(b, _v("look").y > 0, _v("p") - radius, _v("p") + radius, **here)
+    radius = length(_v("scale")) * 0.6 + from_attributes(SOFT_DISTANCE)
+    here = {"p": position, "scale": scale}
+    is_soft, lowest, highest = _formula(
+        b, from_attributes(SOFT_DISTANCE) > 0, _v("p") - radius, _v("p") + radius, **here
+    )
     low, high = (
         b.node(
             "GeometryNodeAttributeStatistic", instances, is_soft, corner, data_type="FLOAT_VECTOR", domain="INSTANCE"
@@ -116,30 +120,23 @@ def _with_planes(b: Builder, instances: Any, collection: bpy.types.Collection) -
     )
 
 
-def _realized(is_sorted: bool, is_soft: bool, has_strips: bool, snaps: bool) -> Any:
+def _realized(is_sorted: bool, is_soft: bool, has_strips: bool, snaps: bool) -> NodeTree:
     """The group that makes one mesh of all the instances."""
-    sockets = {"Instances": "Geometry", "Frame": "Float", "Camera": "Object", "Scenery": "Collection"}
+    sockets: Sockets = {"Instances": "Geometry", "Frame": "Float", "Camera": "Object", "Scenery": "Collection"}
     b = Builder.group("Mesh", sockets, {"Mesh": "Geometry"})
     (instances, frame, camera, scenery, _), position = b.inputs(), b.out("GeometryNodeInputPosition")
     if is_sorted:
-        order = _v("look").z
+        order = from_attributes(ORDER)
         (weight,) = _formula(
             b,
             select(order < 0, order, dot(_v("p"), _v("back"))),
             p=position,
-            back=b.call(drawable_nodes.view_group(), camera)["Back"],
-            look=_attribute(b, OWN["look"]),
+            back=b.call(drawable_nodes.view_group(), camera)["back"],
         )
         instances = b.out("GeometryNodeSortElements", instances, Sort_Weight=weight, domain="INSTANCE")
     mesh = b.out("GeometryNodeRealizeInstances", _with_planes(b, instances, scenery) if is_soft else instances)
     if has_strips:
-        uv, surface = _v("uv"), _v("surface")
-        (uv,) = _formula(
-            b,
-            vector(uv.x, mix(surface.y, surface.z, uv.y), 0),
-            uv=_attribute(b, UV),
-            surface=_attribute(b, OWN["surface"]),
-        )
+        (uv,) = _formula(b, vector(_v(UV).x, mix(from_attributes(V_BOTTOM), from_attributes(V_TOP), _v(UV).y), 0))
         mesh = b.store(mesh, UV, uv, "FLOAT2", "CORNER")
     if snaps:
         # A shutter of a frame or more sees two frames' particles. With unequal meshes EEVEE does not try to match them.
@@ -148,14 +145,14 @@ def _realized(is_sorted: bool, is_soft: bool, has_strips: bool, snaps: bool) -> 
     return b.finish(mesh)
 
 
-def _build(structure: Structure) -> Any:
+def _build(structure: Structure) -> NodeTree:
     b = Builder.group("Particles", {"Geometry": "Geometry"}, {"Geometry": "Geometry"})
     memory = linked.with_matrices(b, b.inputs()[0], structure.links)
     (frame, shift), camera = _time(b, structure.snaps), _camera(b, structure.cameras)
-    parts = [
-        b.call(drawable_nodes.group(*slot), memory, frame, shift, camera, number * HEADER_ROWS, name=f"part {number}")[
-            0
-        ]
+    instances = [
+        b.call(
+            drawable_nodes.group(*slot), memory, frame, shift, camera, number * HEADER_ROWS, name=f"drawable {number}"
+        )[0]
         for number, slot in enumerate(structure.slots)
     ]
     options = (
@@ -165,10 +162,10 @@ def _build(structure: Structure) -> Any:
         structure.snaps,
     )
     realized = generated.template(generated.digest("mesh", options), lambda: _realized(*options))
-    return b.finish(b.call(realized, b.join(parts), frame, camera, name="mesh")[0])
+    return b.finish(b.call(realized, b.join(instances), frame, camera, name="mesh")[0])
 
 
-def tree(copies: generated.Copies, structure: Structure) -> Any:
-    """One that no other carrier has."""
-    key = generated.digest([(slot.program.key, slot.shape) for slot in structure.slots], structure[1:], HEADER_ROWS)
+def tree(copies: generated.Copies, structure: Structure) -> NodeTree:
+    """One that no other render object has."""
+    key = generated.digest([drawable_nodes.key(*slot) for slot in structure.slots], structure[1:])
     return copies.unused(key, lambda: _build(structure))

@@ -1,13 +1,15 @@
-"""The law, rewritten to read everything from memory as `layout` arranges it. So an edit to a value builds no nodes."""
+"""A compiled layer, rewritten to read everything from memory as `layout` arranges it. So an edit builds no nodes."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
+from typing import NamedTuple
 
-from ..core import law
+from ..core.evaluation.compiled import DETAIL, CompiledLayer
 from ..core.expressions.derivative import derivative
 from ..core.expressions.expr import (
     Expr,
+    Input,
     Kind,
     alias,
     cross,
@@ -17,150 +19,196 @@ from ..core.expressions.expr import (
     lookup,
     maximum,
     minimum,
+    node,
     normalize,
     to_int,
-    variable,
     vector,
 )
-from ..core.expressions.functions import contents, function, substitute_throughout, with_calls
-from ..core.history.track import STATE
-from ..core.law import sprites
-from ..core.law.birth import POSE, transform
-from ..core.law.inputs import VIEW
-from ..core.model.lineage import Switches
-from .builder import formula_key
-from .layout import BEHIND, HALF, PLACES
+from ..core.expressions.functions import closed, contents, function, rewritten, with_calls
+from ..core.expressions.operations import expand
+from ..core.expressions.packing import Layout, joined
+from ..core.history.track import POSE_CHANNELS, Channel
+from ..core.law import inputs, sprites
+from ..core.law.birth import transform
+from ..core.law.inputs import TRACK_SLOPE, TRACK_STATE, VIEW, ChannelInput, SpanInput
+from ..core.law.layer_inputs import LayerInput
+from ..core.law.sprites import Sprite
+from . import layout
+from .layout import RenderInput
+from .node_backend import formula_key
 
-_RANKS = 64  # neighbours that each get a place of their own within the hair
+_RANKS = 64  # neighbours that each get a depth of their own within the jitter
 
 
-def given(name: str, kind: Kind = Kind.FLOAT) -> Expr:
-    """An input that the part's node group supplies."""
-    return variable("node", name, kind)
+class Socket(Input):
+    """An input that the drawable's node group supplies. Its tables are the positions of a geometry's points."""
+
+
+MEMORY, HEADER = Socket("Memory", Kind.TABLE), Socket("Header", Kind.TABLE)
+SETTINGS = [Socket(f"Settings {generation}", Kind.TABLE) for generation in range(len(layout.SETTINGS_ROWS))]
+_FRAME, _SHIFT, _SPAN, _PIECE_NOW, _POINT = (
+    Socket(name, Kind.FLOAT).expr for name in ("Frame", "Shift", "span", "piece now", "point")
+)
+
+Row = tuple[Expr, Expr, Expr, Expr]  # a vector, and its axes
 
 
 @function
-def _header(row: Expr) -> tuple[Expr, ...]:
-    found = lookup("Header", row)
+def _header_row(header: Socket, row: Expr) -> Row:
+    found = lookup(header.expr, row)
     return found, found.x, found.y, found.z
 
 
 @function
-def _column(row: Expr, index: Expr) -> tuple[Expr, ...]:
-    _, high, low, stride = _header(row)
-    found = lookup("Memory", to_int(high) * HALF + to_int(low) + to_int(index * stride))
+def _memory_row(descriptor: Expr, index: Expr) -> Row:
+    found = lookup(MEMORY.expr, joined(descriptor.x, descriptor.y) + to_int(index * descriptor.z))
     return found, found.x, found.y, found.z
-
-
-def _read(name: str, kind: Kind = Kind.FLOAT, index: Expr | None = None) -> Expr:
-    """A value of the header, or with an index, one row of a column."""
-    if kind is Kind.INT:
-        return to_int(_read(f"{name}.high", index=index)) * HALF + to_int(_read(f"{name}.low", index=index))
-    row, axis = PLACES[name]
-    whole, *axes = _header(lift(row)) if index is None else _column(lift(row), index)
-    return alias(whole if kind is Kind.VECTOR else axes[axis], name)
-
-
-def _span(name: str, kind: Kind = Kind.FLOAT) -> Expr:
-    return _read(f"span.{name}", kind, given("span"))
-
-
-def _since(name: str, index: Expr) -> Expr:
-    # Whole frames subtract exactly, so a late frame is as precise as an early one.
-    frames = given("Frame") - _read(f"{name}.frame", index=index)
-    return frames * _read("part.frame_seconds") - _read(f"{name}.seconds", index=index)
-
-
-def _age() -> Expr:
-    return _since("span.birth", given("span"))
-
-
-def _into_pose() -> Expr:
-    return alias(_since("track.start", given("pose")), "pose")
 
 
 @function
-def _along(row: Expr, slope_row: Expr, segment: Expr, time: Expr) -> tuple[Expr, ...]:
-    found = _column(row, segment)[0] + _column(slope_row, segment)[0] * time
-    return found, found.x, found.y, found.z
+def _column_row(row: Expr, index: Expr) -> Row:
+    return _memory_row(_header_row(HEADER, row)[0], index)
 
 
-def _state(name: str, kind: Kind, segment: Expr, time: Expr | None) -> Expr:
-    """A quantity of the track, or its slope, at a time within a segment."""
-    if time is None or name.endswith(".slope"):
-        return _read(f"track.{name}", kind, segment)
-    (row, axis), (slope_row, _) = PLACES[f"track.{name}"], PLACES[f"track.{name}.slope"]
-    whole, *axes = _along(lift(row), lift(slope_row), segment, time)
-    return alias(alias(whole if kind is Kind.VECTOR else axes[axis], f"track.{name}"), f"track.{name}.slope")
+def _unpacked(given: Input, own: Layout, place: Input, row: Callable[[int], Row]) -> Expr:
+    """It is marked with the input, so that `Program.reads` can be found."""
+    is_row = given.kind in (Kind.VECTOR, Kind.TABLE)
+    value = row(own.row(place))[0] if is_row else own.read(place, lambda number, column: row(number)[1 + column])
+    return alias(value, given)
 
 
-def _linked_state(name: str, kind: Kind, segment: Expr, time: Expr | None) -> Expr:
-    """The same, where the pose is completed by a matrix that the nodes read from a library; see `linked`."""
-    quantity, dot, slope = name.partition(".")
-    if quantity not in POSE:
-        return _state(name, kind, segment, time)
-    x, y, z, origin = (_state(each + dot + slope, kind, segment, time) for each in POSE)
-    column = _read("links", kind, _read("track.link", index=segment) * len(POSE) + POSE.index(quantity))
-    return transform((x, y, z), column) + (origin if quantity == "origin" else 0)
+def _value(given: Input) -> Expr:
+    if isinstance(given, LayerInput):
+        header, own, place = SETTINGS[given.generation], layout.SETTINGS, replace(given, generation=0)
+    else:
+        header, own, place = HEADER, layout.VALUES, given
+    return _unpacked(given, own, place, lambda row: _header_row(header, lift(row)))
+
+
+def _of_span(given: Input) -> Expr:
+    behind, place = (given.behind, given.earlier(0)) if isinstance(given, SpanInput) else (0, given)
+    return _unpacked(given, layout.SPAN, place, lambda row: _column_row(lift(layout.SPAN_ROWS[behind] + row), _SPAN))
+
+
+def _of_piece(given: Input, piece: Expr) -> Expr:
+    return _unpacked(given, layout.TRACK, given, lambda row: _column_row(lift(layout.TRACK_ROW + row), piece))
+
+
+def _since(time: layout.Time, read: Callable[[Input], Expr]) -> Expr:
+    frame, seconds = map(read, time)
+    return (_FRAME - frame) * _value(layout.FRAME_SECONDS) - seconds
+
+
+def _of_piece_now(given: Input) -> Expr:
+    return _of_piece(given, _PIECE_NOW)
+
+
+def _into_piece_now() -> Expr:
+    return alias(_since(layout.PIECE_START, _of_piece_now), "now")
+
+
+def _channel(given: ChannelInput, is_animated: bool, is_linked: bool) -> Expr:
+    piece = _PIECE_NOW if given.is_now else _of_span(inputs.PIECE.earlier(given.behind))
+
+    def stored(channel: Channel) -> Expr:
+        state, slope = (_of_piece(each[channel], piece) for each in (TRACK_STATE, TRACK_SLOPE))
+        if given.is_slope or not is_animated:
+            return slope if given.is_slope else state
+        return state + slope * (
+            _into_piece_now() if given.is_now else _of_span(layout.INTO_PIECE.earlier(given.behind))
+        )
+
+    if not is_linked or given.channel not in POSE_CHANNELS:
+        return stored(given.channel)
+    # The pose is completed by a matrix that the nodes read from a library; see `linked`.
+    x, y, z, origin = map(stored, POSE_CHANNELS)
+    row = _of_piece(layout.LINK, piece) * len(POSE_CHANNELS) + POSE_CHANNELS.index(given.channel)
+    turned = transform((x, y, z), _memory_row(_value(layout.LINKED_MATRICES), row)[0])
+    return turned + origin if given.channel == POSE_CHANNELS[-1] else turned
 
 
 @cache
 def _from_memory(is_animated: bool, is_linked: bool) -> Callable[[Expr], Expr]:
-    state = _linked_state if is_linked else _state
+    """For `substitute`. One of the law's tables becomes its descriptor."""
 
-    def replace(expr: Expr) -> Expr:
-        if expr.op == "lookup" and expr.detail not in ("Header", "Memory"):
-            return _read(f"table.{expr.detail}", expr.kind, floor(expr.args[0]))
-        scope, name = expr.detail if expr.op == "input" else ("", "")
-        if scope == "layer":
-            return _read(f"layer.{name}", expr.kind)
-        if scope != "span":
-            return given(name.title(), expr.kind) if scope == "view" else expr
-        if name.startswith("now."):
-            return state(name.removeprefix("now."), expr.kind, given("pose"), _into_pose())
-        behind = max((each for each in BEHIND if name.startswith(each)), key=len)
-        if name.removeprefix(behind).removesuffix(".slope") in STATE:
-            time = _span(f"{behind}into_segment") if is_animated else None
-            return state(name.removeprefix(behind), expr.kind, _span(f"{behind}segment"), time)
-        return _age() if name == "age" else _span(name, expr.kind)
+    def rewrite(expr: Expr) -> Expr:
+        if expr.op == "lookup":
+            return _memory_row(expr.args[0], floor(expr.args[1]))[0]
+        if expr.op == "parameter" and expr.kind is Kind.TABLE:
+            return node("parameter", Kind.VECTOR, detail=expr.detail)
+        match expr.detail:
+            case ChannelInput() as given:
+                return _channel(given, is_animated, is_linked)
+            case SpanInput() as given:
+                return _since(layout.BIRTH, _of_span) if given == inputs.AGE else _of_span(given)
+            case LayerInput() as given:
+                return _value(given)
+        return expr
 
-    return replace
+    return rewrite
+
+
+class Schedule(NamedTuple):
+    """The same for every drawable."""
+
+    span_count: Expr
+    amount: Expr  # of a span's particles that can be alive
+    skip: Expr  # the number of the first of those
+    piece_count: Expr
+    owner: Expr
+    is_now: Expr  # whether a piece of a track is its emitter's present one
 
 
 @cache
-def scheduling() -> dict[str, Expr]:
-    """The same for every part: the counts, each span's live particles, and whether a pose is the present one."""
-
-    def ticks_born(before: str) -> Expr:
-        return minimum(maximum(floor((_age() - _span(before)) / _span("interval")) + 1, 0), _span("ticks"))
+def schedule() -> Schedule:
+    def ticks_older_than(age: RenderInput) -> Expr:
+        ticks = floor((_since(layout.BIRTH, _of_span) - _of_span(age)) / _of_span(inputs.INTERVAL)) + 1
+        return minimum(maximum(ticks, 0), _of_span(layout.TICKS))
 
     with with_calls():
-        first, pose = ticks_born("oldest"), given("pose")
-        has_begun = _into_pose() > _read("track.from", index=pose)
-        return {
-            "span_count": _read("part.span_count"),
-            "pose_count": _read("part.pose_count"),
-            "amount": (ticks_born("newest") - first) * _span("per_tick"),
-            "skip": first * _span("per_tick"),
-            "owner": _span("owner"),
-            "is_now": has_begun & (_since("track.end", pose) < _read("track.until", index=pose)),
-        }
+        first, per_tick = ticks_older_than(layout.GREATEST_AGE), _of_span(inputs.PER_TICK)
+        has_begun = _into_piece_now() > _of_piece_now(layout.FROM)
+        return Schedule(
+            span_count=_value(layout.SPAN_COUNT),
+            amount=(ticks_older_than(layout.LEAST_AGE) - first) * per_tick,
+            skip=first * per_tick,
+            piece_count=_value(layout.PIECE_COUNT),
+            owner=_of_span(layout.OWNER),
+            is_now=has_begun & (_since(layout.PIECE_END, _of_piece_now) < _of_piece_now(layout.UNTIL)),
+        )
+
+
+class Instance(NamedTuple):
+    """What the nodes work out for each particle."""
+
+    shown: Expr
+    center: Expr
+    x: Expr
+    y: Expr
+    z: Expr
+    color: Expr
+    alpha: Expr
+    age: Expr
+    progress: Expr
+    random: Expr
+    velocity: Expr
 
 
 @dataclass(frozen=True, eq=False)
 class Program:
     key: str
-    sprite: dict[str, Expr]  # evaluated for each particle
-    has_poses: bool  # whether it follows its emitter's present pose
-    reads: dict[str, Kind]  # the names of `layout` that it needs
+    instance: Instance
+    attributes: tuple[Expr, ...]  # the rows of `layout.ATTRIBUTES`
+    follows_emitter: bool  # whether it reads its emitter's present pose
+    reads: frozenset[Input]  # from memory
 
 
 @function
-def _placed(centre: Expr, velocity: Expr) -> Expr:
-    # Cycles sees only one of two faces that coincide, so each is moved a hair along the line of sight.
-    rank = given("point") / _RANKS
-    depth_jitter = (rank - floor(rank) - 0.5) * _read("part.hair") * length(centre - VIEW.eye)
-    return centre + VIEW.toward(centre) * depth_jitter + velocity * given("Shift")
+def _placed(center: Expr, velocity: Expr) -> Expr:
+    # Cycles sees only one of two faces that coincide, so each is moved a little along the line of sight.
+    rank = _POINT / _RANKS
+    jitter = (rank - floor(rank) - 0.5) * _value(layout.DEPTH_JITTER) * length(center - VIEW.eye)
+    return center + VIEW.toward(center) * jitter + velocity * _SHIFT
 
 
 @function
@@ -170,33 +218,54 @@ def _thickness(x: Expr, y: Expr) -> Expr:
 
 
 @function
-def _look(scale: Expr) -> tuple[Expr, Expr]:
-    return vector(_read("part.look"), _read("part.soft") * scale, _read("part.order")), _read("part.grid", Kind.VECTOR)
+def _attributes(detail: tuple[Expr, ...], scale: Expr) -> tuple[Expr, ...]:
+    values: dict[Input, Expr] = dict(zip(DETAIL, detail, strict=True))
+    values |= {each: _value(each) for each in (layout.STYLE_NUMBER, layout.ORDER, layout.GRID)}
+    values[layout.SOFT_DISTANCE] = _value(layout.SOFT_DISTANCE) * scale
+    numbers = layout.ATTRIBUTES.spread(values)
+    return tuple(vector(*(numbers.get((row, axis), 0) for axis in range(3))) for row in range(layout.ATTRIBUTES.rows))
+
+
+def _instance(sprite: Sprite, velocity: Expr, is_flat: bool) -> Instance:
+    p, (x, y, z) = sprite.particle, sprite.axes
+    return Instance(
+        shown=sprite.shown,
+        center=_placed(sprite.center, velocity),
+        x=x,
+        y=y,
+        z=_thickness(x, y) if is_flat else z,
+        color=sprite.color,
+        alpha=sprite.alpha,
+        age=p.birth.age,
+        progress=p.life.progress,
+        random=p.birth.random("material"),
+        velocity=velocity,
+    )
+
+
+class Options(NamedTuple):
+    is_trail: bool
+    is_flat: bool
+    is_animated: bool
+    is_linked: bool
+    is_swept: bool
 
 
 @lru_cache(maxsize=256)
-def program(
-    features: tuple[Switches, ...], is_trail: bool, is_flat: bool, is_animated: bool, is_linked: bool, is_swept: bool
-) -> Program:
-    replace = _from_memory(is_animated, is_linked)
+def program(layer: CompiledLayer, options: Options) -> Program:
+    """`layer` has calls."""
     with with_calls():
-        sprite = law.sprite.__wrapped__(features, is_animated, is_trail)  # the cached ones have no calls
-        p, velocity = sprite.particle, lift(0, Kind.VECTOR)
-        if not is_trail:
-            position, velocity = substitute_throughout((p.flight.position, p.flight.velocity), replace)
-            velocity = (velocity + derivative(position, _into_pose())) * _read("part.stretch")
-        if is_swept:
-            sprite = sprites.swept(sprite, velocity * _read("part.sweep"))
-        (x, y, z), (look, grid) = sprite.axes, _look(p.birth.scale)
-        outputs = {
-            "shown": sprite.shown, "centre": _placed(sprite.centre, velocity),
-            "x": x, "y": y, "z": _thickness(x, y) if is_flat else z, "color": sprite.color, "alpha": sprite.alpha,
-            "age": p.birth.age, "progress": p.life.progress, "random": p.birth.random("material"), "velocity": velocity,
-            "surface": vector(sprite.tile, *sprite.v_range), "look": look, "grid": grid,
-        }  # fmt: skip
-        results = substitute_throughout(list(outputs.values()), replace)
-    has_poses = given("pose") in contents(results)
-    common = [each for name, each in scheduling().items() if has_poses or name != "is_now"]
-    everything = [*results, *common]
-    reads = {each.detail: each.kind for each in contents(everything) if each.op == "alias" and each.detail in PLACES}
-    return Program(formula_key(everything), dict(zip(outputs, results, strict=True)), has_poses, reads)
+        sprite = rewritten(layer.sprite, expand, _from_memory(options.is_animated, options.is_linked))
+        flight, velocity = sprite.particle.flight, lift(0, Kind.VECTOR)
+        if not options.is_trail:  # a particle in local space also rides on its emitter
+            velocity = (flight.velocity + derivative(flight.position, _into_piece_now())) * _value(layout.STRETCH)
+        if options.is_swept:
+            sprite = sprites.swept(sprite, velocity * _value(layout.SWEEP))
+        instance = _instance(sprite, velocity, options.is_flat)
+        attributes = _attributes(tuple(each.of(sprite) for each in DETAIL), sprite.particle.birth.scale)
+    follows_emitter = _PIECE_NOW in contents([*instance, *attributes])
+    everything = [*instance, *attributes, *(schedule() if follows_emitter else schedule()[:3])]
+    reads = frozenset(
+        each.detail for each in contents(everything) if each.op == "alias" and isinstance(each.detail, Input)
+    )
+    return Program(formula_key(closed(everything)), instance, attributes, follows_emitter, reads)

@@ -1,46 +1,34 @@
 """Fills the object that renders some effects: its mesh of memory, its nodes and its materials."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import cast
 
 import bpy
+import numpy as np
 
 from ..core.evaluation.drawables import Drawable
+from ..core.expressions.packing import Rows
+from ..core.history.track import Indices, Track
 from ..core.schedule.spans import Spans
 from ..timeline.clock import Clock
 from ..timeline.playback import Playing
 from . import generated, linked, materials, memory, object_nodes
 from .builder import put
+from .layout import Contents
 from .materials import Look
 from .object_nodes import Slot, Structure
-from .program import program
+from .program import Options, program
+from .shutter import Shutter
 from .strips import Cuts
 
 _DEPTH_JITTER = 1.5e-5
 
 
-@dataclass(frozen=True)
-class Shutter:
-    """What EEVEE's motion blur needs. Cycles blurs from the `velocity` attribute, and needs none of it."""
-
-    frames: float
-    lead: float  # added to a time within the shutter, it gives one just past the frame being rendered
-    steps: int
-
-    @classmethod
-    def of(cls, scene: Any) -> "Shutter | None":
-        render = scene.render
-        if not render.use_motion_blur or "EEVEE" not in render.engine:
-            return None
-        frames = render.motion_blur_shutter
-        lead = 0.5 + {"START": -0.5, "CENTER": 0, "END": 0.5}[render.motion_blur_position] * min(frames, 0.999)
-        return cls(frames, lead, scene.eevee.motion_blur_steps)
-
-
 @dataclass(frozen=True, eq=False)
 class Scheduled:
-    """One part over the frames that are wanted."""
+    """One drawable over the frames that are wanted."""
 
     playing: Playing
     drawable: Drawable
@@ -55,7 +43,7 @@ class Scheduled:
             for drawable in each.drawables
         ]
 
-    @property
+    @cached_property
     def look(self) -> Look | None:
         """None if it has the artist's own material."""
         drawable = self.drawable
@@ -69,15 +57,15 @@ class Scheduled:
 
 @dataclass(frozen=True)
 class Surroundings:
-    """What a carrier takes from around it."""
+    """What a render object takes from around it."""
 
-    scene: Any
-    scenery: Any  # the collection that soft particles fade against
+    scene: bpy.types.Scene
+    scenery: bpy.types.Collection | None  # the collection that soft particles fade against
     cuts: Cuts | None = None
     follows_links: bool = False
 
 
-def _set_shape(inputs: Any, each: Scheduled) -> None:
+def _set_shape(inputs: bpy.types.NodeInputs, each: Scheduled) -> None:
     if mesh := each.drawable.mesh:
         obj = each.playing.datablock(each.drawable, "mesh")
         layers = getattr(obj.data, "uv_layers", None)
@@ -86,74 +74,109 @@ def _set_shape(inputs: Any, each: Scheduled) -> None:
         put(inputs["UV Map"], layers.active.name if layers else "UVMap")
 
 
-def _set_timing(nodes: bpy.types.Nodes, shutter: Shutter, scene: bpy.types.Scene) -> None:
-    clock = Clock.of(scene)
-    timing = {"step": clock.stretch, "lead": shutter.lead, "offset": scene.frame_subframe * clock.stretch}
-    for node, value in (timing | {"seconds": 1 / clock.fps / clock.stretch}).items():
-        put(nodes[node].outputs[0], value)
+class _Links:
+    """The linked objects that the nodes read, and each effect's tracks without what those add."""
 
-
-def _memory(
-    members: Sequence[Scheduled], numbers: Sequence[int], around: Surroundings
-) -> tuple[memory.Rows, list[Slot], list[linked.Chain]]:
-    """With each part's nodes, and the linked objects that they read. `numbers` are the looks' in their materials."""
-    scene = around.scene
-    clock, shutter = Clock.of(scene), Shutter.of(scene)
-    effects = {id(each.playing): each.playing for each in members}
-    followed = {
-        key: [linked.followed(it) if around.follows_links else () for it in each.placements]
-        for key, each in effects.items()
-    }
-    chains = [chain for chain in dict.fromkeys(it for each in followed.values() for it in each) if chain]
-    slots, blocks = [], []
-    for place, (each, number) in enumerate(zip(members, numbers, strict=True)):
-        drawable, query, look = each.drawable, each.playing.query, each.look
-        # EEVEE leaves blended surfaces out of its motion blur.
-        sweep = shutter.frames / shutter.steps / clock.fps if shutter and look and not look.is_opaque else 0
-        is_flat, is_linked = not (drawable.is_solid or drawable.is_strip), any(followed[id(each.playing)])
-        own = program(drawable.lineage.features, drawable.is_trail, is_flat, query.batch.animated, is_linked, sweep > 0)
-        slots.append(Slot(own, "OBJECT" if drawable.mesh else "STRIP" if drawable.is_strip else "QUAD"))
-        order = 0 if drawable.layer.sort else (place - len(members)) * 1e7  # unsorted parts come first, in their order
-        values = {
-            "look": number,
-            "order": order,
-            "sweep": sweep,
-            "hair": _DEPTH_JITTER * (scene.render.engine == "CYCLES"),
+    def __init__(self, members: Sequence[Scheduled], is_followed: bool) -> None:
+        effects = {id(each.playing): each.playing for each in members}
+        self._followed = {
+            key: [linked.followed(it) if is_followed else () for it in each.placements] for key, each in effects.items()
         }
-        blocks.append(memory.block(own, drawable, query, each.spans, clock, values))
-    for key, playing in effects.items():
-        places = [place for place, each in enumerate(members) if each.playing is playing]
-        links = linked.numbered(followed[key], chains) if any(followed[key]) else None
-        track = memory.track(playing.query.batch, clock, links, [slots[place].program for place in places])
-        for place in places:
-            blocks[place].columns.update(track)
-    return memory.laid_out(blocks), slots, chains
+        self.chains = [chain for chain in dict.fromkeys(it for each in self._followed.values() for it in each) if chain]
+        self._tracks = {key: self._track(each) for key, each in effects.items()}
+
+    def has_any(self, playing: Playing) -> bool:
+        return any(self._followed[id(playing)])
+
+    def _track(self, playing: Playing) -> tuple[Track, Indices]:
+        batch = playing.query.batch
+        if not self.has_any(playing):
+            return batch.track, np.zeros(1, np.intp)
+        numbers, inverses = linked.numbered(self._followed[id(playing)], self.chains)
+        return memory.unlinked(batch, inverses), numbers[batch.pieces.owner]
+
+    def track(self, playing: Playing) -> tuple[Track, Indices]:
+        """With the number of each piece's matrix."""
+        return self._tracks[id(playing)]
 
 
-def fill(render_object: Any, members: Sequence[Scheduled], around: Surroundings, copies: generated.Copies) -> None:
-    """`carrier` has an empty mesh, and a nodes modifier."""
-    scene, looks = around.scene, [each.look for each in members]
-    is_sorted = any(each.drawable.is_alpha_blended and each.drawable.layer.sort for each in members)
-    together = materials.shared_out([look for look in looks if look], is_sorted and scene.render.engine != "CYCLES")
-    rows, slots, chains = _memory(members, [together[look].index(look) if look else 0 for look in looks], around)
+def _is_cycles(scene: bpy.types.Scene) -> bool:
+    return str(scene.render.engine) == "CYCLES"
 
-    is_soft, shutter = any(each.drawable.layer.use_soft for each in members), Shutter.of(scene)
-    cameras = len(around.cuts.cameras) if around.cuts else 0
-    structure = Structure(tuple(slots), is_sorted, is_soft, shutter is not None, cameras, tuple(map(len, chains)))
-    render_object.modifiers[0].node_group = tree = object_nodes.tree(copies, structure)
-    made = {look: materials.material(copies, together[look]) for look in together}
-    for number, (each, look) in enumerate(zip(members, looks, strict=True)):
-        inputs = tree.nodes[f"part {number}"].inputs
-        put(inputs["Material"], made[look] if look else each.playing.datablock(each.drawable, "material"))
+
+def _sweep(each: Scheduled, scene: bpy.types.Scene) -> float:
+    """EEVEE leaves blended surfaces out of its motion blur, so those are drawn out over the shutter."""
+    shutter, look = Shutter.of(scene), each.look
+    return shutter.frames / shutter.steps / Clock.of(scene).fps if shutter and look and not look.is_opaque else 0
+
+
+def _slot(each: Scheduled, scene: bpy.types.Scene, links: _Links) -> Slot:
+    drawable, is_animated = each.drawable, each.playing.query.batch.animated
+    options = Options(
+        is_trail=drawable.is_trail,
+        is_flat=not (drawable.is_solid or drawable.is_strip),
+        is_animated=is_animated,
+        is_linked=links.has_any(each.playing),
+        is_swept=_sweep(each, scene) > 0,
+    )
+    shape = "OBJECT" if drawable.mesh else "STRIP" if drawable.is_strip else "QUAD"
+    return Slot(program(drawable.compiled(is_animated, has_calls=True), options), shape)
+
+
+def _contents(
+    members: Sequence[Scheduled], together: Mapping[Look, list[Look]], scene: bpy.types.Scene, links: _Links
+) -> Iterator[Contents]:
+    for place, each in enumerate(members):
+        yield Contents(
+            each.drawable,
+            each.spans,
+            Clock.of(scene),
+            *links.track(each.playing),
+            style_number=together[each.look].index(each.look) if each.look else 0,
+            order=0 if each.drawable.layer.sort else (place - len(members)) * 1e7,  # the unsorted come first
+            sweep=_sweep(each, scene),
+            depth_jitter=_DEPTH_JITTER if _is_cycles(scene) else 0,
+        )
+
+
+def _set_datablocks(
+    tree: bpy.types.NodeTree, members: Sequence[Scheduled], made: Mapping[Look, bpy.types.Material]
+) -> None:
+    for number, each in enumerate(members):
+        inputs = tree.nodes[f"drawable {number}"].inputs
+        put(inputs["Material"], made[each.look] if each.look else each.playing.datablock(each.drawable, "material"))
         _set_shape(inputs, each)
-    put(tree.nodes["mesh"].inputs["Scenery"], around.scenery if is_soft else None)
-    linked.set_objects(tree.nodes, chains)
-    if shutter:
-        _set_timing(tree.nodes, shutter, scene)
-    if around.cuts and cameras:
-        around.cuts.apply(tree)
 
-    render_object.data.vertices.add(len(rows))
-    render_object.data.attributes["position"].data.foreach_set("vector", rows.ravel())
-    render_object.data.update()
-    render_object.visible_shadow = any(each.drawable.is_alpha_blended for each in members)
+
+def _write(mesh: bpy.types.Mesh, rows: Rows) -> None:
+    mesh.vertices.add(len(rows))
+    cast(bpy.types.FloatVectorAttribute, mesh.attributes["position"]).data.foreach_set("vector", rows.ravel())
+    mesh.update()
+
+
+def fill(obj: bpy.types.Object, members: Sequence[Scheduled], around: Surroundings, copies: generated.Copies) -> None:
+    """`obj` has an empty mesh, and a nodes modifier."""
+    scene, shutter, links = around.scene, Shutter.of(around.scene), _Links(members, around.follows_links)
+    structure = Structure(
+        slots=tuple(_slot(each, scene, links) for each in members),
+        is_sorted=any(each.drawable.is_alpha_blended and each.drawable.layer.sort for each in members),
+        is_soft=any(each.drawable.layer.use_soft for each in members),
+        snaps=shutter is not None,
+        cameras=len(around.cuts.cameras) if around.cuts else 0,
+        links=tuple(map(len, links.chains)),
+    )
+    looks = [each.look for each in members if each.look]
+    together = materials.shared_out(looks, structure.is_sorted and not _is_cycles(scene))
+    programs = [slot.program for slot in structure.slots]
+    rows = memory.laid_out(list(zip(programs, _contents(members, together, scene, links), strict=True)))
+
+    cast(bpy.types.NodesModifier, obj.modifiers[0]).node_group = tree = object_nodes.tree(copies, structure)
+    _set_datablocks(tree, members, {look: materials.material(copies, together[look]) for look in together})
+    put(tree.nodes["mesh"].inputs["Scenery"], around.scenery if structure.is_soft else None)
+    linked.set_objects(tree.nodes, links.chains)
+    if shutter:
+        shutter.set_timing(tree.nodes, scene)
+    if around.cuts and structure.cameras:
+        around.cuts.apply(tree)
+    _write(cast(bpy.types.Mesh, obj.data), rows)
+    obj.visible_shadow = any(each.drawable.is_alpha_blended for each in members)

@@ -1,8 +1,8 @@
 /* Runs the law once for each particle of a layer, and stores the results in the sprite buffer. */
 
-vec4 span_texel(int span, int part)
+vec4 span_texel(int span, int texel)
 {
-  return texelFetch(spans, ivec2((span % ROW_SPANS) * SPAN_TEXELS + part, span / ROW_SPANS), 0);
+  return texelFetch(spans, ivec2((span % ROW_SPANS) * SPAN_TEXELS + texel, span / ROW_SPANS), 0);
 }
 
 vec3 table_row(vec3 extent, int row)
@@ -10,14 +10,10 @@ vec3 table_row(vec3 extent, int row)
   return texelFetch(tables, slot_texel(clamp(int(extent.x) + row, int(extent.x), int(extent.y))), 0).xyz;
 }
 
-/* Textures carry only floats, so an integer arrives as two halves. */
-uint joined(float high, float low)
-{
-  return (uint(int(high)) << 16u) | uint(int(low));
-}
+/* FUNCTIONS */
 
 /* Raises `low` to the last row up to `high` for which the test, of `middle`, holds. */
-#define SEARCH(test) \
+#define BISECT(test) \
   while (low < high) { \
     int middle = (low + high + 1) / 2; \
     bool holds = test; \
@@ -30,28 +26,28 @@ int find_span(int number)
 {
   int low = 0;
   int high = span_count - 1;
-  SEARCH(int(span_texel(middle, 0).x) <= number)
+  BISECT(int(span_texel(middle, 0).x) <= number)
   return low;
 }
 
 #ifdef TRACK
-/* A segment of an emitter's track is its start, its state and its slope. */
-vec4 track_texel(int segment, int part)
+/* A piece of an emitter's track is its start, its state and its slope. */
+vec4 track_texel(int piece, int texel)
 {
-  return texelFetch(track, ivec2((segment % ROW_SPANS) * TRACK_TEXELS + part, segment / ROW_SPANS), 0);
+  return texelFetch(track, ivec2((piece % ROW_SPANS) * TRACK_TEXELS + texel, piece / ROW_SPANS), 0);
 }
 
 /* A time is whole sixteenths of a second and a remainder, so that a late one is as precise as an early one. */
-float since_start(int segment, vec2 time)
+float since_start(int piece, vec2 time)
 {
-  vec2 start = track_texel(segment, 0).xy;
+  vec2 start = track_texel(piece, 0).xy;
   return float(int(time.x) - int(start.x)) / 16.0 + (time.y - start.y);
 }
 
 /* A birth that is meant to fall on a jump may be rounded to just before it. */
-int find_segment(int low, int high, vec2 time)
+int find_piece(int low, int high, vec2 time)
 {
-  SEARCH(since_start(middle, time) > -2e-6 - 2.4e-7 * time.y)
+  BISECT(since_start(middle, time) > -2e-6 - 2.4e-7 * time.y)
   return low;
 }
 #endif
@@ -64,20 +60,32 @@ void main()
   }
   int number = first_number + offset;
   int span = find_span(number);
-  uint index = uint(number - int(span_texel(span, 0).x));
+  vec4 span_texels[SPAN_TEXELS];
+  for (int texel = 0; texel < SPAN_TEXELS; texel++) {
+    span_texels[texel] = span_texel(span, texel);
+  }
+  uint index = uint(number - int(span_texels[0].x));
+
+#ifdef TRACK
+  uint first_piece, last_piece;
+  vec2 birth;
+  /* SEARCH */
+  int piece = find_piece(int(first_piece), int(last_piece), birth);
+  float into_piece = since_start(piece, birth);
+#endif
 
   bool shown;
-  vec3 centre, x_axis, y_axis, z_axis, rgb, detail;
-  float alpha;
+  vec4 record[RECORD_TEXELS];
   /* LAW */
 
   /* A record of zeros draws nothing. */
   int slot = first_slot + offset;
-  imageStore(sprites, record_texel(slot, 0), shown ? vec4(centre, alpha) : vec4(0.0));
-  imageStore(sprites, record_texel(slot, 1), shown ? vec4(x_axis, rgb.x) : vec4(0.0));
-  imageStore(sprites, record_texel(slot, 2), shown ? vec4(y_axis, rgb.y) : vec4(0.0));
-  imageStore(sprites, record_texel(slot, 3), shown ? vec4(z_axis, rgb.z) : vec4(0.0));
-  if (look >= 0) {
-    imageStore(sprites, record_texel(slot, 4), shown ? vec4(float(look), detail) : vec4(0.0));
+  for (int texel = 0; texel < BASIC_TEXELS; texel++) {
+    imageStore(sprites, record_texel(slot, texel), shown ? record[texel] : vec4(0.0));
+  }
+  if (style >= 0) {
+    for (int texel = BASIC_TEXELS; texel < RECORD_TEXELS; texel++) {
+      imageStore(sprites, record_texel(slot, texel), shown ? record[texel] : vec4(0.0));
+    }
   }
 }

@@ -5,10 +5,10 @@
 #ifdef POINTS
 /* A small billboard is one square point, in which the UV is `uv` plus `uv_per_pixel` times the pixel's place.
  * `point_area` is the viewport, or zeros when triangles are drawn. */
-vec4 as_point(vec4 centre, vec4 x_axis, vec4 y_axis, float hidden_side)
+vec4 as_point(vec4 center, vec4 x_axis, vec4 y_axis, float hidden_side)
 {
-  vec2 middle = centre.xy / centre.w;
-  vec2 scale = point_area.zw * 0.5 / centre.w;
+  vec2 middle = center.xy / center.w;
+  vec2 scale = point_area.zw * 0.5 / center.w;
   vec2 x = (x_axis.xy - middle * x_axis.w) * scale;
   vec2 y = (y_axis.xy - middle * y_axis.w) * scale;
 #  ifdef ROUND
@@ -25,9 +25,9 @@ vec4 as_point(vec4 centre, vec4 x_axis, vec4 y_axis, float hidden_side)
 
   /* GPUs differ over a point that crosses the viewport's edge, so it is moved just inside. */
   vec2 reach = size / point_area.zw;
-  bool shows = centre.w > 0.0 && abs(area) > 1e-5 && sign(area) != hidden_side &&
+  bool shows = center.w > 0.0 && abs(area) > 1e-5 && sign(area) != hidden_side &&
                all(lessThan(abs(middle), 1.0 + reach));
-  return shows ? vec4(clamp(middle, reach - 1.0, 1.0 - reach), centre.z / centre.w, 1.0) : NOWHERE;
+  return shows ? vec4(clamp(middle, reach - 1.0, 1.0 - reach), center.z / center.w, 1.0) : NOWHERE;
 }
 #endif
 
@@ -38,34 +38,28 @@ void main()
 #ifdef SORTED
   slot = int(texelFetch(order, slot_texel(slot), 0).y);
 #endif
-  vec4 centre = texelFetch(sprites, record_texel(slot, 0), 0);
-  vec4 x_axis = texelFetch(sprites, record_texel(slot, 1), 0);
-  vec4 y_axis = texelFetch(sprites, record_texel(slot, 2), 0);
-  vec4 z_axis = texelFetch(sprites, record_texel(slot, 3), 0);
+  vec4 record[RECORD_TEXELS];
+  for (int texel = 0; texel < RECORD_TEXELS; texel++) {
+    record[texel] = texelFetch(sprites, record_texel(slot, texel), 0);
+  }
+  vec3 center, x_axis, y_axis, z_axis;
+  float alpha, v, has_depth, hidden_side;
+  uint style = 0u;
+  /* STYLE */
+  /* RECORD */
 
-  vec3 place = corner.xyz;
-  uv = corner_uv;
-#ifdef DETAILED
-  vec4 detail = texelFetch(sprites, record_texel(slot, 4), 0);
-  look_and_tile = detail.xy;
-  uv.y = mix(detail.z, detail.w, uv.y);
-  int look = int(detail.x);
-#else
-  int look = 0;
-#endif
-  place.z *= looks.table[look * 3 + 2].y;
-  vec4 world = vec4(centre.xyz + x_axis.xyz * place.x + y_axis.xyz * place.y + z_axis.xyz * place.z, 1.0);
+  uv = vec2(corner_uv.x, v);
+  vec4 world = vec4(center + x_axis * corner.x + y_axis * corner.y + z_axis * (corner.z * has_depth), 1.0);
   vec4 clip = to_clip * world;
 #ifdef POINTS
   uv_per_pixel = vec4(0.0);
   gl_PointSize = 1.0;
   if (point_area.z > 0.0) {
-    clip = as_point(clip, to_clip * vec4(x_axis.xyz, 0.0), to_clip * vec4(y_axis.xyz, 0.0), looks.table[look * 3].w);
+    clip = as_point(clip, to_clip * vec4(x_axis, 0.0), to_clip * vec4(y_axis, 0.0), hidden_side);
   }
 #endif
-  gl_Position = number < count && centre.w > 0.0 ? clip : NOWHERE;
-  tint = vec4(x_axis.w, y_axis.w, z_axis.w, centre.w);
+  gl_Position = number < count && alpha > 0.0 ? clip : NOWHERE;
 #if defined(SOFT) || defined(LIT)
-  in_view = (looks.to_view * world).xyz;
+  in_view = (styles.to_view * world).xyz;
 #endif
 }

@@ -1,11 +1,4 @@
-/* The sprite buffer holds what the law computed, as one record of texels for each slot:
- *
- *   0  centre     alpha
- *   1  X axis     red
- *   2  Y axis     green
- *   3  Z axis     blue
- *   4  look, flipbook tile, and the V of the bottom and top edges. Only a DETAILED draw has this one.
- */
+/* The sprite buffer holds what the law computed, as a record of texels for each slot. See `gpu_draw/record.py`. */
 
 ivec2 slot_texel(int slot)
 {

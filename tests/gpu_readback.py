@@ -4,7 +4,9 @@ import bpy
 import gpu
 import numpy as np
 import pictures
+from bl_ext.user_default.emberline.core.law import sprites
 from bl_ext.user_default.emberline.gpu_draw import resources
+from bl_ext.user_default.emberline.gpu_draw.record import RECORD
 from support import FRONT, api
 
 
@@ -19,6 +21,11 @@ def records(frame, view=FRONT, projection=None):
     resources.sprite_buffer(1).clear(format="FLOAT", value=(0, 0, 0, 0))
     pictures.picture(api, view, projection or pictures.orthographic(4000, 1e5), (8, 8))
     texels = read_texture(resources.sprite_buffer(1))
-    rows = texels.reshape(len(texels), resources.PLANES, -1, 4).transpose(0, 2, 1, 3).reshape(-1, resources.PLANES, 4)
-    rows = rows[rows[:, 0, 3] > 0]
-    return {"position": rows[:, 0, :3], "axes": rows[:, 1:4, :3], "color": np.roll(rows[:, :4, 3], -1, axis=1)}
+    rows = texels.reshape(len(texels), RECORD.rows, -1, 4).transpose(0, 2, 1, 3).reshape(-1, RECORD.rows, 4)
+
+    def read(*outputs):
+        return np.column_stack([rows[:, texel, channel] for each in outputs for texel, channel in RECORD.places(each)])
+
+    rows = rows[read(sprites.ALPHA)[:, 0] > 0]
+    axes = read(sprites.X_AXIS, sprites.Y_AXIS, sprites.Z_AXIS).reshape(-1, 3, 3)
+    return {"position": read(sprites.CENTER), "axes": axes, "color": read(sprites.COLOR, sprites.ALPHA)}

@@ -10,7 +10,7 @@ import bpy
 from ..core.evaluation.drawables import Drawable, drawables
 from ..core.history.batch import EmitterBatch, Source
 from ..core.model.effect import Effect
-from ..core.schedule.births import ScheduleQuery
+from ..core.schedule.query import ScheduleQuery
 from ..core.schedule.reach import Reach
 from ..properties.assets import shape_objects
 from ..properties.effects import read_effect

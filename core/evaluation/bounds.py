@@ -1,164 +1,170 @@
-"""Boxes that hold all that a span draws. They err on the large side.
+"""Boxes that hold all that a span draws: the law itself, run on ranges in place of values. They err on the large side.
 
-Each function follows its part of the law with ranges in place of values, and has a row for each emitter of a cast.
+Each generation of a lineage is bounded about its own emitter, and the boxes are added. A range has a row for each
+emitter of a batch, and a column for each slice of a life, since a launch and gravity partly cancel.
 """
 
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
+from ..expressions import interval_backend
+from ..expressions.arrays import Array
+from ..expressions.expr import TRUE, Expr, Input, Kind, lift, scramble, variable
 from ..expressions.interval import Interval
-from ..history.batch import Extremes
-from ..history.track import COLUMNS, Floats
-from ..law.easing import overshoots
-from ..law.forces import OCTAVES
-from ..model.assets import Mesh
-from ..model.layer import Layer
+from ..history.track import CHANNELS, COLUMNS, EmitterState
+from ..law import look, orientation
+from ..law.birth import Birth
+from ..law.inputs import CYCLE, INDEX, TRACK_STATE
+from ..law.layer_inputs import LayerInput, layer_inputs
+from ..law.motion import Motion, with_any_impact
+from ..model.lineage import Features, Lineage
 from ..schedule.spans import Spans
-from . import probes
 from .drawables import Drawable
 
-_AGES = np.linspace(0, 1, 13)  # a life is bounded in slices, since a launch and gravity partly cancel
-_OVERSHOOT = 0.4  # of the Back and Elastic easings
+_EDGES = np.linspace(0, 1, 13)
 _UNBOUNDED = 1e12
+_MARGIN = 1e-4  # of a box's reach, for the single precision of what is drawn
+_UNKNOWN = Interval(np.full((1, 1), np.nan), np.full((1, 1), np.nan))
+
+_AGE, _HOME, _SCALE = Input("age", Kind.FLOAT), Input("home", Kind.VECTOR), Input("scale", Kind.FLOAT)
+_STATE = EmitterState(*(TRACK_STATE[each].expr for each in CHANNELS))
+_BIRTH = Birth(
+    TRUE,
+    scramble(INDEX.expr),
+    _AGE.expr,
+    variable("phase"),
+    replace(_STATE, origin=lift(0, Kind.VECTOR)),
+    _HOME.expr,
+    _SCALE.expr,
+)
+
+Ranges = Mapping[Input, Interval]
+
+
+class Extent(NamedTuple):
+    box: Interval  # with X, Y and Z on the last axis
+    width: Array  # of the largest particle, before any stretch
+
+
+class _Formulas(NamedTuple):
+    lifetime: Expr
+    position: Expr
+    velocity: Expr
+    born_size: Expr
+    size: Expr
+    stretch: Expr
+
+
+@lru_cache(maxsize=512)
+def _formulas(features: Features, generation: int) -> _Formulas:
+    p = with_any_impact(Motion.of(layer_inputs(features, generation), _BIRTH))
+    stretch = orientation.stretch(p) if p.layer.orientation == "STRETCHED" else lift(1)
+    return _Formulas(p.life.lifetime, p.flight.position, p.flight.velocity, look.born_size(p), look.size(p), stretch)
+
+
+def _of_emitters(rows: Interval) -> Interval:
+    """From a row for each emitter. What they all have alike is held, and so worked on, only once."""
+    if len(rows.low) > 1 and (rows.low == rows.low[0]).all() and (rows.high == rows.high[0]).all():
+        rows = rows[:1]
+    if (rows.low == rows.high).all():
+        rows = Interval.of(rows.low)
+    return rows.map(lambda ends: ends.T[..., None])
+
+
+@lru_cache(maxsize=64)
+def _emitter_ranges(states: Interval, scales: Interval) -> Ranges:
+    ranges: dict[Input, Interval] = {TRACK_STATE[each]: states[:, each.column] for each in CHANNELS}
+    ranges[_STATE.velocity.input] |= Interval.of(np.zeros(1))  # a layer in local space takes none of it
+    own = {_SCALE: scales, _HOME: Interval.of(np.zeros((1, 3)))}
+    return {given: _of_emitters(each) for given, each in (ranges | own).items()}
+
+
+def _of_setting(given: LayerInput, lineage: Lineage) -> Interval:
+    value = np.asarray(given.of(lineage))
+    ends = (value.min(axis=0), value.max(axis=0)) if given.kind is Kind.TABLE else (value,)
+    return Interval.of(*(each.astype(float)[..., None, None] for each in ends))
 
 
 @dataclass(frozen=True)
-class _Cloud:
-    box: Interval  # about the place where the particles are emitted
-    speed: Floats  # the greatest, without easing
+class _Question:
+    """Equal for equal formulas with equal inputs, so an edit or a move that leaves them alone costs a look-up."""
+
+    outputs: tuple[Expr, ...]
+    values: tuple[bytes, ...]
+    ranges: Ranges = field(compare=False)
 
 
-@dataclass(frozen=True)
-class Extent:
-    box: Interval  # about the emitter's origin
-    width: Floats  # of the largest particle, before any stretch
+@lru_cache(maxsize=1024)
+def _answer(question: _Question) -> list[Interval]:
+    """Over the whole life."""
+    return [
+        Interval(
+            np.fmax(each.low.min(axis=-1, keepdims=True), -_UNBOUNDED),
+            np.fmin(each.high.max(axis=-1, keepdims=True), _UNBOUNDED),
+        )
+        for each in interval_backend.evaluate(question.outputs, question.ranges)
+    ]
 
 
-def _exactly(value: object) -> Interval:
-    return Interval.of(np.array(value, float))
+def _bounded(outputs: Sequence[Expr], lineage: Lineage, known: Ranges) -> list[Interval]:
+    ranges = {
+        each: _of_setting(each, lineage) if isinstance(each, LayerInput) else known.get(each, _UNKNOWN)
+        for each in interval_backend.inputs(outputs)
+    }
+    values = tuple([ends.tobytes() for each in ranges.values() for ends in (each.low, each.high)])
+    return _answer(_Question(tuple(outputs), values, ranges))
 
 
-def _to_world(box: Interval, radius: float, most: Extremes, local: bool) -> Interval:
-    """As `Birth.to_world`, for vectors in a box that are no longer than `radius`."""
-    if not local:
-        return box * most.scale
-    x, y, z = (most[f"{name}_axis"] * box[index] for index, name in enumerate("xyz"))
-    return (x + y + z) & Interval.within(most.stretch * radius)
-
-
-def _point(point: tuple[float, ...], most: Extremes) -> Interval:
-    return _to_world(_exactly(point), math.hypot(*point), most, True)
-
-
-def _shape(layer: Layer, shape: Mesh | None, most: Extremes) -> Interval:
-    r, far = layer.radius, shape.radius if shape else 0
-    half, radius = {
-        "POINT": ((0, 0, 0), 0),
-        "BOX": (np.abs(layer.volume) / 2, math.hypot(*layer.volume) / 2),
-        "LINE": ((layer.length / 2, 0, 0), layer.length / 2),
-        "CONE": ((r, r, layer.length), math.hypot(r, layer.length)),
-        **dict.fromkeys(("DISC", "RING"), ((r, r, 0), r)),
-        **dict.fromkeys(("MESH", "CURVE"), ((far, far, far), far)),
-    }.get(layer.shape, ((r, r, r), r))
-    return _to_world(Interval.within(np.array(half, float)), radius, most, layer.local_volume)
-
-
-def _direction(layer: Layer, most: Extremes) -> Interval:
-    if layer.direction_mode == "CONE":
-        side = math.sin(min(layer.spread, math.pi / 2))
-        box = Interval(np.array((-side, -side, math.cos(layer.spread))), np.array((side, side, 1)))
-    elif layer.direction_mode == "RANGE":
-        aim = Interval.of(np.array(layer.direction_min), np.array(layer.direction_max))
-        squares = np.clip(0, aim.low, aim.high) ** 2, aim.magnitude**2
-        others = [np.roll(each, 1) + np.roll(each, 2) for each in squares]
-        box = Interval.of(*(x / np.sqrt(x * x + rest + 1e-30) for x in (aim.low, aim.high) for rest in others))
-    else:
-        return _to_world(Interval.within(np.ones(3)), 1, most, layer.local_volume)
-    return _to_world(box, 1, most, layer.local_direction)
-
-
-def _flight(layer: Layer, shape: Mesh | None, most: Extremes, emitter_speed: Floats, cycle: float) -> _Cloud:
-    life = max(layer.life) * float(most["life"].high.max())
-    drag = layer.drag * layer.use_drag
-    coasts, falls = (Interval(each[:-1], each[1:])[:, None, None] for each in probes.under_drag(layer, life * _AGES))
-    coast, fall = coasts.hull(), falls.hull()
-
-    middle, spot = _point(layer.offset, most), _shape(layer, shape, most)
-    launch = _direction(layer, most) * (Interval.of(*layer.speed) * most["speed"])
-    inherited = abs(layer.inherit_velocity) * emitter_speed
-    pull = _exactly(probes.steady_acceleration(layer)) * most.scale
-    speed = unswirled = launch.longest + inherited + pull.longest * coast.high
-
-    if overshoots(layer.easing):  # time may run backwards, where drag speeds a particle up
-        coast = Interval(-life * _OVERSHOOT * math.exp(min(drag * life * _OVERSHOOT, 20)), life * (1 + _OVERSHOOT))
-    if layer.use_attraction:
-        gap = _point(layer.attraction_point, most) + (middle + spot) * _exactly(-1)
-        moved = launch * Interval.within(coast.magnitude) + pull * fall + gap * Interval(0, 2)
-        speed = speed + gap.longest * math.sqrt(layer.attraction)
-    elif layer.easing == "LINEAR":
-        moved = (launch * coasts + pull * falls).hull()
-    else:
-        moved = launch * coast + pull * fall
-    box = spot + moved + Interval.within(inherited * coast.high)
-
-    if layer.use_orbit:
-        growth = math.exp(min(max(-layer.orbit_pull * life, 0), 20))
-        radius = box.longest * growth
-        box = Interval.within(radius)
-        speed = speed * growth + radius * (max(map(abs, layer.orbit)) + abs(layer.orbit_pull))
-    if layer.use_turbulence:
-        churn = math.tau * (layer.turbulence_rate + 1 / cycle) * math.sqrt(2) + 1 / layer.turbulence_onset
-        for frequency, strength, _ in OCTAVES:
-            push = layer.turbulence * strength * math.sqrt(3) * most.scale.high
-            box += Interval.within(push)
-            speed = speed * (1 + layer.turbulence * strength * frequency * math.pi / layer.turbulence_size)
-            speed += push * churn
-    if layer.use_ground and layer.on_ground == "BOUNCE":
-        height = np.minimum(unswirled * life, unswirled**2 / np.maximum(-2 * pull.high[:, 2:], 1e-9))
-        box += Interval.within(speed * coasts.high.max() * (1, 1, 0)) + Interval(0, height * (0, 0, 1))
-    return _Cloud(middle + box, speed)
-
-
-def _largest_size(drawable: Drawable) -> float:
-    """Before the emitter's factor and scale."""
-    layer, size = drawable.layer, 1.0
-    for each in drawable.lineage.layers:
-        size *= max(each.size)
-        if not each.inherit_size:
-            break
-    for curve in [layer.size_curve] * layer.use_size_curve + [layer.speed_size_curve] * layer.use_size_by_speed:
-        size *= max(*curve.samples, 0)
-    return size * (layer.trail_width if drawable.is_trail else max(layer.proportions) if layer.use_proportions else 1)
+def _reach(drawable: Drawable) -> float:
+    """How far a particle of unit size extends from its position."""
+    layer = drawable.layer
+    radius = drawable.mesh.radius / drawable.mesh.longest_side if drawable.mesh else 0.75
+    if layer.use_proportions:
+        radius += math.hypot(*layer.pivot)
+    return radius * math.sqrt(3) if layer.orientation == "MESH" else radius  # the emitter's axes may be sheared
 
 
 @lru_cache(maxsize=256)
-def _extent(drawable: Drawable, most: Extremes, cycle: float) -> Extent:
-    box, speed, cloud = _exactly(0), most["velocity"].longest, None
-    for layer, shape in reversed(list(zip(drawable.lineage.layers, drawable.lineage.shapes, strict=True))):
-        cloud = _flight(layer, shape, most, speed, cycle)
-        box += cloud.box
-        speed = cloud.speed + _UNBOUNDED * (layer.easing != "LINEAR")
-    layer, width = drawable.layer, _largest_size(drawable) * most["size"].high * most.scale.high
-    radius = drawable.mesh.radius / drawable.mesh.longest_side if drawable.mesh else 0.75
-    radius += math.hypot(*layer.pivot) * layer.use_proportions
-    if layer.orientation == "MESH":  # the emitter's axes may be sheared
-        radius *= math.sqrt(3)
-    if cloud and layer.orientation == "STRETCHED":
-        radius *= 1 + cloud.speed / np.maximum(most.scale.low, 1e-9) * layer.stretch
-    return Extent(box + Interval.within(radius * width), width[:, 0])
+def _extent(drawable: Drawable, states: Interval, scales: Interval, cycle: float) -> Extent:
+    """About the emitter's origin, with a row for each emitter or one for them all."""
+    lineage, layer = drawable.lineage, drawable.layer
+    known = {**_emitter_ranges(states, scales), CYCLE: Interval.of(np.full((1, 1), cycle))}
+    box = origin = known[_HOME]
+    for generation in reversed(range(len(lineage.layers))):
+        formulas = _formulas(lineage.features[generation], generation)
+        ages = np.maximum(_bounded([formulas.lifetime], lineage, known)[0].high, 0) * _EDGES
+        known[_AGE] = Interval(ages[:, :-1], ages[:, 1:])
+        box += _bounded([formulas.position], lineage, known)[0]
+        if generation:  # as `family.as_emitter`
+            child = lineage.layers[generation - 1]
+            velocity = _bounded([formulas.velocity], lineage, known)[0] if child.inherit_velocity else origin
+            size = _bounded([formulas.born_size], lineage, known)[0] if child.inherit_size else known[_STATE.size.input]
+            known |= {_STATE.velocity.input: velocity, _STATE.size.input: size, _HOME: origin - box}
+
+    formulas = _formulas(lineage.features[0], 0)
+    width, stretch = (_bounded([each], lineage, known)[0].magnitude for each in (formulas.size, formulas.stretch))
+    width = width * (layer.trail_width if drawable.is_trail else max(layer.proportions) if layer.use_proportions else 1)
+    box += Interval.within(_reach(drawable) * width * stretch + _MARGIN * box.magnitude)
+    return Extent(box.map(lambda ends: ends[..., 0].T), width[:, 0])
 
 
 def extents(drawable: Drawable, spans: Spans) -> Extent:
     """In world space, with a row for each span."""
     batch = spans.batch
-    own = _extent(drawable, batch.extremes, spans.cycle)
+    own = _extent(drawable, batch.extremes, batch.scales, spans.cycle)
     if drawable.lineage.root.space == "LOCAL":
         origins = Interval.of(spans.present[:, COLUMNS.origin])
     else:
-        origins = batch.origins(spans.segment, spans.last_segment)
+        origins = batch.origins(spans.piece, spans.last_piece)
         for earlier in spans.behind[:1]:
-            origins |= batch.origins(earlier.segment, earlier.last_segment)
-    return Extent(origins + own.box[spans.owner], own.width[spans.owner])
+            origins |= batch.origins(earlier.piece, earlier.last_piece)
+
+    def of_spans(rows: Array) -> Array:
+        return rows.take(spans.owner, axis=0, mode="clip")
+
+    return Extent(origins + own.box.map(of_spans), of_spans(own.width))

@@ -4,19 +4,27 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from .. import law
 from ..history.batch import EmitterBatch
+from ..history.track import COLUMNS
+from ..law.pixel import MASKS, Mask, Style
 from ..model.assets import Mesh
 from ..model.effect import Effect
 from ..model.layer import Layer, tile_count
 from ..model.lineage import Lineage, lineage
-from ..model.menus import SOLID_ORIENTATIONS
-from ..schedule.births import ScheduleQuery, spans
+from ..model.menus import OBJECT_SHAPES, SOLID_ORIENTATIONS, Shading, Sides
+from ..model.settings import Vector
+from ..schedule.births import spans
+from ..schedule.query import ScheduleQuery
 from ..schedule.spans import ScheduleError, Spans
+from .compiled import CompiledLayer, compiled
+
+_HIDDEN_SIDE: dict[Sides, float] = {"BOTH": 0, "BACK": 1, "FRONT": -1}
 
 
 @dataclass(frozen=True, eq=False)
 class Drawable:
+    """The particles of one layer, or their trails."""
+
     index: int  # of its layer
     lineage: Lineage
     is_trail: bool
@@ -41,30 +49,29 @@ class Drawable:
         return self.layer.orientation == "BILLBOARD" and not self.is_trail
 
     @cached_property
-    def mask(self) -> str:
-        """What `law.surface.coverage` takes, or "TEXTURE"."""
-        appearance = self.layer.appearance
+    def mask(self) -> Mask:
         if self.is_trail:
             return "TAIL"
-        if appearance == "TEXTURE" and not self.layer.texture:
-            return "SQUARE"
-        return {"GLOW": "BAND", "DISC": "SQUARE"}.get(appearance, appearance) if self.is_strip else appearance
+        match self.layer.appearance:
+            case "TEXTURE" if not self.layer.texture:
+                return "SQUARE"
+            case "GLOW" if self.is_strip:
+                return "BAND"
+            case "DISC" if self.is_strip:
+                return "SQUARE"
+            case appearance:
+                return appearance
 
     @property
     def is_flipbook(self) -> bool:
         return self.mask == "TEXTURE" and self.layer.use_flipbook
 
     @property
-    def grid(self) -> tuple[int, int, int]:
-        """Columns, rows and tiles used."""
-        return (self.layer.columns, self.layer.rows, tile_count(self.layer)) if self.is_flipbook else (1, 1, 1)
-
-    @property
-    def sides(self) -> str:
+    def sides(self) -> Sides:
         return "BOTH" if self.is_strip else self.layer.sides
 
     @property
-    def shading(self) -> str:
+    def shading(self) -> Shading:
         is_unset = self.layer.shading == "MATERIAL" and not self.layer.material
         return "LIT" if is_unset else self.layer.shading
 
@@ -74,19 +81,38 @@ class Drawable:
         return self.layer.blend == "NORMAL"
 
     @cached_property
+    def style(self) -> Style[float, Vector]:
+        """For a texture with straight alpha, and an emitter of unit scale."""
+        layer, is_lit = self.layer, self.shading != "EMISSIVE"
+        translucent = 0.5 if is_lit and not self.is_solid else 0  # smoke or a leaf is lit from behind as well
+        return Style(
+            grid=(layer.columns, layer.rows, tile_count(layer)) if self.is_flipbook else (1, 1, 1),
+            mask=MASKS.index(self.mask),
+            hidden_side=_HIDDEN_SIDE[self.sides],
+            opacity=float(self.is_alpha_blended),
+            soft_distance=layer.soft_distance if layer.use_soft else 0,
+            emission=float(not is_lit),
+            diffuse=1 - translucent if is_lit else 0,
+            translucent=translucent,
+            texture_color=float(self.mask == "TEXTURE" and layer.use_texture_color),
+            is_premultiplied=0,
+            is_tiled=float(self.is_flipbook),
+        )
+
+    @cached_property
     def _has_plain_alpha(self) -> bool:
         layer = self.layer
         varies = (layer.use_alpha_fade, layer.use_alpha_curve, layer.use_twinkle, layer.use_soft, layer.use_camera_fade)
-        ramps = [layer.color_ramp] * layer.use_color_ramp + [layer.speed_ramp] * layer.use_color_by_speed
-        is_solid = layer.alpha == 1 and not any(varies) and all(stop[4] >= 1 for ramp in ramps for stop in ramp.stops)
-        return is_solid and self.mask in ("SQUARE", "DISC")
+        ramps = ((layer.use_color_ramp, layer.color_ramp), (layer.use_color_by_speed, layer.speed_ramp))
+        fades = any(varies) or any(stop[4] < 1 for is_used, ramp in ramps if is_used for stop in ramp.stops)
+        return layer.alpha == 1 and not fades and (self.mask == "SQUARE" or self.mask == "DISC")
 
     def covers_wholly(self, batch: EmitterBatch) -> bool:
         """Whether each pixel is wholly covered or not at all."""
-        return self._has_plain_alpha and bool(batch.extremes["alpha"].low.min() >= 1)
+        return self._has_plain_alpha and bool(batch.extremes.low[:, COLUMNS.alpha].min() >= 1)
 
-    def sprite(self, animated: bool) -> law.Sprite:
-        return law.sprite(self.lineage.features, animated, self.is_trail)
+    def compiled(self, animated: bool, has_calls: bool = False) -> CompiledLayer:
+        return compiled(self.lineage.features, animated, self.is_trail, has_calls)
 
     def spans(self, query: ScheduleQuery, stride: int = 1, is_cut: bool = True) -> Spans:
         try:
@@ -100,12 +126,12 @@ _interned = lru_cache(maxsize=1024)(Drawable)
 
 def used_objects(layer: Layer) -> list[str]:
     """The settings that name an object whose geometry the layer needs now."""
-    is_used = {"mesh": layer.orientation in SOLID_ORIENTATIONS, "shape_object": layer.shape in ("CURVE", "MESH")}
+    is_used = {"mesh": layer.orientation in SOLID_ORIENTATIONS, "shape_object": layer.shape in OBJECT_SHAPES}
     return [name for name in is_used if is_used[name] and getattr(layer, name)]
 
 
 def drawables(effect: Effect, meshes: Mapping[str, Mesh]) -> list[Drawable]:
-    """In drawing order. Equal settings give the same objects, so a part can be the key of a cache."""
+    """In drawing order. Equal settings give the same objects, so a drawable can be the key of a cache."""
     found = []
     for index, ancestry in effect.playing():
         line, layer = lineage(ancestry, meshes), ancestry[0]

@@ -45,7 +45,7 @@ def shape(layer: Layer, mesh: Mesh | None) -> Floats:
             outer = _arc(radius, layer.arc)
             inner = _arc(max(radius - layer.ring_width, 0) if layer.shape == "RING" else 0, layer.arc)
             ends = np.array([(outer[0, 0], inner[0, 0]), (outer[-1, 1], inner[-1, 1])])
-            return np.concatenate([outer, inner, ends[: 2 * (layer.arc < 6.28)]])
+            return np.concatenate([outer, inner, ends] if layer.arc < 6.28 else [outer, inner])
         case "LINE":
             return np.array([[(-layer.length / 2, 0, 0), (layer.length / 2, 0, 0)]])
         case "CURVE" | "MESH" if mesh:

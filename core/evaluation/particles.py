@@ -3,19 +3,25 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from .. import law
-from ..expressions.expr import Expr, vector
-from ..expressions.numpy_backend import Array, evaluate
+from ..expressions.arrays import Array
+from ..expressions.expr import Expr, Input, vector
+from ..expressions.numpy_backend import evaluate
 from ..history.track import AXES, COLUMNS
+from ..law import look
 from ..law.birth import transform
-from ..model.lineage import Lineage
-from ..schedule.births import ScheduleQuery, stride_for
+from ..law.inputs import INDEX, SpanInput, ViewValues
+from ..law.layer_inputs import LayerInput
+from ..model.lineage import Features, Lineage
+from ..schedule.births import stride_for
+from ..schedule.query import ScheduleQuery
 from ..schedule.spans import Spans
+from .compiled import particle
 from .drawables import Drawable
 
 MAX_PARTICLES = 20_000_000
@@ -29,7 +35,7 @@ class Particles:
 
     position: NDArray[np.float32]  # (n, 3)
     velocity: NDArray[np.float32]  # (n, 3)
-    size: NDArray[np.float32]  # (n,), the visible width in metres
+    size: NDArray[np.float32]  # (n,), the visible width in meters
     color: NDArray[np.float32]  # (n, 4), linear with straight alpha
     age: NDArray[np.float32]  # (n,), seconds
     layer: NDArray[np.int32]  # (n,), the position in the effect's list of layers
@@ -55,25 +61,25 @@ class Quads:
 
 
 def _where(
-    test: Expr, outputs: Sequence[Expr], lineage: Lineage, found: Spans, view: Any = None
+    test: Expr, outputs: Sequence[Expr], lineage: Lineage, found: Spans, view: ViewValues | None = None
 ) -> Iterator[tuple[int, list[Array]]]:
     """In chunks: how many particles pass the test, and the outputs for those, with a row for each."""
-    columns: dict[str, Array] = {}
+    columns: dict[Input, Array] = {}
     for begin in range(0, found.total, _CHUNK):
         number = np.arange(begin, min(begin + _CHUNK, found.total))
         span = np.searchsorted(found.first_number, number, "right") - 1
         rows = span[:1] if span[0] == span[-1] else span
 
-        def supply(scope: str, name: str, number: Array = number, rows: Array = rows) -> Any:
-            if scope == "span":
-                if name not in columns:
-                    columns[name] = found.column(name)
-                return columns[name][rows]
-            if scope == "particle":
-                return number - found.first_number[rows]
-            return lineage.value(name) if scope == "layer" else view[name]
+        def supply(given: Input, number: Array = number, rows: Array = rows) -> ArrayLike:
+            if isinstance(given, SpanInput):
+                if given not in columns:
+                    columns[given] = given.of(found)
+                return columns[given][rows]
+            if isinstance(given, LayerInput):
+                return given.of(lineage)
+            return number - found.first_number[rows] if given == INDEX else (view or {})[given.name]
 
-        values = evaluate([test, *outputs], supply, lineage.table)
+        values = evaluate([test, *outputs], supply)
         passed, *values = (np.broadcast_to(value, (*value.shape[:-1], len(number))) for value in values)
         count = int(passed.sum())
         yield count, [(value if count == len(number) else value.compress(passed, axis=-1)).T for value in values]
@@ -81,8 +87,8 @@ def _where(
 
 def _carried(position: Array, query: ScheduleQuery) -> Array:
     """The velocity that riding on the emitter gives to particles at these positions."""
-    segment = query.batch.segments.at(np.zeros(1, np.intp), query.now)
-    state, slope = query.batch.state_in(segment, query.now)[0], query.batch.slope[segment[0]]
+    piece = query.batch.pieces.at(np.zeros(1, np.intp), query.now)
+    state, slope = query.batch.state_in(piece, query.now)[0], query.batch.slope[piece[0]]
     turning = np.linalg.pinv(state[AXES].reshape(3, 3)) @ slope[AXES].reshape(3, 3)
     return state[COLUMNS.velocity] + (position - state[COLUMNS.origin]) @ turning
 
@@ -101,17 +107,24 @@ def _scheduled(
     return scheduled
 
 
+@lru_cache(maxsize=512)
+def _outputs(features: tuple[Features, ...], animated: bool) -> tuple[Expr, ...]:
+    """Whether a particle is alive, and then its values in the order of `Particles`."""
+    p = particle(features, animated)
+    width = look.size(p) * (p.layer.proportions.x if p.layer.use_proportions else 1)
+    return p.flight.alive, p.flight.position, p.flight.velocity, width, look.color(p), look.alpha(p), p.birth.age
+
+
 def particles(drawables: Sequence[Drawable], query: ScheduleQuery) -> Particles:
-    """The live particles of a cast of one."""
+    """The live particles of one emitter."""
     scheduled = _scheduled([drawable for drawable in drawables if not drawable.is_trail], query)
     out = Particles.empty(sum(found.total for _, found in scheduled))
     targets = (out.position, out.velocity, out.size, out.color[:, :3], out.color[:, 3], out.age)
     end = 0
     for drawable, found in scheduled:
-        each = law.particle(drawable.lineage.features, found.animated)
-        outputs = (each.position, each.velocity, each.size, each.color, each.alpha, each.age)
+        alive, *outputs = _outputs(drawable.lineage.features, found.animated)
         layer_start = end
-        for count, values in _where(each.alive, outputs, drawable.lineage, found):
+        for count, values in _where(alive, outputs, drawable.lineage, found):
             begin, end = end, end + count
             for target, value in zip(targets, values, strict=True):
                 target[begin:end] = value
@@ -121,13 +134,15 @@ def particles(drawables: Sequence[Drawable], query: ScheduleQuery) -> Particles:
     return Particles(**{name: array[:end] for name, array in vars(out).items()})
 
 
-def quads(drawables: Sequence[Drawable], query: ScheduleQuery | None, view: Any, most: float = math.inf) -> Quads:
-    """`view` has the values behind `law.inputs.VIEW`. A part with more than `most` gives an even subset."""
+def quads(
+    drawables: Sequence[Drawable], query: ScheduleQuery | None, view: ViewValues, most: float = math.inf
+) -> Quads:
+    """A drawable with more than `most` gives an even subset."""
     rows = [(np.empty((0, 4, 3), np.float32), np.empty((0, 4), np.float32), *(np.empty(0, kind) for kind in "fi?"))]
     for drawable, found in _scheduled(drawables, query, most) if query else ():
-        sprite = drawable.sprite(found.animated)
+        sprite = drawable.compiled(found.animated).sprite
         square = ((-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5))
-        corners = [sprite.centre + transform(sprite.axes, vector(x, y, x * y * drawable.is_strip)) for x, y in square]
+        corners = [sprite.center + transform(sprite.axes, vector(x, y, x * y * drawable.is_strip)) for x, y in square]
         outputs = (sprite.color, sprite.alpha, sprite.tile, *corners)
         for count, (rgb, alpha, tile, *points) in _where(sprite.shown, outputs, drawable.lineage, found, view):
             labels = np.full(count, drawable.index, np.int32), np.full(count, drawable.is_trail)
@@ -145,6 +160,6 @@ def live_count(drawable: Drawable, query: ScheduleQuery) -> Count:
     complete = drawable.spans(query)
     stride = stride_for(complete.total, _COUNTED)
     subset = complete if stride == 1 else drawable.spans(query, stride)
-    alive = law.particle(drawable.lineage.features, subset.animated).alive
+    alive = particle(drawable.lineage.features, subset.animated).flight.alive
     counted = sum(count for count, _ in _where(alive, (), drawable.lineage, subset))
     return Count(round(counted * complete.total / max(subset.total, 1)), stride == 1)

@@ -5,38 +5,33 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..expressions.arrays import Array
 from ..expressions.expr import TRUE, Expr, Kind, lift, scramble, variable, vector
-from ..expressions.numpy_backend import Array, evaluate
-from ..law import INDEX, forces, look, shapes, surface
+from ..expressions.numpy_backend import evaluate
+from ..history.track import CHANNELS, EmitterState
+from ..law import forces, look, pixel, shapes
 from ..law.birth import Birth
-from ..law.inputs import Settings
+from ..law.inputs import INDEX
+from ..law.layer_inputs import LayerInput, layer_inputs
 from ..law.motion import Motion
 from ..model.assets import Mesh
 from ..model.layer import Layer
 from ..model.lineage import Lineage
 from ..model.settings import Vector
 
-_AGE = variable("probe", "age")
-_AT_REST = {
-    "x_axis": vector(1, 0, 0),
-    "y_axis": vector(0, 1, 0),
-    "z_axis": vector(0, 0, 1),
-    "tint": vector(1, 1, 1),
-    **dict.fromkeys(("origin", "home", "velocity"), lift(0, Kind.VECTOR)),
-    **dict.fromkeys(("size", "speed", "life", "alpha", "scale"), lift(1)),
-}
-_BIRTH = Birth(TRUE, scramble(INDEX), _AGE, lift(0), _AT_REST)
+_AGE = variable("age")
+_AT_REST = EmitterState(*(vector(*each.at_rest) if each.is_vector else lift(each.at_rest[0]) for each in CHANNELS))
+_BIRTH = Birth(TRUE, scramble(INDEX.expr), _AGE, lift(0), _AT_REST, _AT_REST.origin, lift(1))
 
 
 class _Probe:
     def __init__(self, layer: Layer, shape: Mesh | None = None) -> None:
         self._lineage = Lineage((layer,), (shape,))
-        self.settings = Settings(self._lineage.features[0], 0)
+        self.settings = layer_inputs(self._lineage.features[0])
 
     def rows(self, outputs: Sequence[Expr], each: Array) -> list[Array]:
         """`each` is both the particles' numbers and their ages."""
-        line = self._lineage
-        values = evaluate(outputs, lambda scope, name: line.value(name) if scope == "layer" else each, line.table)
+        values = evaluate(outputs, lambda given: given.of(self._lineage) if isinstance(given, LayerInput) else each)
         return [np.broadcast_to(value, (*value.shape[:-1], len(each))).T.astype(float) for value in values]
 
 
@@ -70,11 +65,9 @@ def steady_acceleration(layer: Layer) -> Array:
     return probe.rows([forces.steady_acceleration(probe.settings, _BIRTH)], np.zeros(1))[0][0]
 
 
-def mask_pixels(mask: str, size: int = 128) -> Array:
+def mask_pixels(mask: pixel.Mask, size: int = 128) -> Array:
     """A mask as an image's alpha, top row first."""
     u, v = np.meshgrid((np.arange(size) + 0.5) / size, 1 - (np.arange(size) + 0.5) / size)
     places = np.column_stack([u.ravel(), v.ravel(), 0 * u.ravel()])
-    (alpha,) = evaluate(
-        [surface.coverage(mask, variable("probe", "uv", Kind.VECTOR))], lambda *_: places, lambda _: places
-    )
+    (alpha,) = evaluate([pixel.coverage(mask, variable("uv", Kind.VECTOR))], lambda _: places)
     return np.broadcast_to(alpha, size * size).reshape(size, size)

@@ -1,33 +1,60 @@
 """The expression type that the law is written in.
 
 Calling a law function builds a graph. Equal expressions are the same object, so a back end computes each one once,
-and whatever no output depends on is never computed.
+and whatever no output depends on is never computed. `operations.py` says how each back end runs each operation.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterable
+import math
+from collections.abc import Callable, Container, Hashable, Iterable
 from dataclasses import dataclass
-from enum import Enum
+from enum import Enum, auto
 from functools import cache, reduce
-from typing import Any, TypeAlias
+from typing import Literal, TypeAlias, cast
+
+Op = Literal[
+    "add", "subtract", "multiply", "divide", "minimum", "maximum", "absolute", "floor", "saturate", "smooth", "mix",
+    "sqrt", "exp", "log", "power", "sin", "cos", "atan2", "less", "both", "select",
+    "vector", "x", "y", "z", "dot", "cross", "length", "normalize",
+    "quotient", "to_float", "to_int", "scramble", "fraction",
+    "lookup", "ramp", "sample", "rgb", "alpha", "alias", "held", "assume", "monotonic", "multiply_add",
+]  # fmt: skip
+Structure = Literal["constant", "input", "parameter", "call", "result"]
 
 
 class Kind(Enum):
-    FLOAT = "float"
-    VECTOR = "vec3"
-    BOOL = "bool"
-    INT = "uint"  # 32 bits, wrapping
+    FLOAT = auto()
+    VECTOR = auto()
+    BOOL = auto()
+    INT = auto()  # 32 bits, wrapping
+    TABLE = auto()  # rows of vectors
+    TEXTURE = auto()
+    TEXEL = auto()  # a colour and its alpha
 
     __hash__ = object.__hash__  # Enum's own is written in Python, and every new expression is looked up by it
 
 
+@dataclass(frozen=True)
+class Input:
+    """A value that whoever runs a graph supplies. Subclasses say where it comes from; the name is only a label."""
+
+    name: str
+    kind: Kind
+
+    @property
+    def expr(self) -> Expr:
+        return node("input", self.kind, detail=self)
+
+
 @dataclass(frozen=True, eq=False, repr=False, slots=True)
 class Expr:
-    op: str
+    op: Op | Structure
     kind: Kind
     args: tuple[Expr, ...]
-    detail: Any  # a constant's value, an input's (scope, name), a component's axis, a call's function, or a name
+    detail: (
+        Hashable  # a constant's value, an input, a parameter's or a result's number, a function, or an alias's label
+    )
 
     def __add__(self, other: Value) -> Expr:
         return _arithmetic("add", self, other)
@@ -51,6 +78,7 @@ class Expr:
     __rmul__ = __mul__
 
     def __floordiv__(self, other: Expr) -> Expr:
+        """For integers below 2**31, or 2**24 in shader nodes."""
         return node("quotient", Kind.INT, (self, other))
 
     def __neg__(self) -> Expr:
@@ -60,39 +88,60 @@ class Expr:
         return reduce(Expr.__mul__, [self] * exponent)
 
     def __lt__(self, other: Value) -> Expr:
-        return node("less", Kind.BOOL, (self, lift(other)))
+        other = lift(other)
+        if self.op == other.op == "constant":
+            return TRUE if self.value < other.value else FALSE
+        return node("less", Kind.BOOL, (self, other))
 
     def __gt__(self, other: Value) -> Expr:
         return lift(other) < self
 
     def __and__(self, other: Expr) -> Expr:
-        return other if self is TRUE else node("both", Kind.BOOL, (self, other))
+        if self is TRUE or other is FALSE:
+            return other
+        return self if self is FALSE or other is TRUE else node("both", Kind.BOOL, (self, other))
 
     def __bool__(self) -> bool:
         raise TypeError("An expression has no value yet: use select() instead of `if`")
 
     @property
     def x(self) -> Expr:
-        return component(self, 0)
+        return self._component("x")
 
     @property
     def y(self) -> Expr:
-        return component(self, 1)
+        return self._component("y")
 
     @property
     def z(self) -> Expr:
-        return component(self, 2)
+        return self._component("z")
+
+    def _component(self, axis: Literal["x", "y", "z"]) -> Expr:
+        if self.op == "constant":
+            return lift(self.value)
+        return self.args["xyz".index(axis)] if self.op == "vector" else node(axis, Kind.FLOAT, (self,))
+
+    @property
+    def value(self) -> float:
+        """A constant's."""
+        return cast(float, self.detail)
+
+    @property
+    def number(self) -> int:
+        """A parameter's or a result's."""
+        return cast(int, self.detail)
+
+    @property
+    def input(self) -> Input:
+        return cast(Input, self.detail)
 
 
 Value: TypeAlias = Expr | float
 
-
-@cache
-def _interned(op: str, kind: Kind, args: tuple[Expr, ...], detail: Any) -> Expr:
-    return Expr(op, kind, args, detail)
+_interned = cache(Expr)
 
 
-def node(op: str, kind: Kind, args: tuple[Expr, ...] = (), detail: Any = None) -> Expr:
+def node(op: Op | Structure, kind: Kind, args: tuple[Expr, ...] = (), detail: Hashable = None) -> Expr:
     return _interned(op, kind, args, detail)
 
 
@@ -103,49 +152,48 @@ def lift(value: Value, kind: Kind = Kind.FLOAT) -> Expr:
     return node("constant", kind, detail=int(value) if kind is Kind.INT else float(value))
 
 
-def variable(scope: str, name: str, kind: Kind = Kind.FLOAT) -> Expr:
-    """A value that the back end supplies."""
-    return node("input", kind, detail=(scope, name))
+def variable(name: str, kind: Kind = Kind.FLOAT) -> Expr:
+    """An input that is known only by its name, for a small graph whose author also runs it."""
+    return Input(name, kind).expr
 
 
-TRUE = lift(0) < 1
+TRUE, FALSE = lift(1, Kind.BOOL), lift(0, Kind.BOOL)
 
 
-def _is(value: Expr, number: float) -> bool:
-    return value.op == "constant" and value.detail == number
+def is_constant(expr: Expr, value: float) -> bool:
+    return expr.op == "constant" and expr.detail == value
 
 
-def _arithmetic(op: str, left: Value, right: Value) -> Expr:
+def _arithmetic(op: Op, left: Value, right: Value) -> Expr:
     kinds = {value.kind for value in (left, right) if isinstance(value, Expr)}
     if Kind.INT in kinds and len(kinds) > 1:
         raise TypeError("Convert with to_float() before mixing integers and floats")
     scalar = Kind.INT if Kind.INT in kinds else Kind.FLOAT
     kind = Kind.VECTOR if Kind.VECTOR in kinds else scalar
     a, b = lift(left, scalar), lift(right, scalar)
-    if (op in ("multiply", "divide") and _is(a, 0)) or (op == "multiply" and _is(b, 0)):
+    if (op in ("multiply", "divide") and is_constant(a, 0)) or (op == "multiply" and is_constant(b, 0)):
         return lift(0, kind)
     neutral = 0 if op in ("add", "subtract") else 1
-    if _is(b, neutral) and a.kind is kind:
+    if is_constant(b, neutral) and a.kind is kind:
         return a
-    if op in ("add", "multiply") and _is(a, neutral) and b.kind is kind:
+    if op in ("add", "multiply") and is_constant(a, neutral) and b.kind is kind:
         return b
     return node(op, kind, (a, b))
 
 
 def vector(x: Value, y: Value, z: Value) -> Expr:
-    return node("vector", Kind.VECTOR, (lift(x), lift(y), lift(z)))
-
-
-def component(value: Expr, axis: int) -> Expr:
-    if value.op == "constant":
-        return lift(value.detail)
-    return value.args[axis] if value.op == "vector" else node("component", Kind.FLOAT, (value,), axis)
+    axes = lift(x), lift(y), lift(z)
+    if [each.op for each in axes] == ["x", "y", "z"] and axes[0].args == axes[1].args == axes[2].args:
+        return axes[0].args[0]
+    return node("vector", Kind.VECTOR, axes)
 
 
 def select(condition: Expr, if_true: Value, if_false: Value) -> Expr:
-    """Both sides are computed; the unused one may be NaN. They are both floats or both vectors."""
+    """Both sides are computed, and are both floats or both vectors. The unused one may be NaN, but in shader nodes."""
     a, b = lift(if_true), lift(if_false)
-    return a if a is b else node("select", a.kind, (condition, a, b))
+    if a is b or condition is TRUE:
+        return a
+    return b if condition is FALSE else node("select", a.kind, (condition, a, b))
 
 
 def minimum(a: Value, b: Value) -> Expr:
@@ -156,8 +204,26 @@ def maximum(a: Value, b: Value) -> Expr:
     return node("maximum", Kind.FLOAT, (lift(a), lift(b)))
 
 
+def absolute(x: Expr) -> Expr:
+    return node("absolute", Kind.FLOAT, (x,))
+
+
 def floor(x: Expr) -> Expr:
-    return node("floor", Kind.FLOAT, (x,))
+    return node("floor", x.kind, (x,))
+
+
+def saturate(x: Expr) -> Expr:
+    return node("saturate", Kind.FLOAT, (x,))
+
+
+def smooth(x: Expr) -> Expr:
+    """Eases from 0 to 1 as x does."""
+    return node("smooth", Kind.FLOAT, (x,))
+
+
+def mix(a: Expr, b: Expr, factor: Expr) -> Expr:
+    """Exactly `a` where it equals `b`. Vectors may have a factor for each axis."""
+    return a if a is b or is_constant(factor, 0) else node("mix", a.kind, (a, b, factor))
 
 
 def sqrt(x: Expr) -> Expr:
@@ -172,6 +238,11 @@ def log(x: Expr) -> Expr:
     return node("log", Kind.FLOAT, (x,))
 
 
+def power(base: Value, exponent: Value) -> Expr:
+    """For a base above zero."""
+    return node("power", Kind.FLOAT, (lift(base), lift(exponent)))
+
+
 def sin(x: Expr) -> Expr:
     return node("sin", x.kind, (x,))
 
@@ -180,12 +251,26 @@ def cos(x: Expr) -> Expr:
     return node("cos", x.kind, (x,))
 
 
+def atan2(y: Expr, x: Expr) -> Expr:
+    """From -pi to pi, and 0 at the origin."""
+    return node("atan2", Kind.FLOAT, (y, x))
+
+
 def dot(a: Expr, b: Expr) -> Expr:
-    return node("dot", Kind.FLOAT, (a, b))
+    return lift(0) if is_constant(a, 0) or is_constant(b, 0) else node("dot", Kind.FLOAT, (a, b))
 
 
 def cross(a: Expr, b: Expr) -> Expr:
-    return node("cross", Kind.VECTOR, (a, b))
+    return lift(0, Kind.VECTOR) if is_constant(a, 0) or is_constant(b, 0) else node("cross", Kind.VECTOR, (a, b))
+
+
+def length(v: Expr) -> Expr:
+    return node("length", Kind.FLOAT, (v,))
+
+
+def normalize(v: Expr) -> Expr:
+    """The zero vector stays zero."""
+    return node("normalize", Kind.VECTOR, (v,))
 
 
 def to_float(x: Expr) -> Expr:
@@ -198,16 +283,6 @@ def to_int(x: Expr) -> Expr:
     return node("to_int", Kind.INT, (x,))
 
 
-def alias(x: Expr, name: str) -> Expr:
-    """The same value as an expression of its own, so that a derivative can be taken with respect to this use alone."""
-    return node("alias", x.kind, (x,), name)
-
-
-def held(x: Expr) -> Expr:
-    """The same value, which derivatives treat as constant."""
-    return node("held", x.kind, (x,))
-
-
 def scramble(x: Expr) -> Expr:
     """The integer hash of `hashing.scramble`."""
     return node("scramble", Kind.INT, (x,))
@@ -218,36 +293,40 @@ def fraction(x: Expr) -> Expr:
     return node("fraction", Kind.FLOAT, (x,))
 
 
-def lookup(table: str, row: Expr) -> Expr:
-    """The vector in one row of a layer's table. `row` is rounded down, and must lie inside the table."""
-    return node("lookup", Kind.VECTOR, (row,), table)
+def lookup(table: Expr, row: Expr) -> Expr:
+    """The vector in one row. `row` is rounded down, and must lie inside the table."""
+    return node("lookup", Kind.VECTOR, (table, row))
 
 
-def saturate(x: Expr) -> Expr:
-    return minimum(maximum(x, 0), 1)
+def ramp(table: Expr, place: Expr, rows: int) -> Expr:
+    """A mix of the two nearest rows, where place 0 is the first and place 1 the last."""
+    return node("ramp", Kind.VECTOR, (table, place, lift(rows - 1)))
 
 
-def absolute(x: Expr) -> Expr:
-    return maximum(x, -x)
+def sample(texture: Expr, uv: Expr) -> tuple[Expr, Expr]:
+    """The filtered colour and alpha at a place."""
+    texel = node("sample", Kind.TEXEL, (texture, uv))
+    return node("rgb", Kind.VECTOR, (texel,)), node("alpha", Kind.FLOAT, (texel,))
 
 
-def smooth(x: Expr) -> Expr:
-    """Eases from 0 to 1 as x does."""
-    x = saturate(x)
-    return x * x * (3 - x * 2)
+def alias(x: Expr, label: Hashable) -> Expr:
+    """The same value as an expression of its own, so that a derivative can be taken with respect to this use alone."""
+    return node("alias", x.kind, (x,), label)
 
 
-def mix(a: Expr, b: Expr, factor: Expr) -> Expr:
-    return a + (b - a) * factor
+def held(x: Expr) -> Expr:
+    """The same value, which derivatives treat as constant."""
+    return node("held", x.kind, (x,))
 
 
-def length(v: Expr) -> Expr:
-    return sqrt(dot(v, v))
+def assume(x: Expr, low: float = -math.inf, high: float = math.inf) -> Expr:
+    """The same value, with a hint for bounds: it lies in this range wherever it matters."""
+    return node("assume", x.kind, (x, lift(max(low, -1e30)), lift(min(high, 1e30))))
 
 
-def normalize(v: Expr) -> Expr:
-    """The zero vector stays zero."""
-    return v * (1 / sqrt(maximum(dot(v, v), 1e-30)))
+def monotonic(x: Expr, argument: Expr) -> Expr:
+    """The same float, with a hint for bounds: it only rises or only falls with `argument`, and all else is exact."""
+    return node("monotonic", Kind.FLOAT, (x, argument))
 
 
 def in_order(outputs: Iterable[Expr], stop_at: Container[Expr] = ()) -> list[Expr]:
@@ -266,5 +345,5 @@ def substitute(outputs: Iterable[Expr], replace: Callable[[Expr], Expr]) -> list
     """Rebuilds a graph from its inputs up. `replace` is given each expression with its new arguments."""
     outputs, new = list(outputs), {}
     for expr in in_order(outputs):
-        new[expr] = replace(node(expr.op, expr.kind, tuple(new[arg] for arg in expr.args), expr.detail))
+        new[expr] = replace(node(expr.op, expr.kind, tuple([new[arg] for arg in expr.args]), expr.detail))
     return [new[output] for output in outputs]

@@ -1,4 +1,4 @@
-"""Calls in an expression graph, for a back end that pays for every operation that it writes out.
+"""Calls in an expression graph, so that a back end can write a formula out once and use it many times.
 
 A law function marked `@function` normally builds its expressions in place. Within `with_calls()` it gives the results
 of one call instead. Calls with equal bodies share one `Function`, whichever layer makes them.
@@ -11,7 +11,7 @@ from dataclasses import dataclass, is_dataclass
 from functools import cache, cached_property, wraps
 from typing import ParamSpec, TypeVar, cast
 
-from .expr import TRUE, Expr, Kind, in_order, node, substitute
+from .expr import Expr, Kind, in_order, node, substitute
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -21,7 +21,7 @@ _makes_calls = ContextVar("makes_calls", default=False)
 
 @dataclass(frozen=True, eq=False)
 class Function:
-    """Its results are expressions of its parameters. They may also read inputs and tables directly."""
+    """Its results are expressions of its parameters. Until it is `closed`, they may also read inputs directly."""
 
     name: str
     parameters: tuple[Expr, ...]
@@ -32,26 +32,34 @@ class Function:
         return contents(self.results)
 
 
+class Globals:
+    """A dataclass of inputs that a function reads for itself, and does not take as parameters."""
+
+
 _interned = cache(Function)
+
+
+def callee(call: Expr) -> Function:
+    return cast(Function, call.detail)
 
 
 def contents(outputs: Sequence[Expr]) -> frozenset[Expr]:
     """Everything that the outputs depend on, with the bodies of the functions that they call."""
     used = in_order(outputs)
-    return frozenset(used).union(*(each.detail.contents for each in used if each.op == "call"))
+    return frozenset(used).union(*(callee(each).contents for each in used if each.op == "call"))
 
 
 def parameter(number: int, kind: Kind) -> Expr:
     return node("parameter", kind, detail=number)
 
 
-def _is_fixed(expr: Expr) -> bool:
-    return expr.op == "constant" or expr is TRUE
+def with_arguments(body: Sequence[Expr], arguments: Sequence[Expr]) -> list[Expr]:
+    return substitute(body, lambda each: arguments[each.number] if each.op == "parameter" else each)
 
 
 def as_call(name: str, outputs: Sequence[Expr], arguments: Collection[Expr]) -> list[Expr]:
     """The same outputs, as the results of a function of those `arguments` that they depend on."""
-    computed = list(dict.fromkeys(each for each in outputs if each not in arguments and not _is_fixed(each)))
+    computed = list(dict.fromkeys(each for each in outputs if each not in arguments and each.op != "constant"))
     body: dict[Expr, Expr] = {}
     taken: list[Expr] = []
     for expr in in_order(computed, stop_at=arguments):
@@ -66,12 +74,15 @@ def as_call(name: str, outputs: Sequence[Expr], arguments: Collection[Expr]) -> 
     return [results.get(each, each) for each in outputs]
 
 
+def _is_record(value: object) -> bool:
+    return is_dataclass(value) and not isinstance(value, Globals)
+
+
 def _expressions(value: object) -> list[Expr]:
-    """Those in a tuple, list, dict or dataclass, at any depth."""
+    """Those in a tuple, list or dataclass, at any depth."""
     if isinstance(value, Expr):
         return [value]
-    members = vars(value) if is_dataclass(value) else value
-    members = list(members.values()) if isinstance(members, dict) else members
+    members = list(vars(value).values()) if _is_record(value) else value
     return [each for member in members for each in _expressions(member)] if isinstance(members, tuple | list) else []
 
 
@@ -80,9 +91,7 @@ def _replaced(value: object, new: dict[Expr, Expr]) -> object:
         return new[value]
     if isinstance(value, tuple | list):
         return type(value)(_replaced(each, new) for each in value)
-    if isinstance(value, dict):
-        return {name: _replaced(each, new) for name, each in value.items()}
-    if is_dataclass(value) and not isinstance(value, type):
+    if _is_record(value):
         return type(value)(**{name: _replaced(each, new) for name, each in vars(value).items()})
     return value
 
@@ -96,7 +105,7 @@ def function(formula: Callable[P, T]) -> Callable[P, T]:
         if not _makes_calls.get():
             return returned
         given = (*args, *options.values())
-        arguments = {each for each in _expressions(given) if not _is_fixed(each)}
+        arguments = {each for each in _expressions(given) if each.op != "constant"}
         arguments |= {each for each in given if isinstance(each, Expr)}
         outputs = _expressions(returned)
         results = as_call(formula.__name__.strip("_"), outputs, arguments)
@@ -116,7 +125,8 @@ def with_calls() -> Iterator[None]:
 
 @cache
 def _substituted(called: Function, replace: Callable[[Expr], Expr]) -> Function:
-    return _interned(called.name, called.parameters, tuple(substitute_throughout(called.results, replace)))
+    parameters = tuple(map(replace, called.parameters))
+    return _interned(called.name, parameters, tuple(substitute_throughout(called.results, replace)))
 
 
 def substitute_throughout(outputs: Sequence[Expr], replace: Callable[[Expr], Expr]) -> list[Expr]:
@@ -124,6 +134,49 @@ def substitute_throughout(outputs: Sequence[Expr], replace: Callable[[Expr], Exp
 
     def within(expr: Expr) -> Expr:
         is_call = expr.op == "call"
-        return node("call", expr.kind, expr.args, _substituted(expr.detail, replace)) if is_call else replace(expr)
+        return node("call", expr.kind, expr.args, _substituted(callee(expr), replace)) if is_call else replace(expr)
 
     return substitute(outputs, within)
+
+
+def rewritten(record: T, *replacements: Callable[[Expr], Expr]) -> T:
+    """A dataclass of expressions, after `substitute_throughout` with each replacement in turn."""
+    old = new = _expressions(record)
+    for replace in replacements:
+        new = substitute_throughout(new, replace)
+    return cast(T, _replaced(record, dict(zip(old, new, strict=True))))
+
+
+def inlined(outputs: Sequence[Expr], is_wanted: Callable[[Function], bool] = lambda _: True) -> list[Expr]:
+    """With the body of each wanted function in place of its calls."""
+
+    def inline(expr: Expr) -> Expr:
+        if expr.op != "result" or not is_wanted(called := callee(expr.args[0])):
+            return expr
+        return with_arguments(inlined([called.results[expr.number]], is_wanted), expr.args[0].args)[0]
+
+    return substitute(outputs, inline)
+
+
+@cache
+def _closure(called: Function) -> tuple[Function, tuple[Expr, ...]]:
+    results = closed(called.results)
+    inputs = [each for each in in_order(results) if each.op == "input"]
+    added = {each: parameter(number, each.kind) for number, each in enumerate(inputs, len(called.parameters))}
+    results = substitute(results, lambda each: added.get(each, each))
+    return _interned(called.name, (*called.parameters, *added.values()), tuple(results)), tuple(inputs)
+
+
+def closed(outputs: Sequence[Expr]) -> list[Expr]:
+    """The final form for a back end that makes calls: functions take the inputs that they read as parameters.
+
+    Marks that only derivatives and bounds need are dropped. Functions that differ only in these ways become one.
+    """
+
+    def close(expr: Expr) -> Expr:
+        if expr.op == "call":
+            called, inputs = _closure(callee(expr))
+            return node("call", expr.kind, (*expr.args, *inputs), called)
+        return expr.args[0] if expr.op in ("alias", "held", "assume", "monotonic") else expr
+
+    return substitute(outputs, close)

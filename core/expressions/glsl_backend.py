@@ -1,68 +1,72 @@
-"""Writes expressions as GLSL statements. Only numbers and names from our own source reach the text."""
+"""Writes expressions as GLSL. Only numbers and names from our own source reach the text.
 
-from collections.abc import Callable, Mapping
+The shader declares `table_row(table, row)` and `texture_at(texture, uv)` if the expressions look anything up.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import cast
 
 from . import hashing
-from .expr import Expr, Kind, in_order, variable
+from .expr import Expr, Kind, in_order
+from .functions import Function, callee, closed, substitute_throughout
+from .operations import expand, operation
 
-_ROUNDS = "".join(f"  x = (x ^ (x >> {shift}u)) * {factor}u;\n" for shift, factor in hashing.ROUNDS)
-PRELUDE = f"uint scramble(uint x)\n{{\n{_ROUNDS}  return x;\n}}\n"
-
-_TEMPLATES = {
-    "add": "{} + {}",
-    "subtract": "{} - {}",
-    "multiply": "{} * {}",
-    "divide": "{} / {}",
-    "quotient": "{} / {}",
-    "minimum": "min({}, {})",
-    "maximum": "max({}, {})",
-    "floor": "floor({})",
-    "sqrt": "sqrt({})",
-    "exp": "exp({})",
-    "log": "log({})",
-    "both": "{} && {}",
-    "alias": "{}",
-    "held": "{}",
-    "to_int": "uint(int({}))",
-    "sin": "sin({})",
-    "cos": "cos({})",
-    "less": "{} < {}",
-    "select": "{} ? {} : {}",
-    "vector": "vec3({}, {}, {})",
-    "dot": "dot({}, {})",
-    "cross": "cross({}, {})",
-    "to_float": "float(int({}))",
-    "scramble": "scramble({})",
-    "fraction": "float(int({} >> 8u)) * (1.0 / 16777216.0)",
+# A table is its first and last row among all the shader's tables, and a texture is its number.
+TYPES = {
+    Kind.FLOAT: "float",
+    Kind.VECTOR: "vec3",
+    Kind.BOOL: "bool",
+    Kind.INT: "uint",
+    Kind.TABLE: "vec3",
+    Kind.TEXTURE: "int",
+    Kind.TEXEL: "vec4",
 }
 
-
-def table_extent(name: str) -> Expr:
-    """The first and the last row of a table, among all the tables laid end to end."""
-    return variable("table", name, Kind.VECTOR)
+_ROUNDS = "".join(f"  x = (x ^ (x >> {shift}u)) * {factor}u;\n" for shift, factor in hashing.ROUNDS)
 
 
-def statements(outputs: Mapping[str, Expr], supply: Callable[[Expr], str]) -> str:
-    """Assigns each expression to the GLSL variable that it is listed under.
+class Writer:
+    """Writes one shader's statements, and gathers the functions that they call."""
 
-    `supply` gives an input's GLSL. A look-up calls `table_row(extent, row)`, with the input `table_extent(name)`.
-    """
-    names: dict[Expr, str] = {}
-    lines = []
-    for expr in in_order(outputs.values()):
-        args = [names[arg] for arg in expr.args]
-        match expr.op:
-            case "constant":
-                text = f"{expr.detail}u" if expr.kind is Kind.INT else f"{expr.kind.value}({expr.detail!r})"
-            case "input":
-                text = supply(expr)
-            case "component":
-                text = f"{args[0]}.{'xyz'[expr.detail]}"
-            case "lookup":
-                text = f"table_row({supply(table_extent(expr.detail))}, int({args[0]}))"
-            case op:
-                text = _TEMPLATES[op].format(*args)
-        names[expr] = f"v{len(names)}"
-        lines.append(f"  {expr.kind.value} {names[expr]} = {text};")
-    lines += [f"  {target} = {names[expr]};" for target, expr in outputs.items()]
-    return "\n".join(lines)
+    def __init__(self) -> None:
+        self._names: dict[Function, str] = {}
+        self.definitions = f"uint scramble(uint x)\n{{\n{_ROUNDS}  return x;\n}}\n"
+
+    def statements(self, outputs: Mapping[str, Expr]) -> str:
+        """Assigns each expression to the variable that it is listed under. An input's name is its GLSL."""
+        return self._body(list(outputs), closed(substitute_throughout(list(outputs.values()), expand)))
+
+    def _function(self, called: Function) -> str:
+        if called not in self._names:
+            targets = [f"result{number}" for number in range(len(called.results))]
+            body = self._body(targets, called.results)
+            self._names[called] = f"law{len(self._names)}_{called.name.replace(' ', '_')}"
+            parameters = [f"{TYPES[each.kind]} argument{each.number}" for each in called.parameters]
+            parameters += [f"out {TYPES[each.kind]} {name}" for name, each in zip(targets, called.results, strict=True)]
+            self.definitions += f"void {self._names[called]}({', '.join(parameters)})\n{body}\n"
+        return self._names[called]
+
+    def _body(self, targets: Sequence[str], outputs: Sequence[Expr]) -> str:
+        names: dict[Expr, str] = {}
+        lines = []
+        for expr in in_order(outputs):
+            args, names[expr] = [names[arg] for arg in expr.args], f"v{len(names)}"
+            match expr.op:
+                case "constant":
+                    names[expr] = f"{expr.value}u" if expr.kind is Kind.INT else f"{TYPES[expr.kind]}({expr.value!r})"
+                case "input":
+                    names[expr] = expr.input.name
+                case "parameter":
+                    names[expr] = f"argument{expr.number}"
+                case "result":
+                    names[expr] = f"{args[0]}_{expr.number}"
+                case "call":
+                    results = {f"{names[expr]}_{number}": each for number, each in enumerate(callee(expr).results)}
+                    lines += [f"  {TYPES[each.kind]} {name};" for name, each in results.items()]
+                    lines.append(f"  {self._function(callee(expr))}({', '.join([*args, *results])});")
+                case _:
+                    lines.append(
+                        f"  {TYPES[expr.kind]} {names[expr]} = {cast(str, operation(expr).glsl).format(*args)};"
+                    )
+        lines += [f"  {target} = {names[expr]};" for target, expr in zip(targets, outputs, strict=True)]
+        return "\n".join(["{", *lines, "}"])

@@ -5,66 +5,41 @@ A float is shaped (n,) and a vector (3, n), where n is 1 for a value that all pa
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import cast
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike
 
-from . import hashing
-from .expr import Expr, Kind, in_order
+from .arrays import Array
+from .expr import Expr, Input, Kind, in_order
+from .functions import closed, inlined, substitute_throughout
+from .operations import expand, operation
 
-Array = NDArray[Any]
-
-DTYPES = {Kind.FLOAT: np.float32, Kind.VECTOR: np.float32, Kind.INT: np.uint32}
-
-_OPERATIONS: dict[str, Callable[..., Array]] = {
-    "add": np.add,
-    "subtract": np.subtract,
-    "multiply": np.multiply,
-    "divide": np.divide,
-    "quotient": np.floor_divide,
-    "minimum": np.minimum,
-    "maximum": np.maximum,
-    "floor": np.floor,
-    "sqrt": np.sqrt,
-    "exp": np.exp,
-    "log": np.log,
-    "both": np.logical_and,
-    "alias": np.asarray,
-    "held": np.asarray,
-    "to_int": lambda x: x.astype(np.int32).astype(np.uint32),
-    "sin": np.sin,
-    "cos": np.cos,
-    "less": np.less,
-    "select": np.where,
-    "vector": lambda *axes: np.stack(np.broadcast_arrays(*axes)),
-    "dot": lambda a, b: (a * b).sum(axis=0),
-    "cross": lambda a, b: np.cross(a, b, axis=0),
-    "to_float": lambda x: x.astype(np.float32),
-    "scramble": hashing.scramble,
-    "fraction": lambda x: (x >> np.uint32(8)).astype(np.float32) * np.float32(2**-24),
-}
-
-_plan = lru_cache(maxsize=256)(in_order)
+_DTYPES = {Kind.INT: np.uint32, Kind.BOOL: np.bool_}
 
 
-def evaluate(outputs: Sequence[Expr], supply: Callable[[str, str], Any], table: Callable[[str], Array]) -> list[Array]:
-    """`supply(scope, name)` gives an input, either one value or an array with a row for each particle."""
+def apply(expr: Expr, args: Sequence[Array]) -> Array:
+    return cast(Callable[..., Array], operation(expr).numpy)(*args)
+
+
+@lru_cache(maxsize=256)
+def _plan(outputs: tuple[Expr, ...]) -> tuple[list[Expr], list[Expr]]:
+    flat = closed(inlined(substitute_throughout(outputs, expand)))
+    return flat, in_order(flat)
+
+
+def evaluate(outputs: Sequence[Expr], supply: Callable[[Input], ArrayLike]) -> list[Array]:
+    """`supply` gives one value, or an array with a row for each particle. A table or a texture is a whole array."""
+    outputs, steps = _plan(tuple(outputs))
     values: dict[Expr, Array] = {}
     with np.errstate(all="ignore"):  # dead particles and the unused side of a select may be NaN
-        for expr in _plan(tuple(outputs)):
-            args = [values[arg] for arg in expr.args]
-            match expr.op:
-                case "constant":
-                    value = np.full((3, 1) if expr.kind is Kind.VECTOR else 1, expr.detail, DTYPES[expr.kind])
-                case "input":
-                    value = np.asarray(supply(*expr.detail), DTYPES[expr.kind])
-                    value = np.ascontiguousarray(value.reshape(-1, 3).T if expr.kind is Kind.VECTOR else value)
-                case "component":
-                    value = args[0][expr.detail]
-                case "lookup":
-                    value = table(expr.detail).T.take(args[0].astype(np.intp), axis=1, mode="clip")
-                case op:
-                    value = _OPERATIONS[op](*args)
-            values[expr] = value
+        for expr in steps:
+            dtype, is_vector = _DTYPES.get(expr.kind, np.float32), expr.kind is Kind.VECTOR
+            if expr.op == "constant":
+                values[expr] = np.full((3, 1) if is_vector else 1, expr.value, dtype)
+            elif expr.op == "input":
+                value = np.asarray(supply(expr.input), dtype)
+                values[expr] = np.ascontiguousarray(value.reshape(-1, 3).T if is_vector else value)
+            else:
+                values[expr] = apply(expr, [values[arg] for arg in expr.args])
     return [values[output] for output in outputs]

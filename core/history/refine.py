@@ -13,7 +13,7 @@ from .track import AXES, COLUMNS, FACTORS, POSE, WIDTH, Floats, Indices, Track, 
 # Off centre, because an ease between two keys, or a whole turn, passes through the middle of its own chord.
 SPLIT = 0.382
 SHORTEST = 1 / 256  # of a frame
-POSITION_TOLERANCE = 5e-4  # metres, at the probe. The two pieces on either side of it stray a third as far.
+POSITION_TOLERANCE = 5e-4  # meters, at the probe. The two pieces on either side of it stray a third as far.
 RATIO_TOLERANCE = 2e-3
 
 ORIGIN, VELOCITY = COLUMNS.origin, COLUMNS.velocity
@@ -67,9 +67,9 @@ def refine(edges: Sequence[Floats], read: Callable[[Indices, Floats], Floats], f
             (a, at_a, early, before + after * is_straight[:, None], ~split),
             (probe, at_probe, late, after, ~split & ~is_straight),
         )
-        for start, state, slope, span, rows in pieces:
+        for start, state, slope, duration, rows in pieces:
             state, slope = state[rows], slope[rows] * fps
-            state[:, VELOCITY] = slope[:, ORIGIN] - (bend * span)[rows] * fps
+            state[:, VELOCITY] = slope[:, ORIGIN] - (bend * duration)[rows] * fps
             slope[:, VELOCITY] = 2 * bend[rows] * fps**2
             done.append((owner[rows], start[rows], state, slope))
 

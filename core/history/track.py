@@ -1,4 +1,4 @@
-"""An emitter's state over time, as straight segments."""
+"""An emitter's state over time, as straight pieces."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
@@ -66,7 +66,6 @@ COLUMNS = cast(EmitterState[slice, int], EmitterState(*(each.column for each in 
 AXES = slice(0, COLUMNS.z_axis.stop)
 POSE = slice(0, COLUMNS.origin.stop)
 FACTORS = slice(COLUMNS.tint.start, WIDTH)
-STATE = {each.name: each.column for each in CHANNELS}
 
 
 def scale_of(state: Floats) -> Floats:
@@ -77,10 +76,10 @@ def scale_of(state: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Track:
-    """Segment i covers `start[i] <= t < start[i + 1]`, in seconds, and the last one is sampled up to `end`.
+    """Piece i covers `start[i] <= t < start[i + 1]`, in seconds, and the last one is sampled up to `end`.
 
     Within it the state is `state[i] + slope[i] * (t - start[i])`. Neighbours need not meet: that is a jump. The first
-    and the last segment also stand for all earlier and later times.
+    and the last piece also stand for all earlier and later times.
     """
 
     start: Floats
@@ -111,13 +110,13 @@ class Track:
         return self.state[index] + self.slope[index] * (time - self.start[index])
 
     def between(self, begin: float, end: float) -> "Track":
-        """Both times lie on edges of segments."""
+        """Both times lie on edges of pieces."""
         rows = slice(*np.searchsorted(self.start, (begin, end)))
         return Track(self.start[rows], self.state[rows], self.slope[rows], end)
 
     @classmethod
-    def joined(cls, *parts: "Track") -> "Track":
+    def joined(cls, *tracks: "Track") -> "Track":
         start, state, slope = (
-            np.concatenate([getattr(part, name) for part in parts]) for name in ("start", "state", "slope")
+            np.concatenate([getattr(each, name) for each in tracks]) for name in ("start", "state", "slope")
         )
-        return cls(start, state, slope, parts[-1].end)
+        return cls(start, state, slope, tracks[-1].end)

@@ -3,13 +3,15 @@
 import math
 from collections.abc import Callable
 from functools import partial
+from typing import get_args
 
 from ..expressions.expr import Expr, cos, exp, maximum, minimum, select, sin, sqrt
+from ..model.menus import Easing
 
-Easing = Callable[[Expr], Expr]
+Formula = Callable[[Expr], Expr]
 
 
-def _power(exponent: int) -> Easing:
+def _power(exponent: int) -> Formula:
     return lambda t: t**exponent
 
 
@@ -42,11 +44,11 @@ def _bounce(t: Expr) -> Expr:
     return 1 - lowest
 
 
-def _out(ease_in: Easing) -> Easing:
+def _out(ease_in: Formula) -> Formula:
     return lambda t: 1 - ease_in(1 - t)
 
 
-def _in_out(ease_in: Easing) -> Easing:
+def _in_out(ease_in: Formula) -> Formula:
     def ease(t: Expr) -> Expr:
         early = t < 0.5
         half = ease_in(select(early, t, 1 - t) * 2) * 0.5
@@ -55,7 +57,7 @@ def _in_out(ease_in: Easing) -> Easing:
     return ease
 
 
-_FAMILIES: dict[str, Easing] = {
+_FAMILIES: dict[str, Formula] = {
     **{f"POWER{exponent}": _power(exponent) for exponent in (1, 2, 3, 4)},
     "QUAD": _power(2),
     "CUBIC": _power(3),
@@ -70,12 +72,20 @@ _FAMILIES: dict[str, Easing] = {
 }
 _IN_OUT_VARIANTS = {"ELASTIC": partial(_elastic, period=0.45), "BACK": partial(_back, overshoot=1.70158 * 1.525)}
 
-# A .blend file stores an easing as its position here: add new ones at the end.
-EASINGS: dict[str, Easing] = {"LINEAR": lambda t: t}
-for _name, _ease in _FAMILIES.items():
-    EASINGS[f"IN_{_name}"] = _ease
-    EASINGS[f"OUT_{_name}"] = _out(_ease)
-    EASINGS[f"IN_OUT_{_name}"] = _in_out(_IN_OUT_VARIANTS.get(_name, _ease))
+
+def _formula(name: Easing) -> Formula:
+    direction, _, family = name.rpartition("_")
+    match direction:
+        case "IN":
+            return _FAMILIES[family]
+        case "OUT":
+            return _out(_FAMILIES[family])
+        case "IN_OUT":
+            return _in_out(_IN_OUT_VARIANTS.get(family, _FAMILIES[family]))
+    return lambda t: t
+
+
+EASINGS: dict[Easing, Formula] = {name: _formula(name) for name in get_args(Easing)}
 
 
 def overshoots(name: str) -> bool:

@@ -1,55 +1,67 @@
 """Sub-emitters. A child's birth is its parent's law, evaluated at the age of the event."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from ..expressions.expr import Expr, Kind, alias, floor, lift, maximum, minimum, scramble, to_float, to_int, variable
+from ..expressions.expr import Expr, alias, floor, lift, maximum, minimum, scramble, to_float, to_int
 from ..expressions.hashing import GOLDEN
+from ..history.track import EmitterState
+from ..model.menus import Emission
 from . import look
 from .birth import Birth, born
-from .inputs import Settings
+from .inputs import CHILDREN_PER_PARENT
+from .layer_inputs import LayerInputs
 from .motion import Motion
 
 _SLACK = 4e-6  # seconds by which an event that is meant to fall on a frame may miss it
 
 
-def descend(layers: Sequence[Settings], animated: bool, index: Expr) -> Motion:
+def descend(layers: Sequence[LayerInputs], animated: bool, index: Expr) -> Motion:
     """The particle with this number among those of `layers[0]`, whose ancestors follow it in the list."""
     layer, *ancestors = layers
     if not ancestors:
         return Motion.of(layer, born(layer, animated, index))
-    children_per_parent = variable("span", f"brood.{layer.generation}", Kind.INT)
-    parent_index = index // children_per_parent
+    siblings = CHILDREN_PER_PARENT[layer.generation].expr
+    parent_index = index // siblings
     return Motion.of(
         layer,
         _child(
             layer,
             descend(ancestors, animated, parent_index),
-            index - parent_index * children_per_parent,
-            children_per_parent,
+            index - parent_index * siblings,
+            siblings,
         ),
     )
 
 
-def _child(layer: Settings, parent: Motion, member: Expr, children_per_parent: Expr) -> Birth:
+def _child(layer: LayerInputs, parent: Motion, member: Expr, siblings: Expr) -> Birth:
     elapsed = parent.birth.age - layer.delay
     last_age = parent.flight.last_age
     exists = parent.birth.exists & (last_age > 0)
     if layer.emission == "PATH":
-        # The brood is the latest few of an endless row of children: only as many as can be alive.
+        # A parent has an endless row of children, and these are the latest few: only as many as can be alive.
         newest = floor(minimum(elapsed + _SLACK, last_age - _SLACK) * layer.rate)
-        number = newest + 1 + to_float(member) - to_float(children_per_parent)
+        number = newest + 1 + to_float(member) - to_float(siblings)
         exists &= number > -0.5
         event, member = number / maximum(layer.rate, 1e-9), to_int(maximum(number, 0))
     else:
-        event = {"BIRTH": lift(0), "DEATH": last_age, "BOUNCE": parent.flight.impact_age}[layer.emission]
+        events: dict[Emission, Expr] = {"BIRTH": lift(0), "DEATH": last_age, "BOUNCE": parent.flight.impact_age}
+        event = events[layer.emission]
         exists &= event < elapsed + _SLACK
 
     then = parent.aged(minimum(maximum(event, 0), last_age))
-    emitter = dict(parent.birth.emitter) | {"origin": then.flight.position, "velocity": then.flight.velocity}
-    if layer.inherit_color:
-        emitter["tint"] = look.hue(then)
-    if layer.inherit_size:
-        emitter["size"] = look.born_size(then)
-    identity = scramble(scramble(parent.birth.identity + layer.integer("seed")) + member * GOLDEN)
-    moment = parent.birth.moment + event + layer.delay
-    return Birth(exists, identity, alias(maximum(elapsed - event, 0), "age"), moment, emitter)
+    identity = scramble(scramble(parent.birth.identity + layer.seed) + member * GOLDEN)
+    age, phase = alias(maximum(elapsed - event, 0), "age"), parent.birth.phase + event + layer.delay
+    return Birth(exists, identity, age, phase, as_emitter(layer, then), parent.birth.home, parent.birth.scale)
+
+
+def as_emitter(layer: LayerInputs, parent: Motion) -> EmitterState[Expr, Expr]:
+    """What a layer's particles take from their parent."""
+    own = parent.birth.emitter
+    return replace(
+        own,
+        origin=parent.flight.position,
+        velocity=parent.flight.velocity,
+        tint=look.hue(parent) if layer.inherit_color else own.tint,
+        size=look.born_size(parent) if layer.inherit_size else own.size,
+    )

@@ -3,28 +3,28 @@
 import math
 from dataclasses import dataclass
 
-from ..expressions.expr import Expr, absolute, exp, floor, length, log, maximum, minimum, select, sqrt
+from ..expressions.expr import Expr, absolute, exp, floor, length, log, maximum, minimum, power, select, sqrt
 from ..expressions.functions import function
 from .birth import Birth
 from .forces import coast, fall
-from .inputs import Settings
+from .layer_inputs import LayerInputs
 
 NEVER = 1e6  # seconds
-_LAST_BOUNCE = math.log(0.01)  # bouncing ends once it has slowed to this part of the impact's speed
+_LAST_BOUNCE = math.log(0.01)  # bouncing ends once it has slowed to this fraction of the impact's speed
 
 
-def level(layer: Settings, birth: Birth) -> Expr:
+def level(layer: LayerInputs, birth: Birth) -> Expr:
     """The plane's Z."""
     if layer.ground_space == "WORLD":
         return layer.ground_height
-    return birth.emitter["home"].z + layer.ground_height * birth.scale
+    return birth.home.z + layer.ground_height * birth.scale
 
 
 @dataclass(frozen=True)
 class Drop:
-    """The vertical part of a flight, until it first hits the ground."""
+    """The vertical component of a flight, until it first hits the ground."""
 
-    layer: Settings
+    layer: LayerInputs
     start: Expr
     speed: Expr
     acceleration: Expr
@@ -35,8 +35,8 @@ class Drop:
 
     @function
     def velocity(self, t: Expr) -> Expr:
-        kept = exp(-self.layer.drag * t) if self.layer.use_drag else 1
-        return self.speed * kept + self.acceleration * coast(self.layer, t)
+        decay = exp(-self.layer.drag * t) if self.layer.use_drag else 1
+        return self.speed * decay + self.acceleration * coast(self.layer, t)
 
     @function
     def impact_time(self) -> Expr:
@@ -63,27 +63,31 @@ class Rebound:
     moving: Expr  # how much of the time since the impact it has been in motion
 
 
-@function
-def rebound(layer: Settings, birth: Birth, drop: Drop, impact: Expr, sideways: Expr, since: Expr) -> Rebound:
-    """Each bounce is a parabola e times as long as the last, so their number and their sum are a geometric series."""
+def first_bounce(layer: LayerInputs, birth: Birth, drop: Drop, impact: Expr) -> tuple[Expr, Expr, Expr]:
+    """The particle's restitution, its upward speed after the impact, and the pull that brings it down again."""
     e = maximum(birth.between("restitution", *layer.restitution), 1e-3)
-    kept = maximum(1 - layer.friction, 1e-6)
-    g = maximum(-drop.acceleration, 1e-4)
-    up = maximum(-drop.velocity(impact), 1e-6) * e
+    return e, maximum(-drop.velocity(impact), 1e-6) * e, maximum(-drop.acceleration, 1e-4)
+
+
+@function
+def rebound(layer: LayerInputs, birth: Birth, drop: Drop, impact: Expr, sideways: Expr, since: Expr) -> Rebound:
+    """Each bounce is a parabola e times as long as the last, so their number and their sum are a geometric series."""
+    e, up, g = first_bounce(layer, birth, drop, impact)
+    retained = maximum(1 - layer.friction, 1e-6)
     first = 2 * up / g
 
     def series(ratio: Expr, terms: Expr) -> Expr:
-        return first * (1 - exp(log(ratio) * terms)) / (1 - ratio)
+        return first * (1 - power(ratio, terms)) / (1 - ratio)
 
     bounces = floor(_LAST_BOUNCE / log(e)) + 1
     airborne = minimum(since, series(e, bounces))
     done = minimum(maximum(floor(log(maximum(1 - airborne * (1 - e) / first, 1e-9)) / log(e)), 0), bounces - 1)
     t = airborne - series(e, done)
     is_bouncing = since < series(e, bounces)
-    height = select(is_bouncing, up * exp(log(e) * done) * t - g * t * t * 0.5, 0)
+    height = select(is_bouncing, up * power(e, done) * t - g * t * t * 0.5, 0)
 
-    pace = exp(log(kept) * (done + 1))
+    pace = power(retained, done + 1)
     stopping = maximum(length(sideways) * pace / maximum(layer.friction * g, 1e-9), 1e-9)
     sliding = minimum(since - airborne, stopping)
-    slid = kept * series(e * kept, done) + pace * (t + sliding * (1 - sliding / (2 * stopping)))
+    slid = retained * series(e * retained, done) + pace * (t + sliding * (1 - sliding / (2 * stopping)))
     return Rebound(height, slid, airborne + sliding)

@@ -1,55 +1,117 @@
-"""What the law is given, besides its span: a layer's settings and the view. Each back end supplies these by name."""
+"""What the law is given besides a layer's settings: a particle's number, its span, its emitter's track and the view.
 
-from dataclasses import dataclass
-from typing import Any
+Each input says how its value is found, so a back end packs and supplies whichever ones a graph reads.
+"""
 
-from ..expressions.expr import Expr, Kind, floor, lookup, minimum, mix, normalize, saturate, variable
-from ..expressions.functions import function
-from ..model.curves import CURVE_SAMPLES
-from ..model.layer import Layer
-from ..model.lineage import Switches
-from ..model.settings import XYZ, Number, declared
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from operator import attrgetter
 
+import numpy as np
+from numpy.typing import ArrayLike
 
-class Settings:
-    """A layer as the law sees it.
+from ..expressions.arrays import Array
+from ..expressions.expr import Expr, Input, Kind, mix, normalize
+from ..expressions.functions import Globals, function
+from ..history.track import CHANNELS, Channel, Track
+from ..model.limits import MAX_GENERATIONS
+from ..schedule.spans import Spans
 
-    A checkbox or a menu is its plain value, a number or a vector is an expression, a range is a pair of expressions,
-    and a palette is its number of colours.
-    """
-
-    def __init__(self, switches: Switches, generation: int) -> None:
-        self.__dict__.update(switches)
-        self.generation = generation
-
-    def __getattr__(self, name: str) -> Any:
-        setting, _ = declared(Layer)[name]
-        parts = setting.components if isinstance(setting, Number) else ()
-        name = f"{self.generation}.{name}"
-        if parts == XYZ:
-            return variable("layer", name, Kind.VECTOR)
-        if parts:
-            return tuple(variable("layer", f"{name}.{index}") for index in range(len(parts)))
-        return variable("layer", name)
-
-    is_ribbon = Layer.is_ribbon
-
-    def integer(self, name: str) -> Expr:
-        return variable("layer", f"{self.generation}.{name}", Kind.INT)
-
-    def row(self, table: str, row: Expr) -> Expr:
-        return lookup(f"{self.generation}.{table}", row)
-
-    @function
-    def sampled(self, table: str, progress: Expr) -> Expr:
-        """A curve's or a ramp's value, between its two nearest samples."""
-        place = saturate(progress) * (CURVE_SAMPLES - 1)
-        row = minimum(floor(place), CURVE_SAMPLES - 2)
-        return mix(self.row(table, row), self.row(table, row + 1), place - row)
+INDEX = Input("index", Kind.INT)  # of a particle within its span
+MOST_BEHIND = 2
 
 
 @dataclass(frozen=True)
-class View:
+class SpanInput(Input):
+    """A value for each span. With `behind`, it is for the particles born that many before, which a ribbon joins."""
+
+    reader: Callable[[Spans], Array] = field(compare=False, repr=False)
+    behind: int = 0
+
+    def of(self, spans: Spans) -> Array:
+        return self.reader(spans.behind[self.behind - 1] if self.behind else spans)
+
+    def earlier(self, behind: int) -> "SpanInput":
+        return replace(self, behind=behind)
+
+
+def span_input(name: str, reader: Callable[[Spans], Array], kind: Kind = Kind.FLOAT) -> SpanInput:
+    return SpanInput(name, kind, reader)
+
+
+def _children(generation: int) -> SpanInput:
+    def reader(spans: Spans) -> Array:
+        return np.full(len(spans.ticks), spans.children_per_parent[generation])
+
+    return span_input(f"children per parent {generation}", reader, Kind.INT)
+
+
+# See `Spans` for what these mean.
+SERIAL = span_input("serial", lambda spans: spans.serial, Kind.INT)
+SERIAL_STEP = span_input("serial step", lambda spans: spans.serial_step, Kind.INT)
+GROUP = span_input("group", lambda spans: spans.group, Kind.INT)
+AGE = span_input("age", lambda spans: spans.age)
+LAG = span_input("lag", lambda spans: np.asarray(spans.lag))
+INTERVAL = span_input("interval", lambda spans: spans.interval)
+PHASE = span_input("phase", lambda spans: spans.since_play % spans.cycle)
+CYCLE = span_input("cycle", lambda spans: np.full(len(spans.ticks), spans.cycle))
+PLAY_RANDOM = span_input("play random", lambda spans: spans.play_random)
+LINKS = span_input("links", lambda spans: np.asarray(spans.links))
+CHILDREN_PER_PARENT = tuple(map(_children, range(MAX_GENERATIONS - 1)))
+
+# For a back end that holds the tracks, and finds each span's place in them.
+PIECE = span_input("piece", lambda spans: spans.piece)
+PER_TICK = span_input("per tick", lambda spans: spans.per_tick)
+
+
+@dataclass(frozen=True)
+class TrackInput(Input):
+    """A value for each piece of a track."""
+
+    reader: Callable[[Track], Array] = field(compare=False, repr=False)
+
+
+def track_input(channel: Channel, is_slope: bool = False) -> TrackInput:
+    """A channel's value at the start of each piece, or its slope."""
+    rows, kind = attrgetter("slope" if is_slope else "state"), Kind.VECTOR if channel.is_vector else Kind.FLOAT
+    name = f"{channel.name} slope" if is_slope else channel.name
+    return TrackInput(name, kind, lambda track: rows(track)[:, channel.column])
+
+
+TRACK_STATE = {channel: track_input(channel) for channel in CHANNELS}
+TRACK_SLOPE = {channel: track_input(channel, is_slope=True) for channel in CHANNELS}
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChannelInput(SpanInput):
+    """One channel of the emitter's state at a span's first birth, its slope there, or its value now."""
+
+    channel: Channel
+    is_slope: bool = False
+    is_now: bool = False
+
+    @classmethod
+    def at_birth(cls, channel: Channel, is_slope: bool = False) -> "ChannelInput":
+        own, rows = (TRACK_SLOPE if is_slope else TRACK_STATE)[channel], attrgetter("slope" if is_slope else "state")
+        return cls(own.name, own.kind, lambda spans: rows(spans)[:, channel.column], channel=channel, is_slope=is_slope)
+
+    @classmethod
+    def now(cls, channel: Channel) -> "ChannelInput":
+        kind = TRACK_STATE[channel].kind
+        return cls(
+            f"{channel.name} now", kind, lambda spans: spans.present[:, channel.column], channel=channel, is_now=True
+        )
+
+
+ViewValues = Mapping[str, ArrayLike]  # by the names of `View`'s fields
+
+
+class ViewInput(Input):
+    pass
+
+
+@dataclass(frozen=True)
+class View(Globals):
     eye: Expr
     back: Expr  # the view's Z axis
     up: Expr
@@ -62,8 +124,8 @@ class View:
 
 
 VIEW = View(
-    variable("view", "eye", Kind.VECTOR),
-    variable("view", "back", Kind.VECTOR),
-    variable("view", "up", Kind.VECTOR),
-    variable("view", "perspective"),
+    ViewInput("eye", Kind.VECTOR).expr,
+    ViewInput("back", Kind.VECTOR).expr,
+    ViewInput("up", Kind.VECTOR).expr,
+    ViewInput("perspective", Kind.FLOAT).expr,
 )

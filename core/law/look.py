@@ -15,17 +15,17 @@ def fade(eased: Expr, in_until: Expr, out_from: Expr) -> Expr:
     return select(x < in_until, smooth(x / in_until), 1) * smooth((1.01 - x) / (1.01 - out_from))
 
 
-def _part(value: Expr, low: Expr, high: Expr) -> Expr:
+def _how_far(value: Expr, low: Expr, high: Expr) -> Expr:
     """How far a value is from `low` to `high`. With no gap between them, it is a step."""
     return (value - low) / select((high - low) ** 2 < 1e-12, 1e-6, high - low)
 
 
-def _by_speed(p: Motion, table: str, speeds: tuple[Expr, Expr]) -> Expr:
-    return p.layer.sampled(table, _part(length(p.flight.velocity) / p.birth.scale, *speeds))
+def _by_speed(p: Motion, speeds: tuple[Expr, Expr]) -> Expr:
+    return _how_far(length(p.flight.velocity) / p.birth.scale, *speeds)
 
 
 def born_size(p: Motion) -> Expr:
-    return p.birth.between("size", *p.layer.size) * p.birth.emitter["size"]
+    return p.birth.between("size", *p.layer.size) * p.birth.emitter.size
 
 
 @function
@@ -34,9 +34,9 @@ def size(p: Motion) -> Expr:
     if layer.use_size_fade:
         width *= fade(p.life.eased, *layer.size_fade)
     if layer.use_size_curve:
-        width *= maximum(layer.sampled("size_curve", p.life.progress).x, 0)
+        width *= maximum(layer.size_curve.at(p.life.progress), 0)
     if layer.use_size_by_speed:
-        width *= maximum(_by_speed(p, "speed_size_curve", layer.size_speeds).x, 0)
+        width *= maximum(layer.speed_size_curve.at(_by_speed(p, layer.size_speeds)), 0)
     return width
 
 
@@ -44,14 +44,14 @@ def size(p: Motion) -> Expr:
 def hue(p: Motion) -> Expr:
     """The colour before the intensity."""
     layer = p.layer
-    rgb = layer.row("colors", p.birth.random("color") * layer.colors)
+    rgb = layer.colors.pick(p.birth.random("color"))
     if layer.use_end_colors:
-        rgb = mix(rgb, layer.row("end_colors", p.birth.random("end_color") * layer.end_colors), saturate(p.life.eased))
+        rgb = mix(rgb, layer.end_colors.pick(p.birth.random("end_color")), saturate(p.life.eased))
     if layer.use_color_ramp:
-        rgb *= layer.sampled("color_ramp", p.life.progress)
+        rgb *= layer.color_ramp.at(p.life.progress)
     if layer.use_color_by_speed:
-        rgb *= _by_speed(p, "speed_ramp", layer.color_speeds)
-    return rgb * p.birth.emitter["tint"]
+        rgb *= layer.speed_ramp.at(_by_speed(p, layer.color_speeds))
+    return rgb * p.birth.emitter.tint
 
 
 @function
@@ -61,15 +61,15 @@ def color(p: Motion) -> Expr:
 
 @function
 def alpha(p: Motion, twinkling: bool = True) -> Expr:
-    layer, opacity = p.layer, p.layer.alpha * p.birth.emitter["alpha"]
+    layer, opacity = p.layer, p.layer.alpha * p.birth.emitter.alpha
     if layer.use_alpha_fade:
         opacity *= fade(p.life.eased, *layer.alpha_fade)
     if layer.use_alpha_curve:
-        opacity *= layer.sampled("alpha_curve", p.life.progress).x
+        opacity *= layer.alpha_curve.at(p.life.progress)
     if layer.use_color_ramp:
-        opacity *= layer.sampled("color_ramp.alpha", p.life.progress).x
+        opacity *= layer.color_ramp.alpha.at(p.life.progress)
     if layer.use_color_by_speed:
-        opacity *= _by_speed(p, "speed_ramp.alpha", layer.color_speeds).x
+        opacity *= layer.speed_ramp.alpha.at(_by_speed(p, layer.color_speeds))
     if layer.use_twinkle and twinkling:
         turns = p.birth.between("twinkle", *layer.twinkle_rate) * p.birth.age + p.birth.random("twinkle.phase")
         opacity *= 1 - layer.twinkle * (0.5 + sin(turns * math.tau) * 0.5)
@@ -79,7 +79,7 @@ def alpha(p: Motion, twinkling: bool = True) -> Expr:
 @function
 def near_camera(p: Motion, position: Expr) -> Expr:
     """The factor on alpha that depends on the view."""
-    return smooth(_part(length(position - VIEW.eye), *p.layer.camera_fade)) if p.layer.use_camera_fade else lift(1)
+    return smooth(_how_far(length(position - VIEW.eye), *p.layer.camera_fade)) if p.layer.use_camera_fade else lift(1)
 
 
 @function
@@ -88,12 +88,12 @@ def tile(p: Motion) -> Expr:
     layer = p.layer
     if not layer.use_flipbook:
         return lift(0)
-    anywhere = floor(p.birth.random("tile") * layer.tiles)
+    anywhere = floor(p.birth.random("tile") * layer.tile_count)
     if layer.flipbook_mode == "RANDOM":
         return anywhere
     if layer.flipbook_mode == "LIFE":
-        place = minimum(saturate(p.life.progress) * layer.tiles + 1e-4, layer.tiles - 1)
+        place = minimum(saturate(p.life.progress) * layer.tile_count + 1e-4, layer.tile_count - 1)
     else:
         place = p.life.clock * layer.flipbook_rate + 1e-4 + (anywhere if layer.flipbook_mode == "RANDOM_RATE" else 0)
-        place -= floor(place / layer.tiles) * layer.tiles
+        place -= floor(place / layer.tile_count) * layer.tile_count
     return place if layer.use_tile_blend else floor(place)

@@ -3,20 +3,20 @@
 from dataclasses import dataclass, replace
 
 from ..expressions.derivative import derivative
-from ..expressions.expr import Expr, alias, dot, held, lift, minimum, select, vector
+from ..expressions.expr import Expr, alias, assume, dot, held, lift, maximum, minimum, select, vector
 from ..expressions.functions import function
 from . import forces, ground, shapes
 from .birth import Birth, transform
 from .easing import EASINGS
-from .inputs import Settings
+from .layer_inputs import LayerInputs
 
 
 @dataclass(frozen=True)
 class Life:
-    span: Expr  # seconds
+    lifetime: Expr  # seconds
     speed: Expr
     clock: Expr  # the age or, with a negative speed, the time left
-    progress: Expr  # the clock as a part of the life
+    progress: Expr  # the clock as a fraction of the life
     eased: Expr
 
 
@@ -25,7 +25,7 @@ class Flight:
     position: Expr
     velocity: Expr
     pace: Expr  # the velocity along the clock, without the easing: what a stretched sprite follows
-    heading: Expr  # the same direction, kept when it has come to rest
+    heading: Expr  # the same direction, which stays when it has come to rest
     active: Expr  # the clock, stopped when it has come to rest on the ground
     alive: Expr
     impact_age: Expr
@@ -33,20 +33,20 @@ class Flight:
 
 
 @function
-def live(layer: Settings, birth: Birth) -> Life:
-    span = birth.between("life", *layer.life) * birth.emitter["life"]
-    speed = birth.between("speed", *layer.speed) * birth.emitter["speed"]
-    clock = select(speed < 0, span - birth.age, birth.age)
-    progress = clock / span
-    return Life(span, speed, clock, progress, EASINGS[layer.easing](progress))
+def live(layer: LayerInputs, birth: Birth) -> Life:
+    lifetime = birth.between("life", *layer.life) * birth.emitter.life
+    speed = birth.between("speed", *layer.speed) * birth.emitter.speed
+    clock = assume(select(speed < 0, lifetime - birth.age, birth.age), 0)
+    progress = assume(clock / lifetime, 0, 1)
+    return Life(lifetime, speed, clock, progress, EASINGS[layer.easing](progress))
 
 
-def _in_air(layer: Settings, birth: Birth, t: Expr, pushes: list[tuple[Expr, Expr]]) -> Expr:
+def _in_air(layer: LayerInputs, birth: Birth, t: Expr, pushes: list[tuple[Expr, Expr]]) -> Expr:
     """The position at a time. Each push is a velocity at birth, and how long it has been carrying the particle."""
     start = shapes.start_position(layer, birth)
     acceleration = forces.steady_acceleration(layer, birth)
     if layer.use_attraction:
-        point = birth.emitter["origin"] + transform(birth.axes, layer.attraction_point)
+        point = birth.emitter.origin + transform(birth.axes, layer.attraction_point)
         acceleration += (point - start) * layer.attraction
 
     def response(time: Expr) -> tuple[Expr, Expr]:
@@ -57,11 +57,7 @@ def _in_air(layer: Settings, birth: Birth, t: Expr, pushes: list[tuple[Expr, Exp
     position = start + acceleration * response(t)[1]
     for velocity, time in pushes:
         position += velocity * response(time)[0]
-    if layer.use_orbit:
-        position = forces.orbit(layer, birth, position, t)
-    if layer.use_turbulence:
-        position = forces.turbulence(layer, birth, position, t)
-    return position
+    return forces.displaced(layer, birth, position, t)
 
 
 @function
@@ -69,21 +65,27 @@ def _heading(pace: Expr, last: Expr) -> Expr:
     return select(dot(pace, pace) > 1e-10, pace, last)
 
 
+def _velocities(layer: LayerInputs, birth: Birth, life: Life) -> tuple[Expr, Expr]:
+    """At birth: the particle's own, and what it takes from its emitter."""
+    return shapes.direction(layer, birth) * life.speed, birth.emitter.velocity * layer.inherit_velocity
+
+
 @function
-def fly(layer: Settings, birth: Birth, life: Life) -> Flight:
-    launch = shapes.direction(layer, birth) * life.speed
-    inherited = birth.emitter["velocity"] * layer.inherit_velocity
+def fly(layer: LayerInputs, birth: Birth, life: Life) -> Flight:
+    launch, inherited = _velocities(layer, birth, life)
     if layer.use_ground:
         return _over_ground(layer, birth, life, launch + inherited)
     uneased = position = _in_air(layer, birth, life.clock, [(launch, life.clock), (inherited, birth.age)])
     if layer.easing != "LINEAR":
-        position = _in_air(layer, birth, life.clock, [(launch, life.span * life.eased), (inherited, birth.age)])
+        position = _in_air(layer, birth, life.clock, [(launch, life.lifetime * life.eased), (inherited, birth.age)])
     pace = derivative(uneased, birth.age) * select(life.speed < 0, -1, 1)
-    velocity, alive = derivative(position, birth.age), birth.age < life.span
-    return Flight(position, velocity, pace, _heading(pace, launch), life.clock, alive, lift(ground.NEVER), life.span)
+    velocity, alive = derivative(position, birth.age), birth.age < life.lifetime
+    return Flight(
+        position, velocity, pace, _heading(pace, launch), life.clock, alive, lift(ground.NEVER), life.lifetime
+    )
 
 
-def _over_ground(layer: Settings, birth: Birth, life: Life, launch: Expr) -> Flight:
+def _over_ground(layer: LayerInputs, birth: Birth, life: Life, launch: Expr) -> Flight:
     """The time of impact has a formula only while the height does, so here the other forces act sideways alone."""
     floor = ground.level(layer, birth)
     start = shapes.start_position(layer, birth).z - floor
@@ -91,13 +93,13 @@ def _over_ground(layer: Settings, birth: Birth, life: Life, launch: Expr) -> Fli
     impact = drop.impact_time()
     is_reversed = life.speed < 0
     t = alias(minimum(life.clock, impact), "flight")
-    free = _in_air(layer, birth.aged(select(is_reversed, life.span - t, t)), t, [(launch, t)])
+    free = _in_air(layer, birth.aged(select(is_reversed, life.lifetime - t, t)), t, [(launch, t)])
     position, active, heading = vector(free.x, free.y, floor + drop.height(t)), life.clock, launch
-    alive, last_age = birth.age < life.span, life.span
+    alive, last_age = birth.age < life.lifetime, life.lifetime
 
     if layer.on_ground == "DIE":
         alive &= life.clock < impact
-        last_age = select(is_reversed, life.span, minimum(life.span, impact))
+        last_age = select(is_reversed, life.lifetime, minimum(life.lifetime, impact))
     else:
         sideways = held(derivative(free, t) * vector(1, 1, 0))
         after = ground.rebound(layer, birth, drop, impact, sideways, life.clock - t)
@@ -107,21 +109,48 @@ def _over_ground(layer: Settings, birth: Birth, life: Life, launch: Expr) -> Fli
 
     velocity = derivative(position, birth.age)
     pace = velocity * select(is_reversed, -1, 1)
-    impact_age = select(impact < life.span, select(is_reversed, life.span - impact, impact), ground.NEVER)
+    impact_age = select(impact < life.lifetime, select(is_reversed, life.lifetime - impact, impact), ground.NEVER)
     return Flight(position, velocity, pace, _heading(pace, heading), active, alive, impact_age, last_age)
+
+
+def with_any_impact(p: "Motion") -> "Motion":
+    """A hint for bounds, which cannot follow the search for an impact.
+
+    This particle lands at its present age, wherever it is, and is then anywhere that its bounces could take it. Over a
+    whole life, that covers every real flight.
+    """
+    layer, birth, life = p.layer, p.birth, p.life
+    if not layer.use_ground:
+        return p
+    own, inherited = _velocities(layer, birth, life)
+    launch, t = own + inherited, life.clock
+    drop = ground.Drop(
+        layer, shapes.start_position(layer, birth).z, launch.z, forces.steady_acceleration(layer, birth).z
+    )
+    free = _in_air(layer, birth, t, [(launch, t)])
+    position = vector(free.x, free.y, drop.height(t))
+    velocity = derivative(position, birth.age)
+    pace = velocity * select(life.speed < 0, -1, 1)
+    if layer.on_ground == "BOUNCE":
+        _, up, g = ground.first_bounce(layer, birth, drop, t)
+        left, some = maximum(life.lifetime - t, 0), birth.random("any")
+        slid = forces.coast(layer, left)
+        position += vector(pace.x * slid, pace.y * slid, minimum(up * up / (2 * g), up * left)) * some
+        velocity = pace = pace * (some * 2 - 1)
+    return replace(p, flight=replace(p.flight, position=position, velocity=velocity, pace=pace))
 
 
 @dataclass(frozen=True)
 class Motion:
     """One particle at one age."""
 
-    layer: Settings
+    layer: LayerInputs
     birth: Birth
     life: Life
     flight: Flight
 
     @classmethod
-    def of(cls, layer: Settings, birth: Birth) -> "Motion":
+    def of(cls, layer: LayerInputs, birth: Birth) -> "Motion":
         life = live(layer, birth)
         flight = fly(layer, birth, life)
         return cls(layer, birth, life, replace(flight, alive=birth.exists & flight.alive))

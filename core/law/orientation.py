@@ -39,6 +39,11 @@ def across(along: Expr, position: Expr) -> Expr:
     return normalize(select(dot(side, side) > 1e-10, side, cross(VIEW.up, toward)))
 
 
+def stretch(p: Motion) -> Expr:
+    """The factor on a stretched sprite's length."""
+    return 1 + length(p.flight.pace) / p.birth.scale * p.layer.stretch
+
+
 def _plane(p: Motion) -> tuple[Expr, Expr]:
     """A sprite's right and up, before its own rotation."""
     position, toward = p.flight.position, VIEW.toward(p.flight.position)
@@ -49,7 +54,7 @@ def _plane(p: Motion) -> tuple[Expr, Expr]:
             return across(UP, position), UP
         case "STRETCHED":
             right = across(p.flight.heading, position)
-            return right, cross(toward, right) * (1 + length(p.flight.pace) / p.birth.scale * p.layer.stretch)
+            return right, cross(toward, right) * stretch(p)
     right = normalize(cross(VIEW.up, toward))
     return right, cross(toward, right)
 

@@ -1,14 +1,20 @@
 """Lets the law pick an even point on a mesh or a curve with a fixed number of look-ups."""
 
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..model.assets import Mesh
 
-# An element is a triangle or an edge. Its rows: (chance, alias, 0), three corners, and its normal or its direction.
-ROWS_PER_ELEMENT = 5
+
+class ShapeTables(NamedTuple):
+    """An element is a triangle, or an edge whose second end is given twice."""
+
+    aliases: NDArray[np.float32]  # each element's chance and alias
+    corners: NDArray[np.float32]  # three rows for each
+    normals: NDArray[np.float32]  # or an edge's direction
 
 
 def _aliases(weights: NDArray[np.float64]) -> tuple[list[float], list[int]]:
@@ -27,7 +33,7 @@ def _aliases(weights: NDArray[np.float64]) -> tuple[list[float], list[int]]:
 
 
 @lru_cache(maxsize=16)
-def shape_table(mesh: Mesh | None, by_length: bool) -> NDArray[np.float32]:
+def shape_tables(mesh: Mesh | None, by_length: bool) -> ShapeTables:
     """A mesh with nothing to fill, or no mesh, is one point that faces up."""
     if mesh is not None:
         corners = mesh.vertices[mesh.edges[:, [0, 1, 1]] if by_length else mesh.triangles].astype(np.float64)
@@ -35,8 +41,8 @@ def shape_table(mesh: Mesh | None, by_length: bool) -> NDArray[np.float32]:
         normals = side if by_length else np.cross(side, corners[:, 2] - corners[:, 0])
         weights = np.linalg.norm(normals, axis=1)
         if (used := weights > 0).any():
-            table = np.zeros((used.sum(), ROWS_PER_ELEMENT, 3), np.float32)
-            table[:, 0, 0], table[:, 0, 1] = _aliases(weights[used])
-            table[:, 1:4], table[:, 4] = corners[used], normals[used] / weights[used, None]
-            return table.reshape(-1, 3)
-    return np.array([(1, 0, 0), *[(0, 0, 0)] * 3, (0, 0, 1)], np.float32)
+            aliases = np.zeros((used.sum(), 3), np.float32)
+            aliases[:, 0], aliases[:, 1] = _aliases(weights[used])
+            normals = normals[used] / weights[used, None]
+            return ShapeTables(aliases, corners[used].reshape(-1, 3).astype(np.float32), normals.astype(np.float32))
+    return ShapeTables(*(np.array(rows, np.float32) for rows in ([(1, 0, 0)], [(0, 0, 0)] * 3, [(0, 0, 1)])))

@@ -6,25 +6,26 @@ from collections.abc import Callable
 from ..expressions.expr import (
     Expr,
     Kind,
+    assume,
     cos,
     cross,
     dot,
-    exp,
     floor,
     lift,
-    log,
+    lookup,
     maximum,
     mix,
     normalize,
+    power,
     select,
     sin,
     sqrt,
     vector,
 )
 from ..expressions.functions import function
+from ..model.menus import Shape
 from .birth import Birth, transform
-from .inputs import Settings
-from .shape_table import ROWS_PER_ELEMENT
+from .layer_inputs import LayerInputs
 
 UP = vector(0, 0, 1)
 
@@ -39,18 +40,20 @@ def _around(angle: Expr, radius: Expr | float, z: Expr | float) -> Expr:
 def _on_cap(birth: Birth, purpose: str, depth: Expr | float) -> Expr:
     """A direction within `depth` of the top of the unit sphere. Equal heights of a sphere have equal areas."""
     drop = birth.random(f"{purpose}.height") * depth
-    return _around(birth.random(f"{purpose}.angle") * math.tau, sqrt(maximum(drop * (2 - drop), 0)), 1 - drop)
+    return _around(
+        birth.random(f"{purpose}.angle") * math.tau, sqrt(maximum(assume(drop * (2 - drop), high=1), 0)), 1 - drop
+    )
 
 
 def _cube_root(x: Expr) -> Expr:
-    return exp(log(maximum(x, 1e-12)) * (1 / 3))
+    return power(maximum(x, 1e-12), 1 / 3)
 
 
-def _point(_layer: Settings, _birth: Birth) -> Spot:
+def _point(_layer: LayerInputs, _birth: Birth) -> Spot:
     return lift(0, Kind.VECTOR), UP
 
 
-def _box(layer: Settings, birth: Birth) -> Spot:
+def _box(layer: LayerInputs, birth: Birth) -> Spot:
     size = layer.volume
     inside = birth.between("position", size * -0.5, size * 0.5)
     if not layer.use_surface:
@@ -58,16 +61,16 @@ def _box(layer: Settings, birth: Birth) -> Spot:
     across_x, across_y, across_z = size.y * size.z, size.x * size.z, size.x * size.y
     pick = birth.random("face") * (across_x + across_y + across_z)
     axis = select(pick < across_x, vector(1, 0, 0), select(pick < across_x + across_y, vector(0, 1, 0), UP))
-    normal = axis * select(birth.random("side") < 0.5, -1, 1)
-    return inside - inside * axis + normal * size * 0.5, normal
+    side = select(birth.random("side") < 0.5, -1, 1)
+    return mix(inside, size * (side * 0.5), axis), axis * side
 
 
-def _sphere(layer: Settings, birth: Birth) -> Spot:
+def _sphere(layer: LayerInputs, birth: Birth) -> Spot:
     normal = _on_cap(birth, "shape", 2 if layer.shape == "SPHERE" else 1)
     return normal * (layer.radius * (1 if layer.use_surface else _cube_root(birth.random("depth")))), normal
 
 
-def _cone(layer: Settings, birth: Birth) -> Spot:
+def _cone(layer: LayerInputs, birth: Birth) -> Spot:
     angle = birth.random("shape.angle") * math.tau
     along = (sqrt if layer.use_surface else _cube_root)(birth.random("depth"))
     out = 1 if layer.use_surface else sqrt(birth.random("shape.radius"))
@@ -76,29 +79,31 @@ def _cone(layer: Settings, birth: Birth) -> Spot:
     )
 
 
-def _disc(layer: Settings, birth: Birth) -> Spot:
+def _disc(layer: LayerInputs, birth: Birth) -> Spot:
     inner = maximum(layer.radius - layer.ring_width, 0) if layer.shape == "RING" else lift(0)
     radius = sqrt(birth.between("shape.radius", inner * inner, layer.radius * layer.radius))
     return _around(birth.random("shape.angle") * layer.arc, radius, 0), UP
 
 
-def _line(layer: Settings, birth: Birth) -> Spot:
+def _line(layer: LayerInputs, birth: Birth) -> Spot:
     return vector((birth.random("position.x") - 0.5) * layer.length, 0, 0), UP
 
 
-def _object(layer: Settings, birth: Birth) -> Spot:
+def _object(layer: LayerInputs, birth: Birth) -> Spot:
     """See `shape_table`."""
-    element = floor(birth.random("element") * layer.shape_object)
-    entry = layer.row("shape_object", element * ROWS_PER_ELEMENT)
-    first = select(birth.random("alias") < entry.x, element, entry.y) * ROWS_PER_ELEMENT
-    a, b, c, normal = (layer.row("shape_object", first + row) for row in (1, 2, 3, 4))
+    tables = layer.shape_object
+    drawn = floor(birth.random("element") * tables.elements)
+    entry = lookup(tables.aliases, drawn)
+    element = select(birth.random("alias") < entry.x, drawn, entry.y)
+    a, b, c = (lookup(tables.corners, element * 3 + corner) for corner in range(3))
+    normal = lookup(tables.normals, element)
     along = birth.random("position.x")
     if layer.shape == "CURVE":
         return mix(a, b, along), normal
     return mix(a, mix(b, c, birth.random("position.y")), sqrt(along)), normal
 
 
-_SHAPES: dict[str, Callable[[Settings, Birth], Spot]] = {
+_SHAPES: dict[Shape, Callable[[LayerInputs, Birth], Spot]] = {
     "POINT": _point,
     "BOX": _box,
     "SPHERE": _sphere,
@@ -112,12 +117,12 @@ _SHAPES: dict[str, Callable[[Settings, Birth], Spot]] = {
 }
 
 
-def middle(layer: Settings, birth: Birth) -> Expr:
-    return birth.emitter["origin"] + transform(birth.axes, layer.offset)
+def middle(layer: LayerInputs, birth: Birth) -> Expr:
+    return birth.emitter.origin + transform(birth.axes, layer.offset)
 
 
 @function
-def start_position(layer: Settings, birth: Birth) -> Expr:
+def start_position(layer: LayerInputs, birth: Birth) -> Expr:
     point, _ = _SHAPES[layer.shape](layer, birth)
     return middle(layer, birth) + birth.to_world(point, layer.local_volume)
 
@@ -130,7 +135,7 @@ def square_to(axis: Expr) -> Expr:
 
 
 @function
-def direction(layer: Settings, birth: Birth) -> Expr:
+def direction(layer: LayerInputs, birth: Birth) -> Expr:
     """In world space, and as long as the emitter's scale makes it."""
     if layer.direction_mode == "RANGE":
         aim = normalize(birth.between("direction", layer.direction_min, layer.direction_max))
@@ -143,4 +148,4 @@ def direction(layer: Settings, birth: Birth) -> Expr:
         aim = select(dot(point, point) > 1e-20, normalize(point), _on_cap(birth, "direction", 2))
         aim = -aim if layer.direction_mode == "INWARD" else aim
     across = square_to(aim)
-    return birth.to_world(transform((across, cross(aim, across), aim), scatter), layer.local_volume)
+    return birth.to_world(assume(transform((across, cross(aim, across), aim), scatter), -1, 1), layer.local_volume)

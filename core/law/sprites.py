@@ -1,36 +1,68 @@
 """What is drawn for a particle: its own quad or mesh, or one segment of a trail or a ribbon."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 
-from ..expressions.expr import Expr, Kind, dot, length, lift, maximum, normalize, select, to_float, variable, vector
+from ..expressions.expr import (
+    Expr,
+    Input,
+    Kind,
+    dot,
+    length,
+    lift,
+    maximum,
+    normalize,
+    select,
+    to_float,
+    vector,
+)
 from ..expressions.functions import function
 from . import look
 from .birth import Axes, born, transform
-from .inputs import VIEW, Settings
+from .inputs import LINKS, MOST_BEHIND, VIEW
+from .layer_inputs import LayerInputs
 from .motion import Motion
 from .orientation import across, orient
 
 
 @dataclass(frozen=True, eq=False)
 class Sprite:
-    """A vertex (x, y, z) of its shape is drawn at `centre + transform(axes, (x, y, z))`.
+    """A vertex (x, y, z) of its shape is drawn at `center + transform(axes, (x, y, z))`.
 
     A segment's quad has z = xy, so its third axis lets the two ends differ in width and direction.
     """
 
     shown: Expr
-    centre: Expr
+    center: Expr
     axes: Axes
     color: Expr
     alpha: Expr
     tile: Expr
-    v_range: tuple[Expr, Expr]  # the part of the texture's height that it shows
+    v_range: tuple[Expr, Expr]  # the stretch of the texture's height that it shows
     particle: Motion
 
 
-def _seen(p: Motion, shown: Expr, centre: Expr, axes: Axes, alpha: Expr, v_range: tuple[Expr, Expr]) -> Sprite:
-    alpha *= look.near_camera(p, centre)
-    return Sprite(shown & (alpha > 0), centre, axes, look.color(p), alpha, look.tile(p), v_range, p)
+@dataclass(frozen=True)
+class SpriteOutput(Input):
+    """One of a sprite's values, as it is stored for whatever draws the sprite."""
+
+    of: Callable[[Sprite], Expr] = field(compare=False, repr=False)
+
+
+CENTER = SpriteOutput("center", Kind.VECTOR, lambda sprite: sprite.center)
+X_AXIS = SpriteOutput("x_axis", Kind.VECTOR, lambda sprite: sprite.axes[0])
+Y_AXIS = SpriteOutput("y_axis", Kind.VECTOR, lambda sprite: sprite.axes[1])
+Z_AXIS = SpriteOutput("z_axis", Kind.VECTOR, lambda sprite: sprite.axes[2])
+V_BOTTOM = SpriteOutput("v_bottom", Kind.FLOAT, lambda sprite: sprite.v_range[0])
+V_TOP = SpriteOutput("v_top", Kind.FLOAT, lambda sprite: sprite.v_range[1])
+COLOR = SpriteOutput("color", Kind.VECTOR, lambda sprite: sprite.color)
+ALPHA = SpriteOutput("alpha", Kind.FLOAT, lambda sprite: sprite.alpha)
+TILE = SpriteOutput("tile", Kind.FLOAT, lambda sprite: sprite.tile)
+
+
+def _seen(p: Motion, shown: Expr, center: Expr, axes: Axes, alpha: Expr, v_range: tuple[Expr, Expr]) -> Sprite:
+    alpha *= look.near_camera(p, center)
+    return Sprite(shown & (alpha > 0), center, axes, look.color(p), alpha, look.tile(p), v_range, p)
 
 
 @function
@@ -39,16 +71,16 @@ def _sized(axes: Axes, size: Expr) -> Axes:
 
 
 @function
-def _proportioned(layer: Settings, centre: Expr, axes: Axes) -> tuple[Expr, Axes]:
+def _proportioned(layer: LayerInputs, center: Expr, axes: Axes) -> tuple[Expr, Axes]:
     axes = axes[0] * layer.proportions.x, axes[1] * layer.proportions.y, axes[2] * layer.proportions.z
-    return centre - transform(axes, layer.pivot), axes
+    return center - transform(axes, layer.pivot), axes
 
 
 def body(p: Motion) -> Sprite:
-    centre, axes = p.flight.position, _sized(orient(p), look.size(p))
+    center, axes = p.flight.position, _sized(orient(p), look.size(p))
     if p.layer.use_proportions:
-        centre, axes = _proportioned(p.layer, centre, axes)
-    return _seen(p, p.flight.alive, centre, axes, look.alpha(p), (lift(0), lift(1)))
+        center, axes = _proportioned(p.layer, center, axes)
+    return _seen(p, p.flight.alive, center, axes, look.alpha(p), (lift(0), lift(1)))
 
 
 @function
@@ -64,33 +96,35 @@ def _segment(points: list[Expr], widths: list[Expr], has_third: Expr) -> tuple[E
 def trail(p: Motion, segment: Expr) -> Sprite:
     """Counted from the head. The trail tapers, and reaches back no further than the birth."""
     layer = p.layer
-    parts = [(to_float(segment) + step) / layer.trail_segments for step in range(3)]
-    ages = [p.birth.age - part * layer.trail_length for part in parts]
+    places = [(to_float(segment) + step) / layer.trail_segments for step in range(3)]
+    ages = [p.birth.age - place * layer.trail_length for place in places]
     points = [p.aged(maximum(age, 0)).flight.position for age in ages]
     width = look.size(p) * layer.trail_width
-    centre, axes = _segment(points, [width * (1 - part * 0.7) for part in parts[:2]], ages[1] > 0)
+    center, axes = _segment(points, [width * (1 - place * 0.7) for place in places[:2]], ages[1] > 0)
     alpha = look.alpha(p, twinkling=False) * layer.trail_alpha
-    return _seen(p, p.flight.alive & (ages[0] > 0), centre, axes, alpha, (1 - parts[1], 1 - parts[0]))
+    return _seen(p, p.flight.alive & (ages[0] > 0), center, axes, alpha, (1 - places[1], 1 - places[0]))
 
 
-def ribbon(layer: Settings, animated: bool, index: Expr) -> Sprite:
+def ribbon(layer: LayerInputs, animated: bool, index: Expr) -> Sprite:
     """From the particle born before this one, to this one."""
-    front, rear, third = chain = [Motion.of(layer, born(layer, animated, index, behind)) for behind in range(3)]
-    links = variable("span", "links", Kind.FLOAT)
+    front, rear, third = chain = [
+        Motion.of(layer, born(layer, animated, index, behind)) for behind in range(MOST_BEHIND + 1)
+    ]
+    links = LINKS.expr
     points = [each.flight.position for each in chain]
-    centre, axes = _segment(points, [look.size(front), look.size(rear)], (links > 1.5) & third.flight.alive)
+    center, axes = _segment(points, [look.size(front), look.size(rear)], (links > 1.5) & third.flight.alive)
     shown = front.flight.alive & rear.flight.alive & (links > 0.5)
     alpha = (look.alpha(front) + look.alpha(rear)) * 0.5
-    return _seen(front, shown, centre, axes, alpha, (1 - rear.life.progress, 1 - front.life.progress))
+    return _seen(front, shown, center, axes, alpha, (1 - rear.life.progress, 1 - front.life.progress))
 
 
 @function
 def swept(sprite: Sprite, travel: Expr) -> Sprite:
     """Motion blur for a renderer that has none of its own: drawn out over `travel`, and that much fainter."""
-    toward = VIEW.toward(sprite.centre)
+    toward = VIEW.toward(sprite.center)
     travel -= toward * dot(travel, toward)
     way = normalize(travel)
     x, y, z = (dot(axis, way) for axis in sprite.axes)
     growth = length(travel) / maximum(length(vector(x, y, z)), 1e-9)
-    a, b, c = (axis + way * (part * growth) for axis, part in zip(sprite.axes, (x, y, z), strict=True))
+    a, b, c = (axis + way * (share * growth) for axis, share in zip(sprite.axes, (x, y, z), strict=True))
     return replace(sprite, axes=(a, b, c), alpha=sprite.alpha / (1 + growth))

@@ -1,28 +1,24 @@
-"""Everything that the law needs to know about one layer: it, its ancestors, and the shapes that they fill."""
+"""A layer with its ancestors, and the meshes that they emit from: all that its particles depend on in an effect."""
 
-from collections.abc import Mapping
+import itertools
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-from ..law.shape_table import ROWS_PER_ELEMENT, shape_table
 from .assets import Mesh
-from .curves import CURVE_SAMPLES
-from .layer import Layer, tile_count
-from .settings import MAX_COLORS, Choice, CurveSetting, Palette, RampSetting, Toggle, declared
+from .layer import Layer
+from .menus import OBJECT_SHAPES
+from .settings import Choice, Toggle, declared
 
-Switches = tuple[tuple[str, Any], ...]
+# A layer's checkboxes and menus, by name. The law is specialised on them, and on no number.
+Features = tuple[tuple[str, bool | str], ...]
 
-_DECLARED = declared(Layer)
-_SWITCHES = tuple(name for name, (setting, _) in _DECLARED.items() if isinstance(setting, Choice | Toggle))
+_FEATURES = tuple(name for name, (setting, _) in declared(Layer).items() if isinstance(setting, Choice | Toggle))
 
 
 @dataclass(frozen=True, eq=False)
 class Lineage:
-    """Inputs and tables are named "generation.setting", where generation 0 is the layer and 1 its parent."""
+    """Generation 0 is the layer itself, 1 is its parent, and so on."""
 
     layers: tuple[Layer, ...]
     shapes: tuple[Mesh | None, ...]
@@ -36,39 +32,19 @@ class Lineage:
         return self.layers[-1]
 
     @cached_property
-    def features(self) -> tuple[Switches, ...]:
-        """The checkboxes and menus, on which the law is specialised. No number is among them."""
-        return tuple(tuple((name, getattr(layer, name)) for name in _SWITCHES) for layer in self.layers)
-
-    def value(self, name: str) -> Any:
-        """The value behind one of the law's layer inputs. A palette or a shape object gives its length."""
-        generation, setting, *part = name.split(".")
-        layer = self.layers[int(generation)]
-        value = getattr(layer, setting)
-        if setting == "shape_object":
-            return len(self.table(name)) // ROWS_PER_ELEMENT
-        if setting == "tiles":
-            return tile_count(layer)
-        if isinstance(_DECLARED[setting][0], Palette):
-            return min(max(len(value), 1), MAX_COLORS)
-        return value[int(part[0])] if part else value
-
-    def table(self, name: str) -> NDArray[np.float32]:
-        """Rows of vectors. A ramp's alpha is the table "generation.setting.alpha"."""
-        generation, setting, *part = name.split(".")
-        layer = self.layers[int(generation)]
-        if setting == "shape_object":
-            return shape_table(self.shapes[int(generation)], layer.shape == "CURVE")
-        return _table(setting, getattr(layer, setting), bool(part))
+    def features(self) -> tuple[Features, ...]:
+        return tuple(tuple((name, getattr(layer, name)) for name in _FEATURES) for layer in self.layers)
 
 
-@lru_cache(maxsize=1024)
-def _table(name: str, value: Any, is_alpha: bool) -> NDArray[np.float32]:
-    setting = _DECLARED[name][0]
-    if isinstance(setting, CurveSetting | RampSetting):
-        samples = np.array(value.samples, np.float32).reshape(CURVE_SAMPLES, -1)
-        return np.broadcast_to(samples[:, 3:] if is_alpha else samples[:, :3], (CURVE_SAMPLES, 3)).copy()
-    return np.array(value[:MAX_COLORS] or [(1, 1, 1)], np.float32)
+def longest_life(layers: Sequence[Layer]) -> tuple[float, float]:
+    """How long after a birth in the last layer its descendants in the first can live.
+
+    It is in two terms: the lives, which the emitter's factor multiplies, and the delays, which it does not.
+    """
+    lives = max(layers[0].life) + sum(
+        max(parent.life) for child, parent in itertools.pairwise(layers) if child.emission != "BIRTH"
+    )
+    return lives, sum(child.delay for child in layers[:-1])
 
 
 _interned = lru_cache(maxsize=1024)(Lineage)
@@ -76,5 +52,5 @@ _interned = lru_cache(maxsize=1024)(Lineage)
 
 def lineage(ancestry: tuple[Layer, ...], meshes: Mapping[str, Mesh]) -> Lineage:
     """Equal settings give the same object, so it can be the key of a cache."""
-    shapes = (meshes.get(layer.shape_object) if layer.shape in ("CURVE", "MESH") else None for layer in ancestry)
+    shapes = (meshes.get(layer.shape_object) if layer.shape in OBJECT_SHAPES else None for layer in ancestry)
     return _interned(ancestry, tuple(shapes))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from ..model.effect import Effect
-from .births import longest
+from ..model.lineage import longest_life
 from .runs import SLACK_SECONDS, emission_length
 
 
@@ -27,7 +27,7 @@ class Reach:
     def of(cls, effect: Effect, period: float | None) -> "Reach":
         lines = [line for _, line in effect.playing()]
         roots = [line[-1] for line in lines]
-        reaches = [longest(line) for line in lines]
+        reaches = [longest_life(line) for line in lines]
         prewarmed = [sum(reach) for reach, root in zip(reaches, roots, strict=True) if root.prewarm]
         return cls(
             life=max((lives for lives, _ in reaches), default=0),

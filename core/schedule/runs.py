@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..expressions.hashing import combine
-from ..history.batch import EmitterBatch, RunningTotal
+from ..history.batch import EmitterBatch, Measure, RunningTotal
 from ..history.track import COLUMNS, Floats, Indices
 from ..model.layer import Layer
+from ..model.menus import Emission
 from .spans import check_span_count, ragged
 
 # Settings are single precision, so a tick that is meant to fall on a frame may miss it by this much.
@@ -21,9 +22,9 @@ _CURVE_STEPS = 32
 
 @dataclass(frozen=True)
 class Pulse:
-    """A row of numbered ticks: tick k falls where a meter has counted k / per_unit since the run's origin."""
+    """A row of numbered ticks: tick k falls where a running total has grown by k / per_unit since the run's origin."""
 
-    meter: str  # "clock", "flow" or "travel" of the cast
+    measure: Measure
     per_unit: float
     count: int | None  # particles at each tick of a burst; None for one at a time
     delay: float
@@ -36,25 +37,26 @@ class Pulse:
 def pulses(layer: Layer, period: float | None) -> list[Pulse]:
     """`period` is the length of the effect's exact loop."""
     is_burst = layer.emission == "BURST"
-    meter, per_unit = {
-        "RATE": ("flow", layer.rate),
-        "COUNT": ("flow", layer.count / layer.duration),
-        "DISTANCE": ("travel", layer.density),
-        "BURST": ("clock", 1 / layer.duration),
-    }[layer.emission]
-    if period and layer.loop and per_unit and meter != "travel":
+    rates: dict[Emission, tuple[Measure, float]] = {
+        "RATE": ("FLOW", layer.rate),
+        "COUNT": ("FLOW", layer.count / layer.duration),
+        "DISTANCE": ("TRAVEL", layer.density),
+        "BURST": ("CLOCK", 1 / layer.duration),
+    }
+    measure, per_unit = rates[layer.emission]
+    if period and layer.loop and per_unit and measure != "TRAVEL":
         per_unit = max(round(per_unit * period), 1) / period  # evenly spaced across the seam too
     delay = 0 if layer.prewarm and not is_burst else layer.delay
     if is_burst and not layer.loop:
-        found = [Pulse(meter, 1, layer.count, delay, 0, 1)]
+        found = [Pulse(measure, 1, layer.count, delay, 0, 1)]
     else:
         length = (period or math.inf) if layer.loop else layer.duration
-        found = [Pulse(meter, per_unit, layer.count if is_burst else None, delay, length)]
+        found = [Pulse(measure, per_unit, layer.count if is_burst else None, delay, length)]
     every = layer.duration if layer.loop else None
     for salt, each in enumerate(layer.bursts if layer.use_bursts else (), 1):
         length = (each.repeats - 1) * each.interval
         found.append(
-            Pulse("clock", 1 / each.interval, each.count, delay + each.time, length, each.repeats, every, salt)
+            Pulse("CLOCK", 1 / each.interval, each.count, delay + each.time, length, each.repeats, every, salt)
         )
     return found
 
@@ -89,7 +91,7 @@ class Runs:
         return replace(runs, origin=runs.origin + cycle * seconds), cycle
 
 
-def _stepped(runs: Runs, layer: Layer, meter: RunningTotal, oldest: Floats, newest: float) -> Runs:
+def _stepped(runs: Runs, layer: Layer, total: RunningTotal, oldest: Floats, newest: float) -> Runs:
     """Splits runs into the steps of the rate curve."""
     samples = np.maximum(layer.rate_curve.samples, 0)
     gains = ((samples[1:] + samples[:-1]) / 2).reshape(_CURVE_STEPS, -1).mean(axis=1)
@@ -99,8 +101,8 @@ def _stepped(runs: Runs, layer: Layer, meter: RunningTotal, oldest: Floats, newe
     whole, cycle = runs.cycles(layer.duration, begin, np.minimum(runs.end, newest))
     check_span_count(len(cycle) * _CURVE_STEPS)
     edges = whole.origin[:, None] + np.linspace(0, layer.duration, _CURVE_STEPS + 1)
-    readings = meter.read(whole.owner[:, None], edges)
-    earlier = readings[:, 0] - meter.read(whole.owner, whole.origin - cycle * layer.duration)
+    readings = total.read(whole.owner[:, None], edges)
+    earlier = readings[:, 0] - total.read(whole.owner, whole.origin - cycle * layer.duration)
     amounts = np.diff(readings) * gains
     steps = whole.take(np.arange(len(cycle)).repeat(_CURVE_STEPS))
     return replace(
@@ -134,7 +136,7 @@ def runs(
     begin = origin = start + pulse.delay
     if layer.prewarm and (period or pulse.every or pulse.most_ticks == math.inf):
         begin = start - warm * batch.state_at(owner, start)[:, COLUMNS.life]
-    seed = combine(play_seed, layer.seed, *[pulse.salt] * bool(pulse.salt))
+    seed = combine(play_seed, layer.seed, pulse.salt) if pulse.salt else combine(play_seed, layer.seed)
     length = (period or math.inf) if pulse.every else pulse.length
     found = Runs(owner, play_seed, start, seed, origin, begin, origin + length, np.ones(len(owner)), 0 * origin)
 
@@ -144,11 +146,11 @@ def runs(
         return replace(found, begin=np.maximum(found.begin, found.origin), end=found.origin + lasting), cycle
 
     if period:
-        found, _ = repeated(found, period, length + pulse.length * bool(pulse.every), origin * 0 + newest)
+        found, _ = repeated(found, period, length + pulse.length if pulse.every else length, origin * 0 + newest)
         found = replace(found, end=found.origin + length)
     if pulse.every:
         found, cycle = repeated(found, pulse.every, pulse.length, np.minimum(found.end - 2 * SLACK_SECONDS, newest))
         found = replace(found, seed=combine(found.seed, cycle))
     if layer.use_rate_curve and pulse.count is None:
-        found = _stepped(found, layer, getattr(batch, pulse.meter), oldest, newest)
+        found = _stepped(found, layer, batch.total(pulse.measure), oldest, newest)
     return found

@@ -3,14 +3,14 @@
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from math import prod
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..expressions.arrays import Array
 from ..expressions.hashing import wrap
 from ..history.batch import EmitterBatch
-from ..history.track import COLUMNS, STATE, Floats, Indices
+from ..history.track import COLUMNS, Floats, Indices
 from ..model.limits import MAX_SPANS
 
 Counts = NDArray[np.int64]
@@ -25,7 +25,7 @@ def check_span_count(count: float) -> None:
         raise ScheduleError(f"{count:,.0f} separate stretches of births, and the limit is {MAX_SPANS:,}")
 
 
-def ragged(first: NDArray[Any], stop: NDArray[Any]) -> tuple[Indices, Indices]:
+def ragged(first: Array, stop: Array) -> tuple[Indices, Indices]:
     """Lists each row's number beside every whole number from its `first` up to its `stop`."""
     counts = np.maximum(stop - first, 0).astype(np.intp)
     check_span_count(counts.sum())
@@ -39,9 +39,9 @@ class Spans:
 
     batch: EmitterBatch
     now: float
-    owner: Indices  # in the cast
-    segment: Indices  # of the cast, in which the first particle is born
-    last_segment: Indices  # the same, for a span that is cut
+    owner: Indices  # its emitter's number in the batch
+    piece: Indices  # of that emitter's track, in which the first particle is born
+    last_piece: Indices  # the same, for a span that is cut
     serial: NDArray[np.uint32]  # of the first particle
     serial_step: NDArray[np.uint32]  # from one tick to the next
     ticks: Counts
@@ -49,16 +49,17 @@ class Spans:
     age: Floats  # of the first particle. No larger time reaches the law, so late frames lose no precision.
     interval: Floats
     since_play: Floats  # from the start of the play to the first birth
-    shot: Floats  # a random value that is the same throughout a play
+    play_random: Floats  # a random value that is the same throughout a play
     cycle: float  # seconds in which turbulence repeats
     children_per_parent: tuple[
         int, ...
     ] = ()  # children to a parent, for each generation of sub-emitter from the last back
-    segments: int = 1  # of each particle's trail
+    trail_segments: int = 1  # of each particle's trail
     stride: int = 1  # 1 when every particle is here; otherwise about one in this many is
     # For a ribbon: the particles born one and two before these, and how many of those it joins up with.
     behind: tuple["Spans", ...] = ()
     links: Floats | None = None
+    lag: Floats | None = None  # for the spans in `behind`: how much older they are
 
     @property
     def animated(self) -> bool:
@@ -67,11 +68,11 @@ class Spans:
     @cached_property
     def state(self) -> Floats:
         """The emitter's, at the first birth."""
-        return self.batch.state_in(self.segment, self.now - self.age)
+        return self.batch.state_in(self.piece, self.now - self.age)
 
     @cached_property
     def slope(self) -> Floats:
-        return self.batch.slope[self.segment]
+        return self.batch.slope[self.piece]
 
     @cached_property
     def present(self) -> Floats:
@@ -81,7 +82,7 @@ class Spans:
     @cached_property
     def per_tick(self) -> Floats:
         """How many times the law runs for each tick. In floats, since a slip of the finger can overflow integers."""
-        return self.group * float(prod(self.children_per_parent) * self.segments)
+        return self.group * float(prod(self.children_per_parent) * self.trail_segments)
 
     @cached_property
     def first_number(self) -> Counts:
@@ -93,21 +94,7 @@ class Spans:
     def total(self) -> int:
         return int(self.ticks @ self.per_tick)
 
-    def column(self, name: str) -> Any:
-        """The values behind one of the law's span inputs."""
-        head, _, rest = name.partition(".")
-        if head.startswith("behind"):
-            earlier = self.behind[int(head[-1]) - 1]
-            return earlier.age - self.age if rest == "lag" else earlier.column(rest)
-        if head == "now":
-            return self.present[:, STATE[rest]]
-        if head in STATE:
-            return (self.slope if rest else self.state)[:, STATE[head]]
-        if head in ("brood", "cycle"):
-            return np.full(len(self.ticks), self.children_per_parent[int(rest)] if rest else self.cycle)
-        return self.since_play % self.cycle if head == "moment" else getattr(self, name)
-
-    def _arrays(self) -> dict[str, NDArray[Any]]:
+    def _arrays(self) -> dict[str, Array]:
         return {f.name: value for f in fields(self) if isinstance(value := getattr(self, f.name), np.ndarray)}
 
     def take(self, rows: Indices, skip: Counts | None = None, ticks: Counts | None = None) -> "Spans":
@@ -146,7 +133,8 @@ class Spans:
             moved = np.linalg.norm(later.state[:, origin] - earlier.state[:, origin], axis=1)
             steps = [np.linalg.norm(each.slope[:, origin], axis=1) * each.interval for each in (earlier, later)]
             is_near = (is_local | (moved <= 4 * np.maximum(*steps) + 1e-3)) & (by_distance | (gap < 4 * usual))
-            is_same_play = (earlier.owner == later.owner) & (earlier.shot == later.shot)
+            is_same_play = (earlier.owner == later.owner) & (earlier.play_random == later.play_random)
             links += (links == back - 1) & (number >= 0) & is_same_play & is_near
             chain.append(earlier)
-        return replace(chain[0], behind=tuple(chain[1:]), links=links)
+        behind = tuple(replace(each, lag=each.age - chain[0].age) for each in chain[1:])
+        return replace(chain[0], behind=behind, links=links)

@@ -1,0 +1,91 @@
+"""A compiled layer: the law for one set of features, with its outputs and the inputs and tables that it reads.
+
+Every back end works from this. It depends on no number, so an edit to a value compiles nothing.
+"""
+
+from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, fields
+from functools import cached_property, lru_cache
+from typing import TypeVar
+
+from ..expressions.expr import Expr, Input, Kind, in_order, to_int, variable
+from ..expressions.functions import closed, with_calls
+from ..law import pixel, sprites
+from ..law.family import descend
+from ..law.inputs import INDEX
+from ..law.layer_inputs import LayerInputs, layer_inputs
+from ..law.motion import Motion
+from ..law.pixel import Fragment, Style
+from ..law.sprites import Sprite, SpriteOutput
+from ..model.lineage import Features
+
+Given = TypeVar("Given", bound=Input)
+
+
+def inputs_of(outputs: Iterable[Expr], kind: type[Given]) -> list[Given]:
+    """The inputs of one kind that some expressions read, in a fixed order."""
+    used = in_order(closed(list(outputs)))
+    return [each.detail for each in used if each.op == "input" and isinstance(each.detail, kind)]
+
+
+# A style whose every value is an input of the same name.
+STYLE_INPUTS = {
+    each.name: Input(each.name, Kind.FLOAT if each.type is pixel.Float else Kind.VECTOR) for each in fields(Style)
+}
+ANY_STYLE = Style(**{name: each.expr for name, each in STYLE_INPUTS.items()})
+FRAGMENT = Fragment(variable("point", Kind.VECTOR), variable("side"), variable("gap"), variable("margin", Kind.VECTOR))
+
+
+def _read_by_pixels(texture: Expr | None) -> list[SpriteOutput]:
+    return inputs_of(vars(pixel.shade(ANY_STYLE, FRAGMENT, pixel.MASKS, texture, True)).values(), SpriteOutput)
+
+
+# The sprite record: where a sprite lies, what the pixel law reads of every sprite, and what it reads of only some.
+PLACEMENT = (sprites.CENTER, sprites.X_AXIS, sprites.Y_AXIS, sprites.Z_AXIS)
+BASIC = tuple(_read_by_pixels(None))
+DETAIL = (
+    *(each for each in _read_by_pixels(variable("texture", Kind.TEXTURE)) if each not in BASIC),
+    sprites.V_BOTTOM,
+    sprites.V_TOP,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class CompiledLayer:
+    sprite: Sprite
+
+    @cached_property
+    def record(self) -> dict[SpriteOutput, Expr]:
+        return {each: each.of(self.sprite) for each in (*PLACEMENT, *BASIC, *DETAIL)}
+
+    @cached_property
+    def _inputs(self) -> list[Input]:
+        return inputs_of([self.sprite.shown, *self.record.values()], Input)
+
+    def inputs(self, kind: type[Given]) -> list[Given]:
+        return [each for each in self._inputs if isinstance(each, kind)]
+
+
+def _layers(features: Sequence[Features]) -> list[LayerInputs]:
+    return [layer_inputs(each, generation) for generation, each in enumerate(features)]
+
+
+@lru_cache(maxsize=512)
+def particle(features: tuple[Features, ...], animated: bool) -> Motion:
+    """The formulas for a lineage with these features. `animated` is whether the emitter's state changes over time."""
+    return descend(_layers(features), animated, INDEX.expr)
+
+
+@lru_cache(maxsize=512)
+def compiled(features: tuple[Features, ...], animated: bool, is_trail: bool, has_calls: bool) -> CompiledLayer:
+    """With `has_calls`, each law function is a call. Otherwise the graph is flat, and what is unused is left out."""
+    layers, index = _layers(features), INDEX.expr
+    with with_calls() if has_calls else nullcontext():
+        if is_trail:
+            segments = to_int(layers[0].trail_segments)
+            owner = index // segments
+            return CompiledLayer(sprites.trail(descend(layers, animated, owner), index - owner * segments))
+        if layers[0].is_ribbon:
+            return CompiledLayer(sprites.ribbon(layers[0], animated, index))
+        return CompiledLayer(sprites.body(descend(layers, animated, index)))

@@ -1,0 +1,61 @@
+"""The operations that numpy has no one function for. A vector's axes, and a texel's channels, lie on the first axis."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def same(x: Array, *_hints: Array) -> Array:
+    return x
+
+
+def saturate(x: Array) -> Array:
+    return np.minimum(np.maximum(x, 0), 1)
+
+
+def smooth(x: Array) -> Array:
+    x = saturate(x)
+    return x * x * (3 - x * 2)
+
+
+def vector(*axes: Array) -> Array:
+    return np.array(np.broadcast_arrays(*axes))
+
+
+def dot(a: Array, b: Array) -> Array:
+    return (a * b).sum(axis=0)
+
+
+def cross(a: Array, b: Array) -> Array:
+    return np.array([a[i] * b[j] - a[j] * b[i] for i, j in ((1, 2), (2, 0), (0, 1))])
+
+
+def normalize(v: Array) -> Array:
+    return v * (1 / np.sqrt(np.maximum(dot(v, v), 1e-30)))
+
+
+def to_int(x: Array) -> Array:
+    return x.astype(np.int32).astype(np.uint32)
+
+
+def fraction(x: Array) -> Array:
+    return (x >> np.uint32(8)).astype(np.float32) * np.float32(2**-24)
+
+
+def lookup(table: Array, row: Array) -> Array:
+    return table.T.take(row.astype(np.intp), axis=1, mode="clip")
+
+
+def sample(texture: Array, uv: Array) -> Array:
+    """Bilinear and repeating, from rows of RGBA with the bottom one first."""
+    height, width, _ = texture.shape
+    (left, across), (bottom, up) = np.divmod(uv[0] * width - 0.5, 1), np.divmod(uv[1] * height - 0.5, 1)
+    a, b, c, d = (
+        texture[(bottom.astype(np.intp) + y) % height, (left.astype(np.intp) + x) % width].T
+        for y in (0, 1)
+        for x in (0, 1)
+    )
+    return (a + (b - a) * across) * (1 - up) + (c + (d - c) * across) * up

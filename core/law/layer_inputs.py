@@ -1,0 +1,148 @@
+"""A layer as the law sees it: its checkboxes and menus as they are, and an input for each number and table."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from operator import attrgetter
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..expressions.expr import Expr, Input, Kind, lookup, ramp
+from ..expressions.functions import Globals
+from ..expressions.packing import Rows
+from ..model import settings as kinds
+from ..model.assets import Mesh
+from ..model.curves import CURVE_SAMPLES, Curve, Ramp
+from ..model.layer import Layer, Settings, tile_count
+from ..model.lineage import Features, Lineage
+from .shape_table import ShapeTables, shape_tables
+
+_Reader = Callable[[Layer, Mesh | None], ArrayLike]
+
+
+@dataclass(frozen=True)
+class LayerInput(Input):
+    """A number or a table from the settings of a layer, or of one of its ancestors."""
+
+    generation: int
+    reader: _Reader = field(compare=False, repr=False)
+
+    def of(self, lineage: Lineage) -> ArrayLike:
+        return self.reader(lineage.layers[self.generation], lineage.shapes[self.generation])
+
+
+class PaletteInput(NamedTuple):
+    colors: Expr
+    size: Expr
+
+    def pick(self, random: Expr) -> Expr:
+        return lookup(self.colors, random * self.size)
+
+
+class CurveInput(NamedTuple):
+    samples: Expr
+
+    def at(self, place: Expr) -> Expr:
+        return ramp(self.samples, place, CURVE_SAMPLES).x
+
+
+class RampInput(NamedTuple):
+    colors: Expr
+    alpha: CurveInput
+
+    def at(self, place: Expr) -> Expr:
+        return ramp(self.colors, place, CURVE_SAMPLES)
+
+
+class ShapeInput(NamedTuple):
+    """See `shape_table`."""
+
+    elements: Expr
+    aliases: Expr
+    corners: Expr
+    normals: Expr
+
+
+@dataclass(frozen=True, kw_only=True)
+class LayerInputs(Settings[Expr, Expr, Expr, PaletteInput, CurveInput, RampInput, ShapeInput], Globals):
+    """A whole number is a float too, unless it can be too large for one."""
+
+    generation: int
+    tile_count: Expr
+
+
+@lru_cache(maxsize=1024)
+def _samples(sampled: Curve | Ramp, is_alpha: bool = False) -> Rows:
+    samples = np.array(sampled.samples, np.float32).reshape(CURVE_SAMPLES, -1)
+    return np.broadcast_to(samples[:, 3:] if is_alpha else samples[:, :3], (CURVE_SAMPLES, 3)).copy()
+
+
+@lru_cache(maxsize=1024)
+def _palette(colors: tuple[kinds.Vector, ...]) -> Rows:
+    return np.array(colors[: kinds.MAX_COLORS] or [(1, 1, 1)], np.float32)
+
+
+def _shape(layer: Layer, mesh: Mesh | None) -> ShapeTables:
+    return shape_tables(mesh, layer.shape == "CURVE")
+
+
+class _Generation:
+    """Makes the inputs of one generation's settings."""
+
+    def __init__(self, number: int) -> None:
+        self._number = number
+        self.inputs: list[LayerInput] = []
+        made = {name: self._setting(name, setting) for name, (setting, _) in kinds.declared(Layer).items()}
+        self.settings = {name: each for name, each in made.items() if each is not None}
+        self.tile_count = self._input("tile_count", Kind.FLOAT, lambda layer, _: tile_count(layer))
+
+    def _input(self, name: str, kind: Kind, reader: _Reader) -> Expr:
+        self.inputs.append(LayerInput(name, kind, self._number, reader))
+        return self.inputs[-1].expr
+
+    def _setting(self, name: str, setting: kinds.Setting) -> object:
+        get, new = attrgetter(name), self._input
+        match setting:
+            case kinds.Number(components=() | ("X", "Y", "Z")):
+                return new(name, Kind.VECTOR if setting.components else Kind.FLOAT, lambda layer, _: get(layer))
+            case kinds.Number():
+                return tuple(
+                    new(f"{name} {label}", Kind.FLOAT, lambda layer, _, index=index: get(layer)[index])
+                    for index, label in enumerate(setting.components)
+                )
+            case kinds.Whole():
+                return new(name, Kind.FLOAT if setting.high < 2**24 else Kind.INT, lambda layer, _: get(layer))
+            case kinds.Palette():
+                return PaletteInput(
+                    new(name, Kind.TABLE, lambda layer, _: _palette(get(layer))),
+                    new(f"{name} size", Kind.FLOAT, lambda layer, _: len(_palette(get(layer)))),
+                )
+            case kinds.CurveSetting():
+                return CurveInput(new(name, Kind.TABLE, lambda layer, _: _samples(get(layer))))
+            case kinds.RampSetting():
+                return RampInput(
+                    new(name, Kind.TABLE, lambda layer, _: _samples(get(layer))),
+                    CurveInput(new(f"{name} alpha", Kind.TABLE, lambda layer, _: _samples(get(layer), is_alpha=True))),
+                )
+            case kinds.ObjectSetting() if name == "shape_object":
+                return ShapeInput(
+                    new("shape elements", Kind.FLOAT, lambda layer, mesh: len(_shape(layer, mesh).normals)),
+                    new("shape aliases", Kind.TABLE, lambda layer, mesh: _shape(layer, mesh).aliases),
+                    new("shape corners", Kind.TABLE, lambda layer, mesh: _shape(layer, mesh).corners),
+                    new("shape normals", Kind.TABLE, lambda layer, mesh: _shape(layer, mesh).normals),
+                )
+        return None
+
+
+_generation = cache(_Generation)
+
+# Every input that a layer can give. Each generation's have the same names.
+LAYER_INPUTS = tuple(_generation(0).inputs)
+
+
+def layer_inputs(features: Features, generation: int = 0) -> LayerInputs:
+    own = _generation(generation)
+    settings = own.settings | dict(features)
+    return LayerInputs(**settings, generation=generation, tile_count=own.tile_count)  # pyright: ignore[reportArgumentType]

@@ -1,0 +1,143 @@
+"""The pixel law: the colour at one point of a sprite, for the viewport's shader and for materials."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Generic, Literal, TypeVar, get_args
+
+from ..expressions.expr import (
+    Expr,
+    Kind,
+    dot,
+    floor,
+    lift,
+    maximum,
+    minimum,
+    mix,
+    sample,
+    saturate,
+    select,
+    smooth,
+    vector,
+)
+from ..expressions.functions import function
+from .sprites import ALPHA, COLOR, TILE
+
+# A BAND is a ribbon's glow, and a TAIL is a trail's.
+Mask = Literal["SQUARE", "TEXTURE", "DISC", "GLOW", "BAND", "TAIL"]
+MASKS: tuple[Mask, ...] = get_args(Mask)
+
+Float = TypeVar("Float")
+Vec = TypeVar("Vec")
+
+
+@dataclass(frozen=True)
+class Style(Generic[Float, Vec]):
+    """What all the sprites of one drawable share. A back end gives each as a constant or reads it as it draws."""
+
+    grid: Vec  # a flipbook's columns, rows and tiles used
+    mask: Float  # its place in MASKS
+    hidden_side: Float  # 1 for the front, -1 for the back, or 0
+    opacity: Float  # 1 if it covers what is behind it, 0 if it only adds light
+    soft_distance: Float  # 0 for hard edges
+    # The shares of its colour that it gives off, that it reflects, and that light from behind it brings through.
+    emission: Float
+    diffuse: Float
+    translucent: Float
+    texture_color: Float  # 0 to use only the texture's alpha
+    is_premultiplied: Float  # the texture, as it is sampled
+    is_tiled: Float  # whether look-ups stay within one tile. Otherwise the UV goes to the texture as it is
+
+
+@dataclass(frozen=True)
+class Fragment:
+    """What a renderer knows of the point that it is shading."""
+
+    uv: Expr
+    side: Expr  # 1 on the front, -1 on the back
+    gap: Expr  # to the scene's surface behind it
+    margin: Expr  # half a texel, as a fraction of a tile
+
+
+@dataclass(frozen=True)
+class Pixel:
+    """The three colours are premultiplied."""
+
+    emission: Expr
+    diffuse: Expr
+    translucent: Expr
+    alpha: Expr
+    opacity: Expr  # how much of what is behind it is hidden
+
+
+def _glow(radius_squared: Expr) -> Expr:
+    return maximum(1 - radius_squared, 0) ** 2 / (1 + radius_squared * 12)
+
+
+@function
+def coverage(mask: Mask, uv: Expr) -> Expr:
+    """The factor on alpha, apart from any texture."""
+    across, along = (uv.x * 2 - 1) ** 2, (uv.y * 2 - 1) ** 2
+    match mask:
+        case "DISC":
+            return select(across + along < 1, 1, 0)
+        case "GLOW":
+            return _glow(across + along)
+        case "BAND":
+            return _glow(across)
+        case "TAIL":
+            return _glow(across) * uv.y * uv.y
+        case "SQUARE" | "TEXTURE":
+            return lift(1)
+
+
+@function
+def _tiles(fragment: Fragment, tile: Expr, grid: Expr) -> tuple[Expr, Expr, Expr]:
+    """Two places in the texture, and how much of the second shows."""
+    # Filtering at the very edge of a tile would bring in its neighbour.
+    uv, margin = fragment.uv, fragment.margin
+    u, v = minimum(maximum(uv.x, margin.x), 1 - margin.x), minimum(maximum(uv.y, margin.y), 1 - margin.y)
+
+    def place(number: Expr) -> Expr:
+        row = floor((number + 0.5) / grid.x)
+        return vector((number - row * grid.x + u) / grid.x, (grid.y - 1 - row + v) / grid.y, 0)
+
+    first = floor(tile + 1e-5)  # a renderer's interpolation may leave a whole number just short
+    return place(first), place(select(first + 1.5 < grid.z, first + 1, 0)), maximum(tile - first, 0)
+
+
+def _premultiplied(style: Style[Expr, Expr], color: Expr, alpha: Expr) -> tuple[Expr, Expr]:
+    alpha = saturate(alpha)
+    own = color * select(style.is_premultiplied > 0.5, 1, alpha)
+    return select(style.texture_color > 0.5, own, lift(1, Kind.VECTOR) * alpha), alpha
+
+
+def _texel(style: Style[Expr, Expr], fragment: Fragment, texture: Expr, blends_tiles: bool) -> tuple[Expr, Expr]:
+    """Tiles are blended once premultiplied, so the colour of a clear texel never shows."""
+    first, second, share = _tiles(fragment, TILE.expr, style.grid)
+    color, alpha = _premultiplied(style, *sample(texture, select(style.is_tiled > 0.5, first, fragment.uv)))
+    if not blends_tiles:
+        return color, alpha
+    next_color, next_alpha = _premultiplied(style, *sample(texture, second))
+    return mix(color, next_color, share), mix(alpha, next_alpha, share)
+
+
+def shade(
+    style: Style[Expr, Expr], fragment: Fragment, masks: Sequence[Mask], texture: Expr | None, blends_tiles: bool
+) -> Pixel:
+    """`masks` are those that the style can have, in the order of MASKS."""
+    covered = coverage(masks[0], fragment.uv)
+    for mask in masks[1:]:
+        covered = select(style.mask > MASKS.index(mask) - 0.5, coverage(mask, fragment.uv), covered)
+    alpha = ALPHA.expr * covered * select(fragment.side * style.hidden_side > 0.5, 0, 1)
+    alpha *= select(style.soft_distance > 0, smooth(fragment.gap / style.soft_distance), 1)
+    color = COLOR.expr * alpha
+    if texture is not None:
+        texel_color, texel_alpha = _texel(style, fragment, texture, blends_tiles)
+        color, alpha = color * texel_color, alpha * texel_alpha
+    return Pixel(color * style.emission, color * style.diffuse, color * style.translucent, alpha, alpha * style.opacity)
+
+
+def under_preview_light(style: Style[Expr, Expr], pixel: Pixel, normal: Expr) -> Expr:
+    """The colour where there are no lamps to go by. `normal` is in the view's axes, and thin things have none."""
+    by_normal = 0.25 + maximum(dot(normal, vector(-0.36, 0.48, 0.8)), 0) * 0.75
+    return pixel.emission + (pixel.diffuse + pixel.translucent) * select(style.translucent > 0, 0.8, by_normal)

@@ -1,0 +1,21 @@
+"""How a sprite's values lie in the texels of the sprite buffer, and how GLSL reads any packed value."""
+
+from ..core.evaluation.compiled import BASIC, DETAIL, PLACEMENT
+from ..core.expressions.expr import Expr, Input, Kind, variable
+from ..core.expressions.packing import Layout
+
+STYLE_NUMBER = Input("style", Kind.FLOAT)  # among those of one draw call
+
+# The sort reads the center as the first three floats. A plain draw needs only the first group's texels.
+RECORD = Layout((*PLACEMENT, *BASIC), (STYLE_NUMBER, *DETAIL))
+BASIC_TEXELS = RECORD.row(STYLE_NUMBER)
+
+
+def unpacked(layout: Layout, given: Input, texel: str) -> Expr:
+    """`texel` is the GLSL for one vec4 of the layout, with {} for its number."""
+    return layout.read(given, lambda row, column: variable(f"{texel.format(row)}.{'xyzw'[column]}"))
+
+
+def packed(layout: Layout, values: dict[Input, Expr], texel: str) -> dict[str, Expr]:
+    """The assignments that store floats and vectors."""
+    return {f"{texel.format(row)}.{'xyzw'[column]}": each for (row, column), each in layout.spread(values).items()}

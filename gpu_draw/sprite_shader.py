@@ -1,0 +1,153 @@
+"""Makes the shader that draws sprites, from the pixel law and the sprite record."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from gpu.types import GPUShaderCreateInfo
+
+from ..core.evaluation.compiled import ANY_STYLE, BASIC, DETAIL, FRAGMENT, PLACEMENT, STYLE_INPUTS, inputs_of
+from ..core.expressions.expr import Expr, Input, Kind, lift, mix, substitute, to_int, variable
+from ..core.expressions.glsl_backend import Writer
+from ..core.expressions.packing import Layout
+from ..core.law import pixel, sprites
+from ..core.law.pixel import Mask
+from ..core.law.sprites import SpriteOutput
+from . import sources
+from .record import BASIC_TEXELS, RECORD, STYLE_NUMBER, packed, unpacked
+
+MAX_STYLES = 128
+
+PICTURE = Input("picture", Kind.FLOAT)  # -1 for none
+HAS_DEPTH = Input("has depth", Kind.FLOAT)  # whether its shape's Z is used
+STYLE = Layout((*STYLE_INPUTS.values(), PICTURE, HAS_DEPTH))
+
+_PLAIN: dict[Input, float] = {sprites.V_TOP: 1}  # a draw that is not detailed takes 0 for the rest of the detail
+
+
+class Variant(NamedTuple):
+    masks: tuple[Mask, ...]
+    pictures: int
+    detailed: bool
+    sorted: bool
+    flipbook: bool
+    soft: bool
+    lit: bool
+    discards: bool
+    points: bool  # it can draw them, as well as triangles, so that a change of view or size compiles nothing
+
+
+def _pixel_outputs(variant: Variant) -> dict[str, Expr]:
+    """What the variant lacks is constant, and drops out of the law."""
+    style = ANY_STYLE
+    if not variant.lit:
+        style = replace(style, emission=lift(1), diffuse=lift(0), translucent=lift(0))
+    if not variant.soft:
+        style = replace(style, soft_distance=lift(0))
+    if not variant.discards:
+        style = replace(style, hidden_side=lift(0))
+    texture = variable("picture", Kind.TEXTURE) if variant.pictures else None
+    shaded = pixel.shade(style, FRAGMENT, variant.masks, texture, variant.flipbook)
+    rgb = pixel.under_preview_light(style, shaded, variable("normal", Kind.VECTOR))
+    return {"color.rgb": rgb, "color.a": shaded.opacity, "alpha": shaded.alpha}
+
+
+def _picture_functions(count: int) -> str:
+    """GLSL cannot index samplers by a value that varies, so these functions branch. No picture is a white one."""
+
+    def function(head: str, body: str, otherwise: str) -> str:
+        branches = "".join(f"  if (number == {n}) {{ return {body.format(n)}; }}\n" for n in range(count))
+        return f"{head}\n{{\n{branches}  return {otherwise};\n}}\n"
+
+    return function("vec2 picture_size(int number)", "vec2(textureSize(picture{}, 0))", "vec2(1.0)") + function(
+        "vec4 picture_at(int number, vec2 place, float level)", "textureLod(picture{}, place, level)", "vec4(1.0)"
+    )
+
+
+def _statements(outputs: dict[str, Expr], variant: Variant, values: Layout, texel: str) -> str:
+    """A sprite's values are read from `texel`, as `values` lays them out."""
+
+    def read(expr: Expr) -> Expr:
+        if not isinstance(given := expr.detail, Input):
+            return expr
+        if given in DETAIL and not variant.detailed:
+            return lift(_PLAIN.get(given, 0), given.kind)
+        if given in values:
+            return unpacked(values, given, texel)
+        return unpacked(STYLE, given, f"styles.table[int(style) * {STYLE.rows} + {{}}]") if given in STYLE else expr
+
+    return Writer().statements(dict(zip(outputs, substitute(outputs.values(), read), strict=True)))
+
+
+def _sources(variant: Variant) -> tuple[str, str, int]:
+    """The vertex and the fragment shader, and how many vec4s of a sprite's values the one passes to the other."""
+    law = _pixel_outputs(variant)
+    read = inputs_of(law.values(), SpriteOutput)
+    passed_values: list[Input] = [
+        each for each in (*BASIC, *DETAIL) if each in read and (variant.detailed or each in BASIC)
+    ]
+    if variant.detailed:
+        passed_values.append(STYLE_NUMBER)
+    passed = Layout(passed_values)
+
+    def stage(name: str, values: Layout, texel: str, text: dict[str, str], **blocks: dict[str, Expr]) -> str:
+        number = {"style": to_int(STYLE_NUMBER.expr)} if variant.detailed else {}
+        written = {
+            marker: _statements(each, variant, values, texel) for marker, each in (blocks | {"STYLE": number}).items()
+        }
+        return sources.source(name, **text, **written)
+
+    placed = {each.name: each.expr for each in (*PLACEMENT, sprites.ALPHA)} | {
+        "v": mix(sprites.V_BOTTOM.expr, sprites.V_TOP.expr, variable("corner_uv.y")),
+        "has_depth": HAS_DEPTH.expr,
+        "hidden_side": ANY_STYLE.hidden_side,
+        **packed(passed, {each: each.expr for each in passed_values}, "passed{}"),
+    }
+    set_up = {
+        "grid": ANY_STYLE.grid,
+        "picture_number": PICTURE.expr,
+        "has_depth": HAS_DEPTH.expr,
+        "soft_distance": ANY_STYLE.soft_distance,
+    }
+    vertex = stage("sprite_vert", RECORD, "record[{}]", {}, RECORD=placed)
+    pictures = {"PICTURES": _picture_functions(variant.pictures)}
+    return vertex, stage("sprite_frag", passed, "passed{}", pictures, SET_UP=set_up, LAW=law), passed.rows
+
+
+@sources.compiled_once
+def shader(variant: Variant) -> GPUShaderCreateInfo:
+    flags = {name.upper(): value for name, value in variant._asdict().items() if isinstance(value, bool)}
+    constants = {
+        "to_clip": "MAT4",
+        **({"point_area": "VEC4"} if variant.points else {}),
+        "count": "INT",
+        "copies": "INT",
+    }
+    info = sources.new_info(
+        constants,
+        TEXTURED=variant.pictures > 0,
+        ROUND=variant.masks in (("DISC",), ("GLOW",)),
+        RECORD_TEXELS=RECORD.rows if variant.detailed else BASIC_TEXELS,
+        **flags,
+    )
+    info.typedef_source(f"struct Styles {{ mat4 to_view; vec4 depth; vec4 table[{STYLE.rows * MAX_STYLES}]; }};")
+    info.uniform_buf(0, "Styles", "styles")
+    textures = {"sprites": True, "order": variant.sorted, "scene_depth": variant.soft}
+    textures |= {f"picture{number}": True for number in range(variant.pictures)}
+    for slot, name in enumerate(name for name, is_used in textures.items() if is_used):
+        info.sampler(slot, "FLOAT_2D", name)
+    info.vertex_in(0, "VEC4", "corner")
+    info.vertex_in(1, "VEC2", "corner_uv")
+    vertex, fragment, passed_texels = _sources(variant)
+    passed = sources.interface()
+    passed.smooth("VEC2", "uv")
+    for number in range(passed_texels):
+        passed.flat("VEC4", f"passed{number}")
+    if variant.points:
+        passed.flat("VEC4", "uv_per_pixel")
+    if variant.soft or variant.lit:
+        passed.smooth("VEC3", "in_view")
+    info.vertex_out(passed)
+    info.fragment_out(0, "VEC4", "result")
+    info.vertex_source(vertex)
+    info.fragment_source(fragment)
+    return info
