@@ -55,7 +55,7 @@ def _encode_settings(owner: Effect | Layer) -> dict[str, Any]:
 
 def plain(value: Any) -> Any:
     if isinstance(value, Curve | Ramp | Burst):
-        return {name: plain(part) for name, part in vars(value).items() if name != "samples"}
+        return {name: plain(part) for name, part in vars(value).items() if name != "unclipped_range"}
     return [plain(item) for item in value] if isinstance(value, tuple) else value
 
 

@@ -1,73 +1,88 @@
-"""A layer's curves and ramp. Blender's widgets for them only edit nodes, so they are nodes in the effect's group."""
+"""A layer's curves and ramps. Blender's widgets for them only edit nodes, so they are nodes in the effect's group."""
 
-from dataclasses import replace
-from typing import Any
+from functools import lru_cache
+from itertools import pairwise
+from typing import Protocol, cast
 
-from ..core.model.curves import CURVE_SAMPLES, Curve, Ramp
+from bpy.types import ID, ColorRamp, CurveMapping, Node, Nodes, NodeTree, ShaderNodeFloatCurve, ShaderNodeValToRGB
+
+from ..core.model.curve_sampling import Point
+from ..core.model.curves import Curve, Ramp
 from ..core.model.layer import Layer
-from ..core.model.settings import CurveSetting, RampSetting, as_typed, declared
+from ..core.model.ramp_sampling import Stop
+from ..core.model.settings import as_typed, declared
 
-DEFAULTS: dict[str, Curve | Ramp] = {
-    name: default for name, (kind, default) in declared(Layer).items() if isinstance(kind, CurveSetting | RampSetting)
-}
+DEFAULTS = {name: default for name, (_, default) in declared(Layer).items() if isinstance(default, Curve | Ramp)}
 
-_PLACES = [index / (CURVE_SAMPLES - 1) for index in range(CURVE_SAMPLES)]
-_CLIP = ("clip_min_x", "clip_min_y", "clip_max_x", "clip_max_y")
-_RAMP_MODES = ("interpolation", "color_mode", "hue_interpolation")
+# A layer that a script made with `layers.add()` has no nodes, so no curve or ramp changes its particles.
+_NEUTRAL_CURVE = Curve(((0.0, 1.0, "AUTO"), (1.0, 1.0, "AUTO")))
+_NEUTRAL_RAMP = Ramp(((0.0, 1.0, 1.0, 1.0, 1.0),))
 
-# Sampling costs a hundred times more than reading the points, so samples are kept under the points that gave them.
-_sampled: dict[tuple[Any, ...], Curve | Ramp] = {}
+_as_typed = lru_cache(maxsize=1024)(as_typed)  # points are read on every frame, and seldom change
 
 
-def find(layer: Any, name: str) -> Any:
-    """The node behind one setting, or None."""
-    return layer.id_data.nodes.get(f"{layer.key}.{name}")
+class _LayerGroup(Protocol):
+    @property
+    def key(self) -> str: ...
+
+    @property
+    def id_data(self) -> ID | None: ...
 
 
-def read(layer: Any, name: str) -> Curve | Ramp:
+def _nodes(layer: _LayerGroup) -> Nodes:
+    return cast(NodeTree, layer.id_data).nodes
+
+
+def find(layer: _LayerGroup, name: str) -> Node | None:
+    """The node behind one setting."""
+    return _nodes(layer).get(f"{layer.key}.{name}")
+
+
+def read(layer: _LayerGroup, name: str) -> Curve | Ramp:
     node = find(layer, name)
-    if node is None:  # a layer that a script made with `layers.add()`
-        return replace(DEFAULTS[name], samples=(1.0,) * CURVE_SAMPLES * (1 if isinstance(DEFAULTS[name], Curve) else 4))
-    is_curve = isinstance(DEFAULTS[name], Curve)
-    raw = _raw_curve(node.mapping) if is_curve else _raw_ramp(node.color_ramp)
-    if raw not in _sampled:
-        if len(_sampled) > 1024:
-            _sampled.clear()
-        if is_curve:
-            mapping = node.mapping
-            mapping.update()  # a script may have moved a point without doing so
-            samples = tuple(mapping.evaluate(mapping.curves[0], x) for x in _PLACES)
-            _sampled[raw] = replace(Curve(*as_typed(_raw_curve(mapping))), samples=samples)
-        else:
-            samples = tuple(node.color_ramp.evaluate(x)[:] for x in _PLACES)
-            _sampled[raw] = replace(Ramp(*as_typed(raw)), samples=samples)
-    return _sampled[raw]
+    if isinstance(node, ShaderNodeFloatCurve) and (mapping := node.mapping):
+        return _read_curve(mapping)
+    if isinstance(node, ShaderNodeValToRGB) and (ramp := node.color_ramp):
+        return _read_ramp(ramp)
+    return _NEUTRAL_CURVE if isinstance(DEFAULTS[name], Curve) else _NEUTRAL_RAMP
 
 
-def _raw_curve(mapping: Any) -> tuple[Any, ...]:
-    points = tuple((*point.location, point.handle_type) for point in mapping.curves[0].points)
-    return points, mapping.extend, tuple(getattr(mapping, edge) for edge in _CLIP) if mapping.use_clip else None
+def _read_points(mapping: CurveMapping) -> tuple[Point, ...]:
+    points = [(*point.location[:], point.handle_type) for point in mapping.curves[0].points]
+    return cast(tuple[Point, ...], _as_typed(tuple(points)))
 
 
-def _raw_ramp(ramp: Any) -> tuple[Any, ...]:
-    stops = tuple((stop.position, *stop.color) for stop in ramp.elements)
-    return stops, ramp.interpolation, ramp.color_mode, ramp.hue_interpolation
+def _read_curve(mapping: CurveMapping) -> Curve:
+    edges = mapping.clip_min_x, mapping.clip_min_y, mapping.clip_max_x, mapping.clip_max_y
+    left, bottom, right, top = clip = cast(tuple[float, float, float, float], _as_typed(edges))
+    points, is_clipped = _read_points(mapping), mapping.use_clip
+    is_outside = is_clipped and not all(left <= x <= right and bottom <= y <= top for x, y, _ in points)
+    if is_outside or any(a[0] > b[0] for a, b in pairwise(points)):
+        mapping.update()  # sorts and clips the points, which a script may have moved without calling it
+        points = _read_points(mapping)
+    return Curve(points, mapping.extend, clip) if is_clipped else Curve(points, mapping.extend, None, (left, right))
 
 
-def create(layer: Any, name: str, value: Curve | Ramp) -> None:
-    node = layer.id_data.nodes.new("ShaderNodeFloatCurve" if isinstance(value, Curve) else "ShaderNodeValToRGB")
-    node.name = f"{layer.key}.{name}"
+def _read_ramp(ramp: ColorRamp) -> Ramp:
+    stops = cast(tuple[Stop, ...], _as_typed(tuple([(stop.position, *stop.color) for stop in ramp.elements])))
+    return Ramp(stops, ramp.interpolation, ramp.color_mode, ramp.hue_interpolation)
+
+
+def create(layer: _LayerGroup, name: str, value: Curve | Ramp) -> None:
     if isinstance(value, Curve):
-        _write_curve(node.mapping, value)
+        node = cast(ShaderNodeFloatCurve, _nodes(layer).new("ShaderNodeFloatCurve"))
+        _write_curve(cast(CurveMapping, node.mapping), value)
     else:
-        _write_ramp(node.color_ramp, value)
+        node = cast(ShaderNodeValToRGB, _nodes(layer).new("ShaderNodeValToRGB"))
+        _write_ramp(cast(ColorRamp, node.color_ramp), value)
+    node.name = f"{layer.key}.{name}"
 
 
-def _write_curve(mapping: Any, curve: Curve) -> None:
+def _write_curve(mapping: CurveMapping, curve: Curve) -> None:
     mapping.extend, mapping.use_clip = curve.extend, curve.clip is not None
-    # Each edge is held on its side of the opposite one, so the first round may not reach every value.
-    for edge, value in 2 * list(zip(_CLIP, curve.clip or (), strict=False)):
-        setattr(mapping, edge, value)
+    edges = curve.clip or (curve.unclipped_range[0], 0, curve.unclipped_range[1], 1)
+    for _ in range(2):  # each edge is held on its side of the opposite one, so one round may not reach every value
+        mapping.clip_min_x, mapping.clip_min_y, mapping.clip_max_x, mapping.clip_max_y = edges
     points = mapping.curves[0].points
     for _ in curve.points[2:]:
         points.new(0.5, 0.5)
@@ -77,9 +92,9 @@ def _write_curve(mapping: Any, curve: Curve) -> None:
     mapping.reset_view()
 
 
-def _write_ramp(ramp: Any, value: Ramp) -> None:
-    for mode in _RAMP_MODES:
-        setattr(ramp, mode, getattr(value, mode))
+def _write_ramp(ramp: ColorRamp, value: Ramp) -> None:
+    ramp.interpolation, ramp.color_mode = value.interpolation, value.color_mode
+    ramp.hue_interpolation = value.hue_interpolation
     ramp.elements.remove(ramp.elements[1])
     for _ in value.stops[1:]:
         ramp.elements.new(0)
@@ -88,7 +103,7 @@ def _write_ramp(ramp: Any, value: Ramp) -> None:
     ramp.elements.foreach_set("color", [channel for stop in value.stops for channel in stop[1:]])
 
 
-def remove_all(layer: Any) -> None:
+def remove_all(layer: _LayerGroup) -> None:
     for name in DEFAULTS:
         if node := find(layer, name):
-            layer.id_data.nodes.remove(node)
+            _nodes(layer).remove(node)
