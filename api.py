@@ -16,7 +16,7 @@ from .core.evaluation import particles as _particles
 from .core.evaluation.particles import Particles, Quads
 from .core.model.assets import Preset
 from .core.model.menus import EVENTS
-from .formats import files, images, wawa_export
+from .formats import files, images, wawa
 from .formats import presets as _formats
 from .formats.errors import PresetError, blaming
 from .formats.sheets import SheetOptions
@@ -193,7 +193,7 @@ def to_text(emitter: Any, format: str = "EMBERLINE") -> tuple[str, list[str]]:
         contents, lost = _encoded(emitter, Path("effect.json"), format.removesuffix("_FLAT"), only)
     data = contents[Path("effect.json")]
     if only is not None:
-        data = files.dump(wawa_export.flat(json.loads(data)))
+        data = files.dump(wawa.flat(json.loads(data)))
         lost.append("The pool's settings, such as gravity, fades and render mode, are not among an emitter's")
     elif any(path.suffix == ".png" for path in contents):
         lost.append("Textures are not part of the text; export a file to get them")

@@ -5,7 +5,6 @@ import re
 import uuid
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from .errors import FieldError
 
@@ -37,7 +36,7 @@ def beside(path: Path, name: str) -> bytes | None:
         return None
 
 
-def parse(data: bytes) -> Any:
+def parse(data: bytes) -> object:
     """JSON, or JSON5: the way that JavaScript writes the same."""
     try:
         text = data.decode(json.detect_encoding(data))
@@ -56,7 +55,7 @@ def parse(data: bytes) -> Any:
         raise FieldError("", f"not valid JSON: {str(error).replace('<string>:', 'line ')}") from None
 
 
-def dump(document: Any) -> bytes:
+def dump(document: object) -> bytes:
     """Indented JSON, with each vector on one line."""
     text = json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False)
     text = _FLAT_LIST.sub(lambda match: "[" + re.sub(r"\n *", " ", match[1]).strip() + "]", text)

@@ -4,11 +4,12 @@ import contextlib
 import struct
 import zlib
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..core.model.limits import MAX_IMAGE_SIDE, MAX_PIXELS
+from .datatypes import ByteArray, FloatArray
 from .errors import FieldError
 
 _WINDOW = b"dataWindow\0box2i\0"
@@ -22,12 +23,18 @@ def size_of(data: bytes) -> tuple[int, int] | None:
         if data.startswith(b"v/1\x01") and (at := data.find(_WINDOW)) > 0:
             left, top, right, bottom = struct.unpack_from("<4i", data, at + len(_WINDOW) + 4)
             return abs(right - left) + 1, abs(bottom - top) + 1
-        at = 2
-        for _ in range(1000 if data.startswith(b"\xff\xd8") else 0):
-            marker, length, _, height, width = struct.unpack_from(">2HB2H", data, at)
-            if marker in (0xFFC0, 0xFFC1, 0xFFC2):
-                return width, height
-            at += 2 + length
+        if data.startswith(b"\xff\xd8"):
+            return _jpeg_size(data)
+    return None
+
+
+def _jpeg_size(data: bytes) -> tuple[int, int] | None:
+    at = 2
+    for _ in range(1000):
+        marker, length, _, height, width = struct.unpack_from(">2HB2H", data, at)
+        if marker in (0xFFC0, 0xFFC1, 0xFFC2):
+            return width, height
+        at += 2 + length
     return None
 
 
@@ -45,11 +52,11 @@ def check_sizes(files: Mapping[str, bytes]) -> None:
             raise FieldError(path, f"the images together have more than {MAX_PIXELS:,} pixels")
 
 
-def to_bytes(values: Any) -> Any:
+def to_bytes(values: ArrayLike) -> ByteArray:
     return np.rint(np.clip(values, 0, 1) * 255).astype(np.uint8)
 
 
-def png(pixels: Any, level: int = 6) -> bytes:
+def png(pixels: ByteArray, level: int = 6) -> bytes:
     """From rows of eight-bit RGB or RGBA, top row first."""
 
     def chunk(kind: bytes, data: bytes) -> bytes:
@@ -58,7 +65,7 @@ def png(pixels: Any, level: int = 6) -> bytes:
     height, width, channels = pixels.shape
     rows = np.ascontiguousarray(pixels).reshape(height, -1)
     # Filter 2 stores each row as its difference from the one above.
-    filtered = np.pad(np.diff(rows, axis=0, prepend=rows[:1] * 0), ((0, 0), (1, 0)), constant_values=2)
+    filtered = np.pad(np.diff(rows, axis=0, prepend=np.zeros_like(rows[:1])), ((0, 0), (1, 0)), constant_values=2)
     header = struct.pack(">2I5B", width, height, 8, {3: 2, 4: 6}[channels], 0, 0, 0)
     return (
         b"\x89PNG\r\n\x1a\n"
@@ -68,7 +75,7 @@ def png(pixels: Any, level: int = 6) -> bytes:
     )
 
 
-def exr(pixels: Any) -> bytes:
+def exr(pixels: FloatArray) -> bytes:
     """From rows of RGBA, top row first, as uncompressed half floats."""
 
     def attribute(name: str, kind: str, data: bytes) -> bytes:

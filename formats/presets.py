@@ -1,11 +1,11 @@
 """Opens and saves presets of any format."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from ..core.model.assets import Preset
-from . import checks, files, native, quarks, snippets, wawa, wawa_export
+from . import checks, files, native, quarks, wawa
+from .datatypes import Pictures
 from .errors import FieldError, blaming, one_line
 
 FORMATS = {"EMBERLINE": "Emberline", "WAWA": "wawa-vfx", "QUARKS": "three.quarks"}
@@ -29,25 +29,21 @@ def load(path: Path, note: Note) -> Preset:
         return parse(files.read(path), path.stem, note, lambda name: files.beside(path, name))
 
 
-def encode(preset: Preset, pictures: Mapping[str, Any], path: Path, format: str) -> tuple[dict[Path, bytes], list[str]]:
+def encode(preset: Preset, pictures: Pictures, path: Path, format: str) -> tuple[dict[Path, bytes], list[str]]:
     """The files to write, the preset itself last, and what the format cannot express.
 
-    `pictures` has each texture as straight-alpha sRGB pixels, which the formats for the web need.
+    Only the formats for the web need `pictures`.
     """
     checks.choice(format, "format", FORMATS)
     if format == "QUARKS":
         document, lost = quarks.encode(preset, pictures)
         return {path: quarks.dump(document)}, lost
     if format == "WAWA":
-        document, images, lost = wawa_export.encode(preset, pictures, path.stem)
-        beside = images | {
-            f"{path.stem}.three.js": snippets.plain(document),
-            f"{path.stem}.r3f.jsx": snippets.react(document),
-        }
+        document, beside, lost = wawa.encode(preset, pictures, path.stem)
         return {path.with_name(name): data for name, data in beside.items()} | {path: files.dump(document)}, lost
     document = native.encode(preset)
     native.decode(document, "")  # a file past the limits would never open again
-    own = [layer for layer in preset.effect.layers if layer.shading == "MATERIAL" and layer.material]
+    with_material = [layer for layer in preset.effect.layers if layer.shading == "MATERIAL" and layer.material]
     return {path: files.dump(document)}, [
-        f'{layer.name}: only the name of the material "{layer.material}" is kept' for layer in own
+        f'{layer.name}: only the name of the material "{layer.material}" is kept' for layer in with_material
     ]

@@ -11,8 +11,8 @@ import bpy
 
 from .. import api
 from ..core.model import settings as kinds
+from ..formats.native.schema import schema
 from ..formats.presets import FORMATS
-from ..formats.schema import schema
 from ..formats.sheets import SheetOptions
 
 _handles: list[Any] = []

@@ -1,5 +1,6 @@
 """A layer's curves and ramps. Blender's widgets for them only edit nodes, so they are nodes in the effect's group."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import Protocol, cast
@@ -64,8 +65,10 @@ def _read_curve(mapping: CurveMapping) -> Curve:
 
 
 def _read_ramp(ramp: ColorRamp) -> Ramp:
-    stops = cast(tuple[Stop, ...], _as_typed(tuple([(stop.position, *stop.color) for stop in ramp.elements])))
-    return Ramp(stops, ramp.interpolation, ramp.color_mode, ramp.hue_interpolation)
+    stops = [(stop.position, *cast(Sequence[float], stop.color)[:]) for stop in ramp.elements]
+    return Ramp(
+        cast(tuple[Stop, ...], _as_typed(tuple(stops))), ramp.interpolation, ramp.color_mode, ramp.hue_interpolation
+    )
 
 
 def create(layer: _LayerGroup, name: str, value: Curve | Ramp) -> None:

@@ -76,5 +76,5 @@ if __name__ == "__main__":
     installed.install()
     (installed.ROOT / "docs" / "settings.md").write_text(reference(), encoding="utf-8")
     (installed.ROOT / "docs" / "preset.schema.json").write_bytes(
-        module("formats.files").dump(module("formats.schema").schema())
+        module("formats.files").dump(module("formats.native.schema").schema())
     )

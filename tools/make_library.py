@@ -6,6 +6,7 @@ Usage: python tools/environments.py 5.2 tools/make_library.py
 import sys
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 import installed
 
@@ -13,6 +14,7 @@ api = installed.install()
 installed.start_gpu()
 
 import bpy
+import numpy as np
 import pictures
 from bl_ext.user_default.emberline.core.model.assets import Preset, Texture
 from bl_ext.user_default.emberline.core.model.effect import Effect
@@ -51,7 +53,7 @@ def texture(name: str) -> Texture:
     return Texture(images.png(images.to_bytes(textures.TEXTURES[name]()), level=9))
 
 
-def write(name: str) -> object:
+def write(name: str) -> Path:
     layers = tuple(replace(layer, seed=seed) for seed, layer in enumerate(EFFECTS[name]))
     preset = Preset(Effect(name, layers), {layer.texture: texture(layer.texture) for layer in layers if layer.texture})
     path = installed.ROOT / "presets" / f"{name.lower().replace(' ', '_')}.json"
@@ -73,7 +75,7 @@ def main() -> None:
     gallery = Image.new(
         "RGB",
         (COLUMNS * TILE, -(-len(EFFECTS) // COLUMNS) * TILE),
-        tuple(pictures.to_srgb(pictures.np.array(BACKGROUND))),
+        tuple(pictures.to_srgb(np.array(BACKGROUND))),
     )
     for number, name in enumerate(sorted(EFFECTS)):
         path = write(name)

@@ -64,7 +64,7 @@ def evaluate_ramp(
     elif interpolation == "CONSTANT":
         blended, _ = on_both_sides(colors)
     else:
-        eased = 3 * (t * t) - 2 * (t * t) * t if interpolation == "EASE" else t
+        eased = _smoothstep(t) if interpolation == "EASE" else t
         blended = _mix(*on_both_sides(colors), eased[:, None])
     blended[following == len(stops)] = colors[-1]
     blended[x <= positions[0]] = colors[0]
@@ -73,6 +73,11 @@ def evaluate_ramp(
 
 def _mix(left: Singles, right: Singles, t: Singles) -> Singles:
     return (1 - t) * right + t * left
+
+
+def _smoothstep(t: Singles) -> Singles:
+    square = t * t
+    return np.float32(3) * square - np.float32(2) * square * t
 
 
 def _spline(basis: Singles, neighbours: Singles, t: Singles) -> Singles:

@@ -11,7 +11,7 @@ import jsonschema
 import numpy as np
 import pytest
 from bl_ext.user_default.emberline.formats import files, images
-from bl_ext.user_default.emberline.formats.schema import schema
+from bl_ext.user_default.emberline.formats.native.schema import schema
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from random_effects import random_emitter

@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 import pytest
-from bl_ext.user_default.emberline.formats.css_colors import NAMES, to_linear
+from bl_ext.user_default.emberline.formats.wawa.css_colors import NAMES, to_linear
 from gpu_readback import records
 from mathutils import Matrix
 from PIL import ImageColor

@@ -1,6 +1,6 @@
 """Fire, smoke and things that go bang."""
 
-from .words import *
+from .shorthand import *
 
 ORANGE = {"colors": ((1, 0.32, 0.025),)}
 

@@ -1,6 +1,6 @@
 """Spells and celebrations."""
 
-from .words import *
+from .shorthand import *
 
 ARCANE = {"colors": ((0.12, 0.4, 1), (0.45, 0.16, 1), (0.1, 0.75, 1))}
 PARTY = {"colors": ((1, 0.04, 0.12), (1, 0.6, 0.02), (0.03, 0.4, 1), (0.04, 0.8, 0.2), (0.7, 0.08, 1),

@@ -1,6 +1,6 @@
 """Weather, water and drifting things. Those that fall start above the emitter and land level with it."""
 
-from .words import *
+from .shorthand import *
 
 NEAR = {"use_camera_fade": True, "camera_fade": (0.3, 1.2)}
 WATER = {"colors": ((0.55, 0.72, 0.95),)}

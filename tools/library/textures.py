@@ -4,8 +4,9 @@ from functools import cache
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
-Array = np.ndarray
+Array = NDArray[np.floating]
 
 
 def smooth(low: float, high: float, x: Array) -> Array:

@@ -1,33 +1,34 @@
 """The JSON Schema of Emberline's preset format, from the settings' declarations."""
 
-from typing import Any
+from ...core.model import limits
+from ...core.model import settings as kinds
+from ...core.model.effect import Effect
+from ...core.model.layer import Layer
+from .. import checks
+from ..datatypes import JsonObject
+from . import constants
+from .values import encode_value
 
-from ..core.model import limits
-from ..core.model import settings as kinds
-from ..core.model.effect import Effect
-from ..core.model.layer import Layer
-from . import checks, native
-
-_NAME = {"type": "string", "maxLength": checks.MAX_NAME}
+_NAME: JsonObject = {"type": "string", "maxLength": checks.MAX_NAME}
 
 
-def _number(low: float, high: float, kind: str = "number") -> dict[str, Any]:
+def _number(low: float, high: float, kind: str = "number") -> JsonObject:
     return {"type": kind, "minimum": low, "maximum": high}
 
 
-def _list(item: Any, least: int, most: int) -> dict[str, Any]:
+def _list(item: JsonObject, least: int, most: int) -> JsonObject:
     return {"type": "array", "items": item, "minItems": least, "maxItems": most}
 
 
-def _row(*items: Any) -> dict[str, Any]:
+def _row(*items: JsonObject) -> JsonObject:
     return {"type": "array", "prefixItems": list(items), "minItems": len(items), "maxItems": len(items)}
 
 
-def _object(properties: dict[str, Any], *required: str) -> dict[str, Any]:
+def _object(properties: JsonObject, *required: str) -> JsonObject:
     return {"type": "object", "properties": properties, "required": list(required), "additionalProperties": False}
 
 
-def _values(setting: kinds.Setting) -> dict[str, Any]:
+def _values(setting: kinds.Setting) -> JsonObject:
     channel, anywhere = _number(0, kinds.MAX_CHANNEL), _number(-limits.FAR, limits.FAR)
     match setting:
         case kinds.Number():
@@ -46,31 +47,31 @@ def _values(setting: kinds.Setting) -> dict[str, Any]:
         case kinds.ListSetting():
             return _list(_object(_settings(setting.item)), 0, setting.most)
         case kinds.CurveSetting():
-            points = _list(_row(anywhere, anywhere, {"enum": list(native.HANDLES)}), 2, native.MAX_CURVE_POINTS)
-            clip = {"oneOf": [_list(_number(-100, 100), 4, 4), {"type": "null"}]}
-            return _object({"points": points, "extend": {"enum": list(native.EXTENDS)}, "clip": clip}, "points")
+            points = _list(_row(anywhere, anywhere, {"enum": list(constants.HANDLES)}), 2, constants.MAX_CURVE_POINTS)
+            clip = {"oneOf": [_list(_number(-constants.MAX_CLIP, constants.MAX_CLIP), 4, 4), {"type": "null"}]}
+            return _object({"points": points, "extend": {"enum": list(constants.EXTENDS)}, "clip": clip}, "points")
         case kinds.RampSetting():
-            modes = {name: {"enum": list(options)} for name, options in native.RAMP_MODES.items()}
-            return _object(
-                {"stops": _list(_row(_number(0, 1), *[channel] * 4), 1, native.MAX_RAMP_STOPS)} | modes, "stops"
-            )
+            stops = _list(_row(_number(0, 1), channel, channel, channel, channel), 1, constants.MAX_RAMP_STOPS)
+            modes = {name: {"enum": list(options)} for name, options in constants.RAMP_MODES.items()}
+            return _object({"stops": stops, **modes}, "stops")
     return _NAME
 
 
-def _settings(owner: type) -> dict[str, Any]:
+def _settings(owner: type) -> JsonObject:
     return {
-        name: {"title": setting.label, "description": setting.description, "default": native.plain(default)}
-        | _values(setting)
+        name: {
+            "title": setting.label,
+            "description": setting.description,
+            "default": encode_value(default),
+            **_values(setting),
+        }
         for name, (setting, default) in kinds.declared(owner).items()
     }
 
 
-def schema() -> dict[str, Any]:
-    place, vertex, most = (
-        _number(-limits.FAR, limits.FAR),
-        _number(0, 3 * limits.MAX_TRIANGLES - 1, "integer"),
-        limits.MAX_TRIANGLES,
-    )
+def schema() -> JsonObject:
+    most = limits.MAX_TRIANGLES
+    place, vertex = _number(-limits.FAR, limits.FAR), _number(0, 3 * most - 1, "integer")
     rows = {
         "vertices": (place, 3, 3 * most),
         "triangles": (vertex, 3, most),
@@ -81,11 +82,11 @@ def schema() -> dict[str, Any]:
         {name: _list(_list(item, width, width), 0, count) for name, (item, width, count) in rows.items()}, "vertices"
     )
     data = {"type": "string", "contentEncoding": "base64", "description": "A PNG, JPEG or OpenEXR file"}
-    texture = _object({"data": data, "color_space": _NAME, "alpha_mode": {"enum": list(native.ALPHA_MODES)}}, "data")
-    properties = {
+    texture = _object({"data": data, "color_space": _NAME, "alpha_mode": {"enum": list(constants.ALPHA_MODES)}}, "data")
+    properties: JsonObject = {
         "$schema": {"type": "string"},
-        "format": {"const": native.FORMAT},
-        "version": _number(1, native.VERSION, "integer"),
+        "format": {"const": constants.FORMAT},
+        "version": _number(1, constants.VERSION, "integer"),
         "name": _NAME,
         "seed": _number(0, limits.MAX_SEED, "integer"),
         **_settings(Effect),
@@ -93,5 +94,5 @@ def schema() -> dict[str, Any]:
         "meshes": {"type": "object", "additionalProperties": mesh},
         "textures": {"type": "object", "additionalProperties": texture},
     }
-    head = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "Emberline preset"}
+    head: JsonObject = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "Emberline preset"}
     return head | _object(properties, "format", "version", "layers")

@@ -2,10 +2,9 @@
 
 import colorsys
 import re
-from typing import Any
 
-from ..core.model import srgb
-from ..core.model.settings import Vector, as_typed
+from ...core.model import srgb
+from ...core.model.settings import Vector, as_typed
 
 # The named colours of CSS Color Module Level 4.
 _NAMED = """
@@ -43,8 +42,8 @@ _HSL = re.compile(rf"hsla?\({_NUMBER}\s*,{_NUMBER}%\s*,{_NUMBER}%{_ALPHA}")
 _HEX = re.compile(r"#([0-9a-f]{3}|[0-9a-f]{6})")
 
 
-def _srgb(value: Any) -> tuple[float, ...] | None:
-    if type(value) in (int, float) and 0 <= value <= 0xFFFFFF:
+def _srgb(value: object) -> tuple[float, ...] | None:
+    if isinstance(value, int | float) and not isinstance(value, bool) and 0 <= value <= 0xFFFFFF:
         value = f"#{int(value):06x}"
     if not isinstance(value, str) or len(value) > 100:
         return None
@@ -60,7 +59,10 @@ def _srgb(value: Any) -> tuple[float, ...] | None:
     return None
 
 
-def to_linear(value: Any) -> Vector | None:
+def to_linear(value: object) -> Vector | None:
     """None if three.js would reject the spelling."""
     encoded = _srgb(value)
-    return None if encoded is None else as_typed(tuple(srgb.decode(encoded).tolist()))
+    if encoded is None:
+        return None
+    red, green, blue = srgb.decode(encoded).tolist()
+    return as_typed((red, green, blue))

@@ -1,20 +1,30 @@
 """Short ways to say common things about a layer. Each gives settings, and `layer` puts them together."""
 
 import math
-from typing import Any
+from dataclasses import replace
 
 from bl_ext.user_default.emberline.core.model.curves import Curve, Ramp
 from bl_ext.user_default.emberline.core.model.layer import Layer
+from bl_ext.user_default.emberline.core.model.menus import (
+    DirectionMode,
+    Emission,
+    FlipbookMode,
+    GroundSpace,
+    OnGround,
+    Shape,
+)
+from bl_ext.user_default.emberline.core.model.ramp_sampling import Stop
+from bl_ext.user_default.emberline.core.model.settings import Vector
 
-Settings = dict[str, Any]
+Settings = dict[str, object]
 
 
-def layer(name: str, *parts: Settings, **settings: Any) -> Layer:
-    merged = {key: value for part in (*parts, settings) for key, value in part.items()}
+def layer(name: str, *groups: Settings, **settings: object) -> Layer:
+    merged = {key: value for group in (*groups, settings) for key, value in group.items()}
     for key in ("life", "size", "speed", "orbit"):
         if isinstance(merged.get(key), int | float):
-            merged[key] = (merged[key],) * 2
-    return Layer(name=name, **merged)
+            merged[key] = (merged[key], merged[key])
+    return replace(Layer(name=name), **merged)
 
 
 def _curve(points: tuple[tuple[float, float], ...]) -> Curve:
@@ -29,7 +39,7 @@ def burst(count: int, delay: float = 0) -> Settings:
     return {"emission": "BURST", "count": count, "loop": False, "delay": delay}
 
 
-def child(event: str, parent: int, amount: float) -> Settings:
+def child(event: Emission, parent: int, amount: float) -> Settings:
     return {"emission": event, "parent": parent, "rate" if event == "PATH" else "count": amount}
 
 
@@ -37,11 +47,11 @@ def cone(degrees: float) -> Settings:
     return {"direction_mode": "CONE", "spread": math.radians(degrees)}
 
 
-def shape(kind: str, radius: float, direction: str = "") -> Settings:
+def shape(kind: Shape, radius: float, direction: DirectionMode | None = None) -> Settings:
     return {"shape": kind, "radius": radius} | ({"direction_mode": direction} if direction else {})
 
 
-def air(drag: float, lift: float = 0, wind: tuple[float, float, float] = (0, 0, 0)) -> Settings:
+def air(drag: float, lift: float = 0, wind: Vector = (0, 0, 0)) -> Settings:
     return {"use_drag": True, "drag": drag, "gravity": (0, 0, lift), "wind": wind}
 
 
@@ -55,7 +65,7 @@ def swirls(strength: float, size: float, rate: float = 0.25, onset: float = 1) -
     }
 
 
-def ground(on_impact: str = "BOUNCE", space: str = "WORLD", **settings: Any) -> Settings:
+def ground(on_impact: OnGround = "BOUNCE", space: GroundSpace = "WORLD", **settings: object) -> Settings:
     return {"use_ground": True, "on_ground": on_impact, "ground_space": space, **settings}
 
 
@@ -91,7 +101,7 @@ def fading(in_until: float, out_from: float) -> Settings:
     return {"use_alpha_fade": True, "alpha_fade": (in_until, out_from)}
 
 
-def ramp(*stops: tuple[float, float, float, float, float]) -> Settings:
+def ramp(*stops: Stop) -> Settings:
     return {"use_color_ramp": True, "color_ramp": Ramp(stops)}
 
 
@@ -117,7 +127,7 @@ def shaped(width: float, height: float, pivot: float = 0) -> Settings:
     return {"use_proportions": True, "proportions": (width, height, 1), "pivot": (0, pivot, 0)}
 
 
-def picture(name: str, columns: int = 1, rows: int = 1, mode: str = "LIFE", rate: float = 24) -> Settings:
+def picture(name: str, columns: int = 1, rows: int = 1, mode: FlipbookMode = "LIFE", rate: float = 24) -> Settings:
     flipbook = {"use_flipbook": True, "columns": columns, "rows": rows, "flipbook_mode": mode, "flipbook_rate": rate}
     return {"appearance": "TEXTURE", "texture": name} | (flipbook if columns * rows > 1 else {})
 

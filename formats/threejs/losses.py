@@ -2,11 +2,17 @@
 
 from collections.abc import Collection
 
-from ..core.model.effect import Effect
-from ..core.model.layer import Layer
-from ..core.model.sections import SECTIONS
-from ..core.model.settings import Choice, declared
-from .errors import one_line
+from ...core.model.effect import Effect
+from ...core.model.layer import Layer
+from ...core.model.sections import SECTIONS
+from ...core.model.settings import Choice, Setting, declared
+from ..errors import one_line
+
+
+def _described(setting: Setting, value: object) -> str:
+    if isinstance(setting, Choice):
+        return next(f'{setting.label} "{label}"' for key, label, _ in setting.options if key == value)
+    return setting.label
 
 
 class Losses:
@@ -25,14 +31,9 @@ class Losses:
             if section.toggle and section.toggle not in handled and getattr(layer, section.toggle):
                 self.add(layer, f"{declared(Layer)[section.toggle][0].label} is left out")
         for name, (setting, default) in declared(Layer).items():
-            is_plain = setting.section and not SECTIONS[setting.section].toggle
-            if is_plain and name not in handled and setting.when(layer) and (value := getattr(layer, name)) != default:
-                choice = (
-                    next((f' "{label}"' for key, label, _ in setting.options if key == value), "")
-                    if isinstance(setting, Choice)
-                    else ""
-                )
-                self.add(layer, f"{setting.label}{choice} is left out")
+            is_always_on = setting.section and not SECTIONS[setting.section].toggle
+            if is_always_on and name not in handled and setting.when(layer) and getattr(layer, name) != default:
+                self.add(layer, f"{_described(setting, getattr(layer, name))} is left out")
 
     def playing(self, effect: Effect) -> list[tuple[int, Layer]]:
         """The layers to export. The others, and an exact loop, are noted."""

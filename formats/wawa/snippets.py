@@ -1,7 +1,8 @@
 """Ready-to-use code that plays an exported wawa-vfx document. The document goes in as data, and is never code."""
 
 import json
-from typing import Any
+
+from .spec import Document
 
 _SHARED = """import * as THREE from "three";
 {imports}
@@ -23,7 +24,7 @@ function geometryOf({{ geometry }}) {{
 }}
 """
 
-_PLAIN = """
+_VANILLA = """
 // Call update(time, delta) on each frame, in seconds. Move `group` to move the effect.
 export function addEffect(scene, folder = "./") {
   const pools = effect.particles.map(
@@ -70,16 +71,16 @@ export default function Effect({ folder = "./", ...props }) {
 """
 
 
-def _module(document: Any, imports: str, body: str) -> bytes:
+def _module(document: Document, imports: str, body: str) -> bytes:
     data = json.dumps(document).replace("<", "\\u003c")  # so that no name can close a script element
     return (_SHARED.format(imports=imports, document=data) + body).encode()
 
 
-def plain(document: Any) -> bytes:
-    return _module(document, 'import { VFXEmitter, VFXParticles } from "wawa-vfx-vanilla";', _PLAIN)
+def vanilla(document: Document) -> bytes:
+    return _module(document, 'import { VFXEmitter, VFXParticles } from "wawa-vfx-vanilla";', _VANILLA)
 
 
-def react(document: Any) -> bytes:
+def react(document: Document) -> bytes:
     return _module(
         document, 'import { useMemo } from "react";\nimport { VFXEmitter, VFXParticles } from "wawa-vfx";', _REACT
     )
