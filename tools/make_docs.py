@@ -3,78 +3,103 @@
 Usage: python tools/environments.py 5.2 tools/make_docs.py
 """
 
-import importlib
-from typing import Any
+from collections.abc import Mapping
 
 import installed
 
+if __name__ == "__main__":
+    installed.install()
 
-def module(name: str) -> Any:
-    return importlib.import_module(f"{installed.MODULE}.{name}")
+from bl_ext.user_default.emberline.core.model import settings as kinds
+from bl_ext.user_default.emberline.core.model.effect import Effect
+from bl_ext.user_default.emberline.core.model.layer import Burst, Layer
+from bl_ext.user_default.emberline.core.model.sections import SECTIONS, Section
+from bl_ext.user_default.emberline.formats import files
+from bl_ext.user_default.emberline.formats.native.schema import schema
+from bl_ext.user_default.emberline.formats.sheets import SheetOptions
+
+Declarations = Mapping[str, tuple[kinds.Setting, object]]
+
+INTRODUCTION = """\
+Each setting and each menu choice is listed by its label in Blender, and by the name that it has in Python and in a
+preset. Angles are in radians there, and the panels show them in the scene's units. Each particle draws its own value
+evenly from every Min and Max pair, in either order. `tools/make_docs.py` generates this page."""
+
+_UNITS = {"SECONDS": " s", "METERS": " m", "SPEED": " m/s", "ACCELERATION": " m/s²", "RADIANS": " rad"}
+_KINDS = {
+    kinds.Toggle: "on or off",
+    kinds.Text: "text",
+    kinds.Palette: f"up to {kinds.MAX_COLORS} colors",
+    kinds.CurveSetting: "a curve",
+    kinds.RampSetting: "a color ramp",
+    kinds.ImageSetting: "an image",
+    kinds.ObjectSetting: "an object",
+    kinds.MaterialSetting: "a material",
+    kinds.LayerSetting: "a layer",
+}
 
 
-def _values(setting: Any, default: Any) -> tuple[str, str]:
-    """What a setting takes, and its default."""
-    kinds = module("core.model.settings")
-    units = {"SECONDS": " s", "METERS": " m", "SPEED": " m/s", "ACCELERATION": " m/s²", "RADIANS": " rad"}
-    if isinstance(setting, kinds.Number | kinds.Whole):
-        shown = ", ".join(f"{each:g}" for each in (default if isinstance(default, tuple) else [default]))
-        return f"{setting.low:,.8g} to {setting.high:,.10g}{units.get(getattr(setting, 'unit', ''), '')}", shown
-    if isinstance(setting, kinds.Choice) and len(setting.options) > 12:
-        return "`LINEAR`, or `IN_`, `OUT_` or `IN_OUT_` before " + ", ".join(
-            f"`{key[4:]}`" for key, _, _ in setting.options if key.startswith("OUT_")
-        ), f"`{default}`"
-    if isinstance(setting, kinds.Choice):
-        return "<br>".join(
-            f"`{key}`: {about[0].lower()}{about[1:]}" for key, _, about in setting.options
-        ), f"`{default}`"
-    if isinstance(setting, kinds.Toggle):
-        return "on or off", "on" if default else "off"
-    return type(setting).__name__.removesuffix("Setting").lower(), ""
+def _choices(setting: kinds.Choice[str]) -> str:
+    """Choices that share a description are listed together."""
+    groups: dict[str, list[str]] = {}
+    for key, label, about in setting.options:
+        groups.setdefault(about, []).append(f"**{label}** `{key}`")
+    return "<br>".join(f"{', '.join(names)}: {about[0].lower()}{about[1:]}" for about, names in groups.items())
 
 
-def _table(settings: dict[str, Any]) -> str:
-    rows = [
-        f"| {each.label} | `{name}` | {each.description} | {' | '.join(_values(each, default))} |"
-        for name, (each, default) in settings.items()
-    ]
-    return "\n".join(["| Setting | Name | Meaning | Values | Default |", "|---|---|---|---|---|", *rows])
+def _values(setting: kinds.Setting) -> str:
+    match setting:
+        case kinds.Number():
+            bounds = f"{setting.low:,.8g} to {setting.high:,.10g}{_UNITS.get(setting.unit, '')}"
+            return f"{', '.join(setting.components)}: each {bounds}" if setting.components else bounds
+        case kinds.Whole():
+            return f"{setting.low:,} to {setting.high:,}"
+        case kinds.Choice():
+            return _choices(setting)
+        case kinds.ListSetting():
+            return f"a list of up to {setting.most}"
+    return next(words for kind, words in _KINDS.items() if isinstance(setting, kind))
+
+
+def _default(setting: kinds.Setting, default: object) -> str:
+    match setting:
+        case kinds.Number() | kinds.Whole():
+            return ", ".join(f"{each:g}" for each in (default if isinstance(default, tuple) else [default]))
+        case kinds.Choice():
+            return next(label for key, label, _ in setting.options if key == default)
+        case kinds.Toggle():
+            return "on" if default else "off"
+    return ""
+
+
+def _table(settings: Declarations, section: Section | None = None) -> str:
+    rows = ["| Label | Name | Meaning | Values | Default |", "|---|---|---|---|---|"]
+    for name, (setting, default) in settings.items():
+        label = f"{section.label} (checkbox)" if section and name == section.toggle else setting.label
+        rows.append(
+            f"| {label} | `{name}` | {setting.description} | {_values(setting)} | {_default(setting, default)} |"
+        )
+    return "\n".join(rows)
 
 
 def reference() -> str:
-    declared, sections, layer = (
-        module("core.model.settings").declared,
-        module("core.model.sections").SECTIONS,
-        module("core.model.layer"),
-    )
-    every, toggles = declared(layer.Layer), {section.toggle for section in sections.values()}
-    parts = [
+    every, toggles = kinds.declared(Layer), {section.toggle for section in SECTIONS.values()}
+    blocks = [
         "# Settings",
-        "Generated by `tools/make_docs.py`. A name is both the Python property and the field in a preset. "
-        "Each particle\ndraws its own value evenly from every Min and Max pair, in either order.",
+        INTRODUCTION,
         "## Effect",
-        _table(declared(module("core.model.effect").Effect)),
+        _table(kinds.declared(Effect)),
         "## Layer",
         _table({name: each for name, each in every.items() if not each[0].section and name not in toggles}),
     ]
-    for key, section in sections.items():
-        title = f"#### {sections[section.parent].label} > " if section.parent else "### "
-        parts += [
-            title + section.label,
-            _table({name: each for name, each in every.items() if each[0].section == key or name == section.toggle}),
-        ]
-    parts += [
-        "## Extra burst",
-        _table(declared(layer.Burst)),
-        "## Sprite sheet",
-        _table(declared(module("formats.sheets").SheetOptions)),
-    ]
-    return "\n\n".join(parts) + "\n"
+    for key, section in SECTIONS.items():
+        heading = f"#### {SECTIONS[section.parent].label} > " if section.parent else "### "
+        own = {name: each for name, each in every.items() if each[0].section == key or name == section.toggle}
+        blocks += [heading + section.label, _table(own, section)]
+    blocks += ["## Extra burst", _table(kinds.declared(Burst)), "## Sprite sheet", _table(kinds.declared(SheetOptions))]
+    return "\n\n".join(blocks) + "\n"
 
 
 if __name__ == "__main__":
-    installed.install()
     (installed.ROOT / "docs" / "settings.md").write_text(reference(), encoding="utf-8")
-    (installed.ROOT / "docs" / "preset.schema.json").write_bytes(
-        module("formats.files").dump(module("formats.native.schema").schema())
-    )
+    (installed.ROOT / "docs" / "preset.schema.json").write_bytes(files.dump(schema()))
