@@ -94,5 +94,6 @@ def test_curves_and_ramps_are_blenders_own_and_edits_show_at_once():
     ramp.elements.new(0.4).color = (0.1, 0.9, 0.3, 0.5)
     for age in (0, 0.2, 0.55, 0.99):
         color = api.particles(emitter, at_seconds(age)).color[0]
+        mapping.update()  # only Blender's own evaluation needs it
         expected = np.array(ramp.evaluate(age)) * (1, 1, 1, mapping.evaluate(mapping.curves[0], age))
         np.testing.assert_allclose(color, expected, atol=1e-3)
