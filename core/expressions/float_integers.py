@@ -75,8 +75,8 @@ def _rewrite(expr: Expr) -> Expr:
     match expr.op:
         case "constant":
             return _constant(int(expr.value))
-        case "input":
-            return Input(expr.input.name, Kind.VECTOR).expr
+        case "input":  # a renderer's interpolation may leave a whole number a little out
+            return floor(Input(expr.input.name, Kind.VECTOR).expr + 0.5)
         case "add" | "subtract":
             return _carried(node(expr.op, Kind.VECTOR, args))
         case "multiply":
@@ -86,7 +86,7 @@ def _rewrite(expr: Expr) -> Expr:
             guess = floor(dividend / divisor + 0.5)  # a GPU's division may be a little out
             return _carried(vector(0, guess + floor((dividend - guess * divisor + 0.5) / divisor), 0))
         case "to_int":
-            return _carried(vector(0, args[0], 0))
+            return _carried(vector(0, floor(args[0] + 0.5), 0))
         case "scramble":
             return _scramble(args[0])
     return node(expr.op, Kind.VECTOR, args, expr.detail)

@@ -106,6 +106,8 @@ def function(formula: Callable[P, T]) -> Callable[P, T]:
             return returned
         given = (*args, *options.values())
         arguments = {each for each in _expressions(given) if each.op != "constant"}
+        # An axis of a vector that was just put together is the float that went into it.
+        arguments |= {axis for each in arguments if each.op == "vector" for axis in each.args if axis.op != "constant"}
         arguments |= {each for each in given if isinstance(each, Expr)}
         outputs = _expressions(returned)
         results = as_call(formula.__name__.strip("_"), outputs, arguments)

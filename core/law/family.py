@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..expressions.expr import Expr, alias, floor, lift, maximum, minimum, scramble, to_float, to_int
+from ..expressions.expr import Expr, floor, lift, maximum, minimum, scramble, to_float, to_int
+from ..expressions.functions import function
 from ..expressions.hashing import GOLDEN
 from ..history.track import EmitterState
 from ..model.menus import Emission
@@ -21,38 +22,44 @@ def descend(layers: Sequence[LayerInputs], animated: bool, index: Expr) -> Motio
     layer, *ancestors = layers
     if not ancestors:
         return Motion.of(layer, born(layer, animated, index))
+    parent_index, place = _among_siblings(layer, index)
+    parent = descend(ancestors, animated, parent_index)
+    own, parent_age = _child(layer, parent, place)
+    return Motion.of(layer, replace(own, emitter=as_emitter(layer, parent.aged(parent_age))).aged(own.age))
+
+
+@function
+def _among_siblings(layer: LayerInputs, index: Expr) -> tuple[Expr, Expr]:
+    """Its parent's number, and its own among that parent's children."""
     siblings = CHILDREN_PER_PARENT[layer.generation].expr
-    parent_index = index // siblings
-    return Motion.of(
-        layer,
-        _child(
-            layer,
-            descend(ancestors, animated, parent_index),
-            index - parent_index * siblings,
-            siblings,
-        ),
-    )
+    parent = index // siblings
+    return parent, index - parent * siblings
 
 
-def _child(layer: LayerInputs, parent: Motion, member: Expr, siblings: Expr) -> Birth:
+@function
+def _child(layer: LayerInputs, parent: Motion, place: Expr) -> tuple[Birth, Expr]:
+    """Its birth, but for its emitter's state, and its parent's age at the event."""
     elapsed = parent.birth.age - layer.delay
     last_age = parent.flight.last_age
     exists = parent.birth.exists & (last_age > 0)
     if layer.emission == "PATH":
         # A parent has an endless row of children, and these are the latest few: only as many as can be alive.
         newest = floor(minimum(elapsed + _SLACK, last_age - _SLACK) * layer.rate)
-        number = newest + 1 + to_float(member) - to_float(siblings)
+        number = newest + 1 + to_float(place) - to_float(CHILDREN_PER_PARENT[layer.generation].expr)
         exists &= number > -0.5
-        event, member = number / maximum(layer.rate, 1e-9), to_int(maximum(number, 0))
+        event, place = number / maximum(layer.rate, 1e-9), to_int(maximum(number, 0))
     else:
         events: dict[Emission, Expr] = {"BIRTH": lift(0), "DEATH": last_age, "BOUNCE": parent.flight.impact_age}
         event = events[layer.emission]
         exists &= event < elapsed + _SLACK
-
-    then = parent.aged(minimum(maximum(event, 0), last_age))
-    identity = scramble(scramble(parent.birth.identity + layer.seed) + member * GOLDEN)
-    age, phase = alias(maximum(elapsed - event, 0), "age"), parent.birth.phase + event + layer.delay
-    return Birth(exists, identity, age, phase, as_emitter(layer, then), parent.birth.home, parent.birth.scale)
+    own = replace(
+        parent.birth,
+        exists=exists,
+        identity=scramble(scramble(parent.birth.identity + layer.seed) + place * GOLDEN),
+        age=maximum(elapsed - event, 0),
+        phase=parent.birth.phase + event + layer.delay,
+    )
+    return own, minimum(maximum(event, 0), last_age)
 
 
 def as_emitter(layer: LayerInputs, parent: Motion) -> EmitterState[Expr, Expr]:

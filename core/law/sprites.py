@@ -93,15 +93,20 @@ def _segment(points: list[Expr], widths: list[Expr], has_third: Expr) -> tuple[E
     return (front + rear) * 0.5, ((front_edge + rear_edge) * 0.5, along, front_edge - rear_edge)
 
 
+@function
+def _along_trail(layer: LayerInputs, age: Expr, segment: Expr) -> tuple[list[Expr], list[Expr]]:
+    """For a segment's two ends and the next one's rear: how far down the trail each is, and the particle's age there."""
+    places = [(to_float(segment) + step) / layer.trail_segments for step in range(3)]
+    return places, [maximum(age - place * layer.trail_length, 0) for place in places]
+
+
 def trail(p: Motion, segment: Expr) -> Sprite:
     """Counted from the head. The trail tapers, and reaches back no further than the birth."""
-    layer = p.layer
-    places = [(to_float(segment) + step) / layer.trail_segments for step in range(3)]
-    ages = [p.birth.age - place * layer.trail_length for place in places]
-    points = [p.aged(maximum(age, 0)).flight.position for age in ages]
-    width = look.size(p) * layer.trail_width
+    places, ages = _along_trail(p.layer, p.birth.age, segment)
+    points = [p.aged(age).flight.position for age in ages]
+    width = look.size(p) * p.layer.trail_width
     center, axes = _segment(points, [width * (1 - place * 0.7) for place in places[:2]], ages[1] > 0)
-    alpha = look.alpha(p, twinkling=False) * layer.trail_alpha
+    alpha = look.alpha(p, twinkling=False) * p.layer.trail_alpha
     return _seen(p, p.flight.alive & (ages[0] > 0), center, axes, alpha, (1 - places[1], 1 - places[0]))
 
 
