@@ -156,10 +156,11 @@ def extent(picture, width=4):
     )
 
 
-def image(pixels, name="Image", is_float=False):
+def image(pixels, name="Image", is_float=False, alpha_mode="STRAIGHT"):
     """From rows of RGBA, top row first."""
     pixels = np.asarray(pixels, np.float32)
     made = bpy.data.images.new(name, pixels.shape[1], pixels.shape[0], alpha=True, float_buffer=is_float)
+    made.alpha_mode = alpha_mode
     made.pixels = pixels[::-1].ravel().tolist()
     return made
 
