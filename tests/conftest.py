@@ -33,7 +33,7 @@ def pytest_sessionfinish(session, exitstatus):
 
 @pytest.hookimpl(trylast=True)
 def pytest_unconfigure(config):
-    """The 4.5 wheel never exits while anything, such as a kept traceback, still refers to its module."""
+    """The 4.5 wheel never exits while anything, such as a stored traceback, still refers to its module."""
     if _STATUS in config.stash:
         shutil.rmtree(installed.SCRATCH, ignore_errors=True)
         sys.stdout.flush()

@@ -12,6 +12,7 @@ from bl_ext.user_default.emberline import api
 from bl_ext.user_default.emberline.properties.versions import fcurves
 from installed import ROOT
 
+FIXTURES = ROOT / "tests" / "fixtures"
 SHARED = ROOT.parent / "shared"
 SAMPLES = sorted((SHARED / "wawa" / "samples").glob("*.json"))
 needs_samples = pytest.mark.skipif(not SAMPLES, reason="the wawa-vfx samples are not beside the checkout")

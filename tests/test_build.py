@@ -1,8 +1,10 @@
-"""Blender's own build command gives the whole extension, or an error."""
+"""Blender's own build command gives the whole extension, or an error, and the checkout is consistent."""
 
 import shutil
+import zipfile
 
 import installed
+import make_docs
 import pytest
 from support import in_new_process
 
@@ -34,3 +36,25 @@ def test_without_the_wheels_there_is_an_error_and_no_zip(checkout):
     with pytest.raises(RuntimeError, match=r"not found.*json5.*\.whl"):
         build(checkout)
     assert not list(checkout.glob("*.zip"))
+
+
+def test_the_zip_validates_and_holds_no_development_files():
+    archive = installed.SCRATCH / "emberline.zip"
+    installed.extension_command("validate", archive)
+    tops = {name.split("/")[0] for name in zipfile.ZipFile(archive).namelist()}
+    assert {"api.py", "shaders", "presets"} <= tops
+    assert not tops & {"tests", "tools", "docs", "benchmarks", "build", ".git", ".ci"}
+
+
+@pytest.mark.parametrize("package", ["core", "formats"])
+def test_pure_packages_import_no_blender(package):
+    for path in (installed.ROOT / package).rglob("*.py"):
+        assert not {"bpy", "gpu", "mathutils"} & {
+            line.split()[1].split(".")[0]
+            for line in path.read_text().splitlines()
+            if line.startswith(("import ", "from "))
+        }
+
+
+def test_the_settings_reference_is_current():
+    assert (installed.ROOT / "docs" / "settings.md").read_text(encoding="utf-8") == make_docs.reference()

@@ -1,4 +1,4 @@
-"""Drives a real Blender window. The screenshots are kept in build/screens.
+"""Drives a real Blender window. The screenshots are saved in build/screens.
 
 A scenario finds EMBERLINE_ACTIONS, EMBERLINE_SEED and LIMIT, the seconds after which it is stopped, in `os.environ`.
 """

@@ -26,7 +26,7 @@ GPU_LIBRARIES = (
 
 
 def run(*command: object, **options: object) -> None:
-    subprocess.run([str(part) for part in command], check=True, **options)
+    subprocess.run([str(word) for word in command], check=True, **options)
 
 
 def program(environment: Path, name: str) -> Path:

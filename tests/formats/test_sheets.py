@@ -16,7 +16,7 @@ def pixels(path):
 
 
 @pytest.mark.parametrize("blend", ["NORMAL", "ADDITIVE"])
-def test_scenario_20_sheet_edges(scene, blend, tmp_path):
+def test_a_sheets_edges_have_no_dark_fringe(scene, blend, tmp_path):
     scene.view_settings.view_transform = "AgX"
     emitter = make(colors=[(1, 0, 0)], alpha=0.5, blend=blend, appearance="DISC")
     api.export_sheet(emitter, tmp_path / "a.png", frames=1, size=32)

@@ -14,8 +14,8 @@ import pytest
 from PIL import Image, ImageFilter
 from random_effects import case
 from references import penner, wawa_fade
+from sprites import sheet
 from support import SAMPLES, STREAM, add_layer, api, assert_same, at_seconds, image, layer_of, make, needs_samples
-from test_looks import sheet
 
 TO_THREE = np.array([(1, 0, 0), (0, 0, 1), (0, -1, 0)])
 
@@ -135,7 +135,7 @@ def test_quarks_flipbooks_trails_and_textures(tmp_path):
 
 
 @pytest.mark.parametrize("format", ["WAWA", "QUARKS"])
-def test_scenario_19_axes(format, tmp_path):
+def test_exports_turn_z_up_into_y_up(format, tmp_path):
     emitter = make(speed=14**0.5, direction=(1, 2, 3))
     api.export_preset(emitter, tmp_path / "a.json", format)
     assert play(format, tmp_path / "a.json", 1)[0][0]["position"] == pytest.approx((1, 3, -2), abs=5e-3)
@@ -204,7 +204,7 @@ def test_samples_come_back_from_an_export(path, tmp_path):
 @needs_samples
 @pytest.mark.parametrize("path", SAMPLES, ids=lambda path: path.stem)
 def test_samples_look_as_they_do_in_chromium(path, scene):
-    """The patterns differ, so blurred pictures are compared. Each pair is kept in build/screens."""
+    """The patterns differ, so blurred pictures are compared. Each pair is saved in build/screens."""
     emitter = api.import_preset(path, lambda note: None)
     seconds = 0.4 if "robot" in path.stem else 1.5
     points = api.particles(emitter, at_seconds(seconds)).position

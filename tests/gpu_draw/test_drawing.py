@@ -142,7 +142,7 @@ def test_a_mesh_object_keeps_its_shape_and_follows_edits():
 @pytest.mark.parametrize(
     ("sides", "expected"), [("BOTH", [True, True]), ("FRONT", [True, False]), ("BACK", [False, True])]
 )
-def test_sides(sides, expected):
+def test_a_quad_shows_only_its_chosen_sides(sides, expected):
     make(orientation="MESH", sides=sides)
     assert [seen(view=pictures.look_at((0, 0, z))).any() for z in (10, -10)] == expected
 

@@ -1,4 +1,4 @@
-"""Orientations, flipbooks, trails, ribbons, fades and sorting."""
+"""Proportions, flipbooks, trails, fades, sorting and culling in the viewport."""
 
 import math
 
@@ -10,13 +10,10 @@ from bl_ext.user_default.emberline.core.evaluation import bounds
 from bl_ext.user_default.emberline.gpu_draw import items, sources
 from bl_ext.user_default.emberline.gpu_draw.view import View
 from random_effects import CASES, case
-from support import FRONT, STREAM, add_layer, api, at_seconds, configure, extent, image, key, layer_of, make, seen
+from sprites import blue_between_reds, sheet
+from support import FRONT, add_layer, api, at_seconds, configure, extent, image, layer_of, make, seen
 
 FLAT = pictures.orthographic(4)
-
-
-def corners(emitter, frame=1, view=FRONT):
-    return api.quads(emitter, frame, view, FLAT).corners
 
 
 def test_proportions_and_pivot():
@@ -25,48 +22,7 @@ def test_proportions_and_pivot():
     assert api.particles(emitter, 1).size == pytest.approx([0.5])
 
 
-@pytest.mark.parametrize(
-    ("orientation", "right", "up"),
-    [("GROUND", (1, 0, 0), (0, 1, 0)), ("UPRIGHT", (0.8, 0.6, 0), (0, 0, 1)), ("VELOCITY", (0, -1, 0), (0.6, 0, 0.8))],
-)
-def test_orientations(orientation, right, up):
-    a, b, _, d = corners(
-        make(orientation=orientation, speed=1, direction=(3, 0, 4)), view=pictures.look_at((3, -4, 5))
-    )[0]
-    np.testing.assert_allclose([b - a, d - a], [right, up], atol=1e-5)
-
-
-def test_size_and_color_by_speed():
-    emitter = make(
-        count=50,
-        speed=(0, 10),
-        use_size_by_speed=True,
-        size_speeds=(2, 6),
-        use_color_by_speed=True,
-        color_speeds=(0, 10),
-    )
-    found = api.particles(emitter, 2)
-    speed = np.linalg.norm(found.velocity, axis=1)
-    np.testing.assert_allclose(found.size, np.clip((speed - 2) / 4, 0, 1), atol=1e-4)
-    np.testing.assert_allclose(found.color[:, 2], speed / 10, atol=1e-4)
-
-
-def test_twinkle():
-    emitter = make(count=2, use_twinkle=True, twinkle=0.75, twinkle_rate=3)
-    alpha = np.array([api.particles(emitter, 1 + step / 2).color[:, 3] for step in range(48)])
-    assert (alpha.min(), alpha.max()) == pytest.approx((0.25, 1), abs=0.01)
-    assert np.abs(np.fft.rfft(alpha[:, 0] - alpha[:, 0].mean())).argmax() == 3
-    assert not np.allclose(alpha[:, 0], alpha[:, 1])
-
-
-def sheet(columns=8, rows=6):
-    """Each tile's red is its number over 64. Only tile 0 has green, and only tile 47 has blue."""
-    number = np.arange(columns * rows).reshape(rows, columns)
-    tiles = np.dstack([number / 64, number == 0, number == 47, np.ones_like(number)])
-    return image(tiles.repeat(16, 0).repeat(16, 1), is_float=True)
-
-
-def test_scenario_15_flipbook():
+def test_a_flipbook_shows_the_tile_for_its_age():
     emitter = make(life=2, size=4, appearance="TEXTURE", texture=sheet(), use_flipbook=True, columns=8, rows=6)
     assert seen(1)[32, 32, :3] == pytest.approx((0, 1, 0), abs=2e-3)
     assert seen(at_seconds(0.3125))[32, 32, :3] == pytest.approx((7.5 / 64, 0, 0), abs=2e-3)
@@ -92,22 +48,8 @@ def test_a_trail_follows_the_path_without_gaps():
     assert extent(seen(at_seconds(0.9), size=256))[0] == pytest.approx(0.8, abs=0.05)
 
 
-def test_a_ribbon_joins_its_particles_and_breaks_where_emission_does():
-    emitter = make(**STREAM | {"rate": 61}, orientation="RIBBON", size=0.2, life=2)
-    key(emitter, "location", {1: (0, 0, 0), 20: (1, 0, 1), 40: (2, 0, 0)}, "BEZIER")
-    points, quads = api.particles(emitter, 37).position, corners(emitter, 37)
-    np.testing.assert_allclose(quads[:, :2].mean(axis=1), points[:-1], atol=1e-5)
-    np.testing.assert_allclose(quads[:, 2:].mean(axis=1), points[1:], atol=1e-5)
-    np.testing.assert_allclose(quads[:-1, [3, 2]], quads[1:, :2], atol=2e-3)
-    key(emitter, "emberline.emitting", {1: True, 15: False, 25: True}, "CONSTANT")
-    assert len(corners(emitter, 37)) == len(api.particles(emitter, 37)) - 2
-    api.trigger(emitter, 1)
-    api.trigger(emitter, 30)
-    assert len(corners(emitter, 37)) == len(api.particles(emitter, 37)) - 3
-
-
 @pytest.mark.parametrize("projection", [FLAT, pictures.perspective()], ids=["orthographic", "perspective"])
-def test_soft_edges(projection):
+def test_soft_edges_fade_with_the_gap_to_the_scene(projection):
     make(use_soft=True, soft_distance=2)
     for gap, expected in ((0.5, 0.15625), (1, 0.5), (3, 1)):
         wall = projection @ pictures.Vector((0, 0, -10 - gap, 1))
@@ -130,19 +72,9 @@ def test_opaque_lit_meshes_are_shaded_and_hide_each_other():
     assert len(np.unique(picture[..., 0].round(2))) == 4  # three faces, and the background
 
 
-def scenario_14(order):
-    half = {"alpha": 0.5, "blend": "NORMAL"}
-    makers = [
-        lambda: add_layer(make((0, -6, 0), colors=[(1, 0, 0)], **half), offset=(0, 2, 0), colors=[(1, 0, 0)], **half),
-        lambda: make((0, -5, 0), colors=[(0, 0, 1)], **half),
-    ]
-    for maker in makers[::order]:
-        maker()
-
-
 @pytest.mark.parametrize("order", [1, -1])
-def test_scenario_14_sorting_across_emitters(order):
-    scenario_14(order)
+def test_sprites_are_sorted_across_emitters(order):
+    blue_between_reds(order)
     assert seen(linear=False)[32, 32, :3] == pytest.approx((0.625, 0, 0.25), abs=0.01)
     make(
         (0, -5.5, 0), colors=[(0, 1, 0)], appearance="TEXTURE", texture=image([[(1, 1, 1, 1)]])
@@ -179,7 +111,7 @@ def test_a_shader_that_fails_is_reported_once_and_the_rest_still_draws(monkeypat
     monkeypatch.setattr(
         sources,
         "source",
-        lambda *args, **parts: real(*args, **parts) + "not GLSL" * (str(math.tau) in parts.get("LAW", "")),
+        lambda *args, **snippets: real(*args, **snippets) + "not GLSL" * (str(math.tau) in snippets.get("LAW", "")),
     )
     assert extent(seen()) == pytest.approx((0.5, 1.5, -0.5, 0.5))
     compiled = sources.compile_count()

@@ -2,7 +2,6 @@
 
 import bpy
 import installed
-import make_docs
 import numpy as np
 import pytest
 from bl_ext.user_default.emberline.gpu_draw import resources
@@ -25,16 +24,6 @@ from support import (
 )
 
 ops = bpy.ops.emberline
-
-
-def test_the_zip_validates_and_holds_no_development_files():
-    import zipfile
-
-    archive = installed.SCRATCH / "emberline.zip"
-    installed.extension_command("validate", archive)
-    tops = {name.split("/")[0] for name in zipfile.ZipFile(archive).namelist()}
-    assert {"api.py", "shaders", "presets"} <= tops
-    assert not tops & {"tests", "tools", "docs", "benchmarks", "build", ".git", ".ci"}
 
 
 def test_add_places_a_selected_emitter_at_the_cursor(scene):
@@ -179,20 +168,6 @@ pictures.picture(api, pictures.look_at((0, 9, 0)), pictures.perspective())
 print("end")
 """
     assert "end" in in_new_process(script)
-
-
-@pytest.mark.parametrize("package", ["core", "formats"])
-def test_pure_packages_import_no_blender(package):
-    for path in (installed.ROOT / package).rglob("*.py"):
-        assert not {"bpy", "gpu", "mathutils"} & {
-            line.split()[1].split(".")[0]
-            for line in path.read_text().splitlines()
-            if line.startswith(("import ", "from "))
-        }
-
-
-def test_the_settings_reference_is_current():
-    assert (installed.ROOT / "docs" / "settings.md").read_text(encoding="utf-8") == make_docs.reference()
 
 
 @pytest.mark.parametrize("is_enabled", [True, False])

@@ -116,14 +116,14 @@ def test_an_old_movie_is_replaced(tmp_path):
     assert bpy.data.movieclips.load(str(tmp_path / "playblast.mp4")).frame_duration == 2
 
 
-def test_the_new_movie_is_kept_when_the_old_cannot_be_replaced(tmp_path, capfd):
+def test_the_new_movie_is_saved_beside_one_that_cannot_be_replaced(tmp_path, capfd):
     (tmp_path / "playblast.mp4").mkdir()  # which no system replaces by a file
     (tmp_path / "playblast.001.mp4").write_bytes(b"old")
     playblast("MOVIE")
-    kept = tmp_path / "playblast.002.mp4"
+    beside = tmp_path / "playblast.002.mp4"
     assert (tmp_path / "playblast.001.mp4").read_bytes() == b"old"
-    assert bpy.data.movieclips.load(str(kept)).frame_duration == 2
-    assert f"Cannot replace playblast.mp4, which may be in use. Saved {kept} instead" in capfd.readouterr().out
+    assert bpy.data.movieclips.load(str(beside)).frame_duration == 2
+    assert f"Cannot replace playblast.mp4, which may be in use. Saved {beside} instead" in capfd.readouterr().out
 
 
 def test_encoding_runs_no_handlers_and_keeps_unkeyed_edits(scene, pictures, add_handler):
@@ -140,7 +140,7 @@ def test_encoding_runs_no_handlers_and_keeps_unkeyed_edits(scene, pictures, add_
 
 
 @pytest.mark.parametrize("format", ["MOVIE", "PNG"])
-def test_a_played_rigid_body_cache_is_kept(scene, format):
+def test_a_played_rigid_body_cache_survives(scene, format):
     scene.frame_start, scene.frame_end = 5, 6
     bpy.ops.mesh.primitive_cube_add()
     bpy.ops.rigidbody.object_add()

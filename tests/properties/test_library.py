@@ -40,9 +40,9 @@ def test_a_saved_preset_is_in_the_picker_and_outlasts_an_upgrade():
         with pytest.raises(RuntimeError, match=message):
             bpy.ops.emberline.save_preset(name=taken)
     script = """
-api.save_preset(api.add_emitter("Sparks"), "Kept")
+api.save_preset(api.add_emitter("Sparks"), "Mine")
 installed.install()
-assert api.user_library() == ["Kept"] and api.add_emitter("Kept").name == "Kept"
+assert api.user_library() == ["Mine"] and api.add_emitter("Mine").name == "Mine"
 """
     in_new_process(script)
     bpy.ops.emberline.add_emitter(preset=name)

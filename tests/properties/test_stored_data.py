@@ -1,12 +1,9 @@
 """What users stored with format version 1 opens whole. The files in `fixtures/` are never written again."""
 
-from pathlib import Path
-
 import bpy
 import numpy as np
-from support import api, assert_same
+from support import FIXTURES, api, assert_same
 
-FIXTURES = Path(__file__).parent.parent / "fixtures"
 FRAME = 17.5
 
 

@@ -9,6 +9,7 @@ import rigs
 from bl_ext.user_default.emberline.render import staging
 from references import smoothstep
 from rendering import ENGINES, camera, load, matrices, render, set_up
+from sprites import blue_between_reds, sheet
 from support import (
     STREAM,
     activate,
@@ -25,7 +26,6 @@ from support import (
     make,
     seen,
 )
-from test_looks import scenario_14, sheet
 
 both = pytest.mark.parametrize("engine", ENGINES)
 RED = {"colors": [(1, 0, 0)], "blend": "NORMAL"}
@@ -49,7 +49,7 @@ def red_box(picture):
 
 
 @both
-def test_scenario_12_it_renders_where_it_previews(engine):
+def test_it_renders_where_it_previews(engine):
     scene = set_up(engine, 512, 1)
     make((-1, 0, 0.3), size=0.5, speed=1, direction=(1, 0, 0), **RED)
     bpy.ops.mesh.primitive_cube_add(size=1, location=(0.5, -1, 0.3))
@@ -64,7 +64,7 @@ def test_scenario_12_it_renders_where_it_previews(engine):
 @pytest.mark.parametrize(
     ("engine", "orientation"), [("cycles", "BILLBOARD"), ("eevee", "BILLBOARD"), ("eevee", "MESH")]
 )
-def test_scenario_13_motion_blur_while_particles_are_born_and_die(engine, orientation):
+def test_motion_blur_streaks_keep_their_length_while_particles_are_born_and_die(engine, orientation):
     scene = set_up(engine, 200, 32)
     scene.render.use_motion_blur, scene.render.motion_blur_shutter = True, 0.5
     scene.eevee.motion_blur_steps = 16 if orientation == "MESH" else 1
@@ -94,9 +94,9 @@ def test_scenario_13_motion_blur_while_particles_are_born_and_die(engine, orient
 
 
 @both
-def test_scenario_14_sorting_across_emitters(engine):
+def test_sprites_are_sorted_across_emitters(engine):
     set_up(engine, 8, 256 if engine == "cycles" else 1)
-    scenario_14(1)
+    blue_between_reds(1)
     make((0, -5.5, 0), colors=[(0, 1, 0)], appearance="DISC")
     camera(width=0.2)
     assert render()[..., :3].mean(axis=(0, 1)) == pytest.approx((0.625, 0.5, 0.25), abs=0.01)

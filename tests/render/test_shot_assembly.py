@@ -8,8 +8,7 @@ import numpy as np
 import pytest
 import rigs
 from rendering import camera, on_farm, render, saved, set_up
-from support import STREAM, api, collection, empty, extent, in_new_process, in_scenes, key, link, make, reset
-from test_stored_data import FIXTURES
+from support import FIXTURES, STREAM, api, collection, empty, extent, in_new_process, in_scenes, key, link, make, reset
 
 
 def shot(size=16):

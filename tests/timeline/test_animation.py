@@ -44,7 +44,7 @@ def test_sampling_leaves_a_running_simulation_alone(scene):
     assert emitter.parent.matrix_world.translation.z > 0.9  # it did not fall through the floor
 
 
-def test_scenario_5_a_fast_emitter_fills_its_path_evenly_and_a_jump_is_clean():
+def test_a_fast_emitter_fills_its_path_evenly_and_a_jump_is_clean():
     emitter = make(emission="COUNT", count=1000, duration=1 / 24)
     key(emitter, "location", {1: (0, 0, 0), 2: (10, 0, 0)})
     assert np.histogram(positions(emitter, 3)[:, 0], 10, (0, 10))[0] == pytest.approx([100] * 10, abs=1)
@@ -74,14 +74,14 @@ def test_arcs_stay_round(turns_per_frame):
     assert np.ptp(found[:, 1]) > 3.99
 
 
-def test_scenario_6_a_keyed_rate_is_integrated():
+def test_a_keyed_rate_is_integrated():
     emitter = make(**STREAM | {"rate": 200}, life=5)
     key(emitter, "emberline.rate", {at_seconds(2): 0, at_seconds(4): 1})
     key(emitter, "emberline.emitting", {1: True, at_seconds(4): False}, "CONSTANT")
     assert [count(emitter, at_seconds(t)) for t in (1.9, 3, 4, 6.9, 9.1)] == pytest.approx([0, 50, 200, 200, 0], abs=1)
 
 
-def test_scenario_7_keys_touch_only_the_newborn():
+def test_keys_touch_only_the_newborn():
     emitter = make(**STREAM, life=2)
     key(emitter, "emberline.size", {1: 1, at_seconds(1): 0.2}, "CONSTANT")
     key(emitter, "emberline.life", {1: 1, at_seconds(1): 0.25}, "CONSTANT")
@@ -109,7 +109,7 @@ def test_the_rate_factor_scales_a_burst_at_its_own_time():
     assert [count(emitter, frame) for frame in (6, 16, 30)] == [50, 200, 200]
 
 
-def test_scenario_8_on_a_bone(scene):
+def test_a_local_layer_follows_its_bone_and_a_world_layer_stays_behind(scene):
     rig = rigs.armature()
     key(rig, 'pose.bones["Bone"].location', {1: (0, 0, 0), 41: (20, 0, 0)})
     bpy.ops.object.mode_set(mode="POSE")
@@ -128,7 +128,7 @@ def test_scenario_8_on_a_bone(scene):
         assert found.velocity[0] == pytest.approx((12, 0, 0), abs=1e-2)
 
 
-def test_scenario_9_by_distance():
+def test_emission_by_distance_leaves_a_gap_while_it_is_off():
     emitter = make(emission="DISTANCE", density=10, loop=True)
     key(emitter, "location", {1: (0, 0, 0), 31: (30, 0, 0)})
     key(emitter, "emberline.emitting", {1: True, 6: False, 26: True}, "CONSTANT")
@@ -138,7 +138,7 @@ def test_scenario_9_by_distance():
 
 
 @pytest.mark.parametrize("rate", [50, 50.1])
-def test_scenario_10_an_exact_loop(rate):
+def test_an_exact_loop_is_full_from_its_first_frame_and_repeats(rate):
     emitter = make(**STREAM | {"rate": rate}, life=2, prewarm=True, volume=(1, 1, 1), speed=(1, 2))
     effect = emitter.emberline.effect.emberline
     effect.use_loop, effect.loop_frames = True, 96
@@ -161,7 +161,7 @@ def test_prewarm_takes_the_emitters_real_past():
     np.testing.assert_allclose(found.position[:, 0], -found.age, atol=1e-4)
 
 
-def test_scenario_11_scale():
+def test_a_parents_scale_changes_every_length_and_no_timing():
     emitter = make(**STREAM, speed=(1, 3), volume=(1, 2, 3), offset=(1, 0, 0), gravity=(0, 0, -9), inherit_velocity=0.5)
     add_layer(
         emitter, emission="DISTANCE", loop=True, speed=2, local_direction=False, local_volume=False, volume=(1, 1, 1)

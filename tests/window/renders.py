@@ -55,7 +55,7 @@ def press_f12(**modifiers):
 
 
 def result(name):
-    """The Render Result, which is also kept as a picture."""
+    """The Render Result, which is also saved as a picture."""
     path = Path(f"{name}.png").resolve()
     bpy.data.images["Render Result"].save_render(str(path))
     return load(path)

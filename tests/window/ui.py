@@ -147,7 +147,7 @@ def look(eye, target=(0, 0, 0), projection="PERSP"):
 
 
 def screen(name=None):
-    """The whole display as RGB, bottom row first as Blender counts. With a name, it is also kept as a picture."""
+    """The whole display as RGB, bottom row first as Blender counts. With a name, it is also saved as a picture."""
     dump = subprocess.run(["xwd", "-root", "-silent"], check=True, capture_output=True).stdout
     header = struct.unpack(">25I", dump[:100])
     width, height, row_bytes = header[4], header[5], header[12]

@@ -1,4 +1,4 @@
-"""Particles that emit particles; extra bursts; and the rate curve."""
+"""Particles that emit particles."""
 
 import json
 import math
@@ -29,7 +29,7 @@ def of_layer(emitter, index, seconds):
     return api.Particles(**{name: values[found.layer == index] for name, values in vars(found).items()})
 
 
-def test_scenario_16_a_burst_on_death():
+def test_a_burst_on_death_starts_where_and_when_its_parent_dies():
     emitter = make(**ROCKET)
     add_layer(emitter, emission="DEATH", parent=layer_of(emitter), count=30, speed=5, direction_mode="OUTWARD", life=1)
     assert [len(of_layer(emitter, 1, t)) for t in (1.999, 2, 2.999, 3.001)] == [0, 30, 30, 0]
@@ -110,35 +110,6 @@ def test_a_parent_survives_reordering_and_a_lost_one_stops_its_children():
     assert count(emitter, 30) == 3
     bpy.ops.emberline.remove_layer()
     assert count(emitter, 30) == 0
-
-
-def test_several_bursts_with_repeats():
-    emitter = make(count=1, use_bursts=True, bursts=[(0.5, 10, 3, 0.25), (2, 100, 1, 1)], delay=1, volume=(1, 1, 1))
-    assert [count(emitter, at_seconds(t)) for t in (0.9, 1, 1.5, 1.75, 2, 2.9, 3, 8)] == [
-        0,
-        1,
-        11,
-        21,
-        31,
-        31,
-        131,
-        131,
-    ]
-    layer_of(emitter).loop, layer_of(emitter).duration = True, 3
-    found = api.particles(emitter, at_seconds(6.9))
-    assert len(np.unique(found.position, axis=0)) == len(found) == 262
-
-
-@pytest.mark.parametrize("loop", [False, True])
-def test_rate_over_the_duration(loop):
-    ramp = {"use_rate_curve": True, "rate_curve": [(0, 0), (1, 1)], "duration": 2, "loop": loop, "volume": (1, 1, 1)}
-    emitter = make(emission="RATE", rate=1000.3, **ramp)
-    for t in (0.5, 1, 1.9, 3, 5.5):
-        whole, part = divmod(t, 2) if loop else (0, min(t, 2))
-        found = api.particles(emitter, at_seconds(t))
-        assert len(found) == pytest.approx(1000.3 * (whole + part**2 / 4), abs=1.5)
-        assert len(np.unique(found.position, axis=0)) == len(found)
-    assert count(make(emission="COUNT", count=77, **ramp), at_seconds(1.9999)) == 77
 
 
 def test_everything_loops_exactly():

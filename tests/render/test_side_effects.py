@@ -112,7 +112,7 @@ bpy.app.handlers.depsgraph_update_post.remove(delete_in_a_handler)
     assert "Traceback" not in in_new_process(script)
 
 
-def test_what_others_put_in_our_collection_is_kept(tmp_path):
+def test_what_others_put_in_our_collection_survives(tmp_path):
     set_up("cycles", 8, 1)
     camera(width=4)
     make(intensity=0.5)

@@ -117,7 +117,7 @@ def test_dying_on_the_ground():
 @pytest.mark.parametrize(
     "stopping", [{"use_drag": True, "drag": 200}, {"use_ground": True, "gravity": (0, 0, -9), "friction": 0.9}]
 )
-def test_scenario_18_a_stopped_spark_keeps_its_heading(stopping):
+def test_a_stopped_spark_keeps_its_heading(stopping):
     emitter = launched((-3, 0, 0), orientation="STRETCHED", **stopping)
     assert np.abs(api.particles(emitter, at_seconds(9)).velocity).max() < 1e-6
     corners = api.quads(emitter, at_seconds(9), FRONT, pictures.orthographic(4)).corners[0]

@@ -24,7 +24,7 @@ def polar(points):
     return np.hypot(points[:, 0], points[:, 1]), np.arctan2(points[:, 1], points[:, 0]) % math.tau
 
 
-def test_scenario_17_a_ball_is_even():
+def test_a_ball_is_even():
     points, _ = births(shape="SPHERE", radius=2)
     radius = np.linalg.norm(points, axis=1)
     assert (radius < 1).mean() == pytest.approx(0.125, abs=0.005)

@@ -60,7 +60,7 @@ def test_local_and_world_axes():
     assert api.particles(emitter, at_seconds(1)).position[0] == pytest.approx((5, -2, 0), abs=1e-5)
 
 
-def test_the_reference_smoke():
+def test_smoke_follows_its_rate_drag_and_curves():
     emitter = make(
         emission="RATE",
         rate=2000.5,

@@ -26,7 +26,7 @@ from support import (
 )
 
 
-def test_scenario_1_retrigger():
+def test_each_trigger_adds_a_burst_with_its_own_pattern():
     emitter = make(count=50, life=1, volume=(1, 1, 1))
     for frame in (10, 12, 14):
         api.trigger(emitter, frame)
@@ -34,7 +34,7 @@ def test_scenario_1_retrigger():
     assert len(np.unique(api.particles(emitter, 14).position, axis=0)) == 150
 
 
-def test_scenario_2_every_route_to_a_frame_gives_the_same_particles(scene, tmp_path):
+def test_every_route_to_a_frame_gives_the_same_particles(scene, tmp_path):
     emitter = api.add_emitter("Smoke")
     jumped = api.particles(emitter, 300)
     assert len(jumped) > 10
@@ -52,7 +52,7 @@ numpy.savez(sys.argv[2], **vars(api.particles(bpy.data.objects["Smoke"], 300)))
 
 
 @pytest.mark.parametrize(("fps", "base"), [(24, 1.001), (24, 1), (30, 1), (60, 1)])
-def test_scenario_3_frame_rate(scene, fps, base):
+def test_the_frame_rate_changes_neither_distances_nor_counts(scene, fps, base):
     scene.render.fps, scene.render.fps_base = fps, base
     second = at_seconds(1, fps / base)
     for drag, distance in ((2, 4.323), (0, 10)):
@@ -61,7 +61,7 @@ def test_scenario_3_frame_rate(scene, fps, base):
     assert count(make(emission="RATE", rate=3, duration=2), at_seconds(5, fps / base)) == 6
 
 
-def test_scenario_4_a_copy_has_its_own_pattern(tmp_path):
+def test_a_copy_has_its_own_pattern(tmp_path):
     original = activate(make(count=20, volume=(1, 1, 1)))
     before = api.particles(original, 5)
     bpy.ops.object.duplicate()
@@ -183,3 +183,32 @@ def test_bad_arguments_are_named():
         api.trigger(bpy.data.objects.new("Plain", None), 1)
     with pytest.raises(api.PresetError, match="No preset is named 'Nope'"):
         api.add_emitter("Nope")
+
+
+def test_several_bursts_with_repeats():
+    emitter = make(count=1, use_bursts=True, bursts=[(0.5, 10, 3, 0.25), (2, 100, 1, 1)], delay=1, volume=(1, 1, 1))
+    assert [count(emitter, at_seconds(t)) for t in (0.9, 1, 1.5, 1.75, 2, 2.9, 3, 8)] == [
+        0,
+        1,
+        11,
+        21,
+        31,
+        31,
+        131,
+        131,
+    ]
+    layer_of(emitter).loop, layer_of(emitter).duration = True, 3
+    found = api.particles(emitter, at_seconds(6.9))
+    assert len(np.unique(found.position, axis=0)) == len(found) == 262
+
+
+@pytest.mark.parametrize("loop", [False, True])
+def test_rate_over_the_duration(loop):
+    ramp = {"use_rate_curve": True, "rate_curve": [(0, 0), (1, 1)], "duration": 2, "loop": loop, "volume": (1, 1, 1)}
+    emitter = make(emission="RATE", rate=1000.3, **ramp)
+    for t in (0.5, 1, 1.9, 3, 5.5):
+        whole, rest = divmod(t, 2) if loop else (0, min(t, 2))
+        found = api.particles(emitter, at_seconds(t))
+        assert len(found) == pytest.approx(1000.3 * (whole + rest**2 / 4), abs=1.5)
+        assert len(np.unique(found.position, axis=0)) == len(found)
+    assert count(make(emission="COUNT", count=77, **ramp), at_seconds(1.9999)) == 77
