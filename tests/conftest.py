@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 
+import browser
 import installed
 import pytest
 from hypothesis import HealthCheck, settings
@@ -25,6 +26,23 @@ def scene():
     from support import reset
 
     return reset()
+
+
+def _needed(find):
+    try:
+        find()
+    except browser.MissingProgram as error:
+        pytest.skip(str(error))
+
+
+@pytest.fixture(scope="session")
+def npm():
+    _needed(browser.npm)
+
+
+@pytest.fixture(scope="session")
+def chromium(npm):
+    _needed(browser.chromium)
 
 
 def pytest_sessionfinish(session, exitstatus):

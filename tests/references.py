@@ -3,6 +3,10 @@
 import math
 import re
 
+import numpy as np
+
+TO_THREE = np.array([(1, 0, 0), (0, 0, 1), (0, -1, 0)])  # from Blender's Z up to three.js's Y up
+
 
 def _bounce_out(x):
     for end, middle, floor in ((1, 0, 0), (2, 1.5, 0.75), (2.5, 2.25, 0.9375), (math.inf, 2.625, 0.984375)):

@@ -8,7 +8,7 @@ from bl_ext.user_default.emberline.formats.css_colors import NAMES, to_linear
 from gpu_readback import records
 from mathutils import Matrix
 from PIL import ImageColor
-from references import EASINGS, penner, wawa_fade
+from references import EASINGS, TO_THREE, penner, wawa_fade
 from support import SAMPLES, api, at_seconds, count, layer_of, needs_samples, seen, write
 
 ONE = {
@@ -21,7 +21,6 @@ ONE = {
     "startPositionMax": [0, 0, 0],
     "colorStart": ["white"],
 }
-TO_THREE = np.array([(1, 0, 0), (0, 0, 1), (0, -1, 0)])
 
 
 @pytest.fixture
@@ -154,7 +153,9 @@ def test_colors_that_three_rejects(spelling):
 @pytest.mark.parametrize("path", SAMPLES, ids=lambda path: path.stem)
 def test_samples_import_and_play(path):
     emitter = api.import_preset(path, lambda note: None)
-    assert len(emitter.emberline.effect.emberline.layers) == len(json.loads(path.read_text())["emitters"])
+    assert len(emitter.emberline.effect.emberline.layers) == len(
+        json.loads(path.read_text(encoding="utf-8"))["emitters"]
+    )
     width = 2 * float(np.abs(api.particles(emitter, 12).position[:, ::2]).max())
     early, later = (seen(frame, width, 512) for frame in (8, 12))
     assert early.any() and later.any() and (early != later).any()

@@ -7,17 +7,15 @@ import uuid
 
 import bpy
 import browser
-import installed
 import numpy as np
-import pictures
 import pytest
-from PIL import Image, ImageFilter
+from PIL import Image
 from random_effects import case
-from references import penner, wawa_fade
+from references import TO_THREE, penner, wawa_fade
 from sprites import sheet
 from support import SAMPLES, STREAM, add_layer, api, assert_same, at_seconds, image, layer_of, make, needs_samples
 
-TO_THREE = np.array([(1, 0, 0), (0, 0, 1), (0, -1, 0)])
+pytestmark = pytest.mark.usefixtures("npm")
 
 
 def as_drawn(stored):
@@ -37,7 +35,7 @@ def play(format, path, *times):
     if format == "WAWA":  # through the snippet, which must lie where it finds the packages
         path = shutil.copy(path.with_suffix(".three.js"), browser.packages() / f"{uuid.uuid4().hex}.js")
     command = ["node", "play.js", format.lower(), path, *map(str, times)]
-    result = subprocess.run(command, cwd=browser.packages(), capture_output=True, text=True)
+    result = subprocess.run(command, cwd=browser.packages(), capture_output=True, encoding="utf-8")
     if format == "WAWA":
         path.unlink()
     assert result.returncode == 0, result.stderr
@@ -126,7 +124,7 @@ def test_quarks_flipbooks_trails_and_textures(tmp_path):
     add_layer(emitter, use_trail=True, trail_length=0.5, speed=1)
     (lost,) = api.export_preset(emitter, tmp_path / "a.json", "QUARKS")
     assert "the Trail is drawn without its particle" in lost
-    document = json.loads((tmp_path / "a.json").read_text())
+    document = json.loads((tmp_path / "a.json").read_text(encoding="utf-8"))
     assert document["images"][0]["url"]["width"] == 128
     assert document["object"]["children"][1]["ps"]["rendererEmitterSettings"]["startLength"]["value"] == 30
     assert [moment[0]["tile"] for moment in play("QUARKS", tmp_path / "a.json", 1, 1.98)] == pytest.approx(
@@ -187,7 +185,7 @@ def test_names_stay_text_in_the_snippets(tmp_path):
     name = '"`${process.exit(3)}</script>\\\u2028*/ {x}'
     api.export_preset(make(name=name), tmp_path / "a.json", "WAWA")
     assert len(play("WAWA", tmp_path / "a.json", 1)[0]) == 1
-    assert "</script" not in (tmp_path / "a.three.js").read_text()
+    assert "</script" not in (tmp_path / "a.three.js").read_text(encoding="utf-8")
     assert "VFXParticles" in browser.bundle(tmp_path / "a.r3f.jsx", "--packages=external", "--format=esm")
 
 
@@ -199,45 +197,3 @@ def test_samples_come_back_from_an_export(path, tmp_path):
         line for line in api.export_preset(emitter, tmp_path / "a.json", "WAWA") if "negative Speed" not in line
     ]
     assert_same(api.particles(api.import_preset(tmp_path / "a.json"), 12), api.particles(emitter, 12), 1e-4)
-
-
-@needs_samples
-@pytest.mark.parametrize("path", SAMPLES, ids=lambda path: path.stem)
-def test_samples_look_as_they_do_in_chromium(path, scene):
-    """The patterns differ, so blurred pictures are compared. Each pair is saved in build/screens."""
-    emitter = api.import_preset(path, lambda note: None)
-    seconds = 0.4 if "robot" in path.stem else 1.5
-    points = api.particles(emitter, at_seconds(seconds)).position
-    middle = np.median(points, axis=0)
-    eye = middle + np.percentile(np.linalg.norm(points - middle, axis=1), 60) * np.array((0.6, -3.2, 0.6))
-    view = {
-        "eye": (TO_THREE @ eye).tolist(),
-        "target": (TO_THREE @ middle).tolist(),
-        "fov": 40,
-        "width": 400,
-        "height": 400,
-    }
-    theirs, _ = browser.wawa_in_chromium(json.loads(path.read_text()), seconds=seconds, **view)
-    scene.frame_set(int(at_seconds(seconds)), subframe=at_seconds(seconds) % 1)
-    light = pictures.picture(api, pictures.look_at(eye, middle), pictures.perspective(40), (400, 400), linear=True)
-    ours = Image.fromarray(
-        np.rint(light[..., :3].clip(0, 1) * 255).astype(np.uint8)
-    )  # the library writes linear values too
-    (installed.ROOT / "build" / "screens").mkdir(parents=True, exist_ok=True)
-    Image.fromarray(np.hstack([theirs, ours])).save(installed.ROOT / "build" / "screens" / f"pair_{path.stem}.png")
-    a, b = (np.array(each, float) for each in (theirs, ours))
-    # Its canvas clips a bright colour before the alpha is applied, so the light is compared only in green and blue.
-    if len(points) > 300:  # fewer vary too much from one pattern to another
-        assert a.mean(axis=(0, 1))[1:] == pytest.approx(b.mean(axis=(0, 1))[1:], abs=0.35 * b.mean())
-        assert a.any(axis=2).mean() == pytest.approx(b.any(axis=2).mean(), rel=0.5)
-    a, b = (
-        np.array(
-            each.convert("L")
-            .point(lambda x: 255 * (x > 8))
-            .filter(ImageFilter.MaxFilter(9))
-            .filter(ImageFilter.GaussianBlur(30)),
-            float,
-        )
-        for each in (theirs, ours)
-    )
-    assert np.corrcoef(a.ravel(), b.ravel())[0, 1] > (0.85 if len(points) > 300 else 0.25)

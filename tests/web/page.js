@@ -2,7 +2,7 @@
 import * as THREE from "three";
 import { VFXEmitter, VFXParticles } from "wawa-vfx-vanilla";
 
-const { effect, eye, target, fov, width, height, seconds, timedFrames } = config;
+const { effect, eye, target, fov, width, height, seconds, patterns, timedFrames } = config;
 let state = 12345;
 Math.random = () => (state = (state * 48271) % 2147483647) / 2147483647;
 const renderer = new THREE.WebGLRenderer({ preserveDrawingBuffer: true });
@@ -10,15 +10,19 @@ renderer.setSize(width, height);
 const [scene, camera] = [new THREE.Scene(), new THREE.PerspectiveCamera(fov, width / height, 0.1, 1000)];
 camera.position.fromArray(eye);
 camera.lookAt(...target);
-const pools = effect.particles.map((pool) => new VFXParticles(pool.name, { ...pool.settings, frustumCulled: false }));
-const emitters = effect.emitters.map(({ emitter, settings, localDirection, position }) => {
-  const made = new VFXEmitter(emitter, settings, undefined, localDirection);
-  made.position.fromArray(position ?? [0, 0, 0]);
-  return made;
-});
-scene.add(...emitters, ...pools.map((pool) => pool.getMesh()));
 
-let time = 0;
+let pools, emitters, time;
+// The library knows its pools by name, so each pattern has names of its own.
+function start(pattern) {
+  pools = effect.particles.map((pool) => new VFXParticles(`${pattern} ${pool.name}`, { ...pool.settings, frustumCulled: false }));
+  emitters = effect.emitters.map(({ emitter, settings, localDirection, position }) => {
+    const made = new VFXEmitter(`${pattern} ${emitter}`, settings, undefined, localDirection);
+    made.position.fromArray(position ?? [0, 0, 0]);
+    return made;
+  });
+  scene.clear().add(...emitters, ...pools.map((pool) => pool.getMesh()));
+  time = 0;
+}
 function advance(step) {
   for (const emitter of emitters) emitter.update(time, step);
   for (const pool of pools) pool.update(time);
@@ -30,9 +34,16 @@ function drawAndWait() {
   gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
 }
 
-while (time < seconds + 1e-6) advance(1 / 120);
-drawAndWait();
-const picture = renderer.domElement.toDataURL();
+// One picture for each random pattern, from the top down.
+const column = Object.assign(document.createElement("canvas"), { width, height: height * patterns });
+const paste = column.getContext("2d", { willReadFrequently: true });
+for (let pattern = 0; pattern < patterns; pattern++) {
+  start(pattern);
+  while (time < seconds + 1e-6) advance(1 / 120);
+  drawAndWait();
+  paste.drawImage(renderer.domElement, 0, height * pattern);
+}
+const picture = column.toDataURL();
 const frames = Array.from({ length: timedFrames }, () => {
   const started = performance.now();
   advance(1 / 24);

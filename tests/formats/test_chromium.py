@@ -1,0 +1,83 @@
+"""The viewport beside wawa-vfx in a real browser. Each pair of pictures is saved in build/screens."""
+
+import json
+
+import bpy
+import browser
+import installed
+import numpy as np
+import pictures
+import pytest
+from PIL import Image
+from references import TO_THREE
+from support import SAMPLES, add_layer, api, at_seconds, make, needs_samples
+
+pytestmark = pytest.mark.usefixtures("chromium")
+
+
+def pair(name, emitter, document, seconds, eye, target, size, patterns=1):
+    """The library's pictures and ours, one for each random pattern. Both are linear, as the library writes them."""
+    view = {"eye": (TO_THREE @ eye).tolist(), "target": (TO_THREE @ target).tolist(), "width": size, "height": size}
+    column, _ = browser.wawa_in_chromium(document, seconds=seconds, fov=40, patterns=patterns, **view)
+    theirs, ours = np.array(column).reshape(patterns, size, size, 3) / 255, []
+    bpy.context.scene.frame_set(int(at_seconds(seconds)), subframe=at_seconds(seconds) % 1)
+    for emitter.emberline.seed in range(patterns):
+        drawn = pictures.picture(
+            api, pictures.look_at(eye, target), pictures.perspective(40), (size, size), linear=True
+        )
+        ours.append(np.rint(drawn[..., :3].clip(0, 1) * 255) / 255)
+    screens = installed.ROOT / "build" / "screens"
+    screens.mkdir(parents=True, exist_ok=True)
+    Image.fromarray(np.rint(255 * np.hstack([theirs[0], ours[0]])).astype(np.uint8)).save(screens / f"pair_{name}.png")
+    return theirs, np.array(ours)
+
+
+def fixed(name, angles):
+    return {"use_rotation": True, f"{name}_min": angles, f"{name}_max": angles}
+
+
+def test_an_export_with_nothing_random_has_the_same_pixels(tmp_path):
+    """From a level view: the library's billboards take their up from the world, and ours from the view."""
+    tumbling = {"orientation": "MESH"} | fixed("rotation", (1.2, 0.3, 0.5)) | fixed("spin", (0.2, -0.3, 0.4))
+    layers = [
+        fixed("rotation", (0, 0, 0.2)) | fixed("spin", (0, 0, 0.35)),
+        tumbling | {"sides": "FRONT"},
+        tumbling | {"sides": "BACK"},
+        {"orientation": "STRETCHED", "size": 0.4, "stretch": 4, "speed": 0.5, "direction": (1, 0, 2)},
+        {"appearance": "DISC", "use_size_fade": True, "size_fade": (0.2, 0.9)},
+        {"gravity": (0.5, 0, -0.4), "speed": 0.2, "direction": (0, 0, 1), "easing": "OUT_QUAD"},
+        {"count": 3, "alpha": 0.25, "use_end_colors": True, "end_colors": [(0, 0, 0)]},
+        {"count": 3, "blend": "NORMAL", "sort": False, "intensity": 0.5},
+        {"orientation": "GROUND", "use_alpha_fade": True, "alpha_fade": (0.2, 0.9)},
+    ]
+    emitter = make(count=0)
+    for number, settings in enumerate(layers):
+        place = (2 * (number % 3 - 1), 0, 2 * (1 - number // 3))
+        add_layer(emitter, offset=place, colors=[(1, 0.5, 0.2)], **settings)
+    assert api.export_preset(emitter, tmp_path / "a.json", "WAWA") == []
+    document = json.loads((tmp_path / "a.json").read_text(encoding="utf-8"))
+    (theirs,), (ours,) = pair("export", emitter, document, 1, (0, -9, 0), (0, 0, 0), 384)
+    assert (np.abs(theirs - ours).max(axis=2) > 0.01).sum() < 0.005 * theirs.any(axis=2).sum()
+
+
+@needs_samples
+@pytest.mark.parametrize("path", SAMPLES, ids=lambda path: path.stem)
+def test_a_sample_has_the_same_light_in_the_same_places(path):
+    """The random patterns differ, so the means of many are compared."""
+    document = json.loads(path.read_text(encoding="utf-8"))
+    for pool in document["particles"]:  # its canvas clips a brighter color before the alpha is applied
+        pool["settings"]["intensity"] = min(pool["settings"].get("intensity", 1), 1)
+    emitter = api.from_text(json.dumps(document), lambda note: None)
+    seconds = 0.4 if "robot" in path.stem else 1.5
+    points = api.particles(emitter, at_seconds(seconds)).position
+    middle = np.median(points, axis=0)
+    eye = middle + np.percentile(np.linalg.norm(points - middle, axis=1), 60) * np.array((0.6, -3.2, 0.6))
+    for pool in document["particles"]:  # it draws every slot, in use or not
+        pool["settings"]["nbParticles"] = min(pool["settings"]["nbParticles"], 5 * len(points))
+    patterns = int(np.clip(20_000 // len(points), 2, 160))
+    theirs, ours = pair(path.stem, emitter, document, seconds, eye, middle, 192, patterns)
+    # With that many, chance alone makes the means differ by up to about 2.5%.
+    assert ours.mean(axis=(0, 1, 2)) == pytest.approx(theirs.mean(axis=(0, 1, 2)), rel=0.08)
+    assert ours.any(axis=3).mean() == pytest.approx(theirs.any(axis=3).mean(), rel=0.08)
+    their_cells, our_cells = (each.reshape(patterns, 4, 48, 4, 48, 3).mean(axis=(0, 2, 4)) for each in (theirs, ours))
+    assert np.abs(their_cells - our_cells).sum() < 0.15 * their_cells.sum()
