@@ -100,6 +100,17 @@ def random_emitter(seed, layers=1, **fixed):
     return emitter
 
 
+def _some_easings(names):
+    """Each family eases in, out or both ways, in turn. Those that branch or overshoot do all three."""
+    families = dict.fromkeys(name.rpartition("_")[2] for name in names if name != "LINEAR")
+    ways = ("IN", "OUT", "IN_OUT")
+    return [
+        f"{way}_{family}"
+        for number, family in enumerate(families)
+        for way in (ways if family in ("ELASTIC", "BACK", "BOUNCE") else [ways[number % 3]])
+    ]
+
+
 def _alone():
     """Each checkbox and each choice of each menu, with the others at their defaults."""
     plain = {
@@ -129,7 +140,9 @@ def _alone():
     for name, default in plain.items():
         setting = kinds.declared(Layer)[name][0]
         values = [option[0] for option in setting.options] if isinstance(setting, kinds.Choice) else [not default]
-        for value in [] if name in outside_the_law else values[1::3] if name == "easing" else values:
+        if name == "easing":
+            values = _some_easings(values)
+        for value in [] if name in outside_the_law else values:
             if value != default and not name.startswith("inherit"):
                 settings = {key: each for key, each in plain.items() if key not in LEFT_ALONE} | needs.get(name, {})
                 yield f"{name}={value}", settings | {name: value}
