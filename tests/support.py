@@ -211,7 +211,11 @@ def in_new_process(script, *arguments, extension=True, status=0):
     start = "import installed; api = installed.install()" if extension else "import installed"
     code = f"import sys; sys.path.insert(0, {str(ROOT / 'tools')!r}); {start}\nimport bpy\n{script}"
     result = subprocess.run(
-        [sys.executable, "-c", code, *map(str, arguments)], capture_output=True, text=True, timeout=300
+        [sys.executable, "-c", code, *map(str, arguments)],
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        timeout=300,
     )
     assert result.returncode == status, result.stdout + result.stderr
     return result.stdout + result.stderr

@@ -9,10 +9,10 @@ import pytest
 from support import in_new_process
 
 PASTE = """
-import importlib
+import importlib, pathlib
 bpy.ops.extensions.package_install_files(filepath=sys.argv[1], repo="user_default", enable_on_install=True)
 print(importlib.import_module(f"{installed.MODULE}.formats.files").parse(b"const x = {speed: [1, 2,], /* m/s */};"))
-assert sys.modules["json5"].__file__.startswith(str(installed.SCRATCH))
+assert installed.SCRATCH.resolve() in pathlib.Path(sys.modules["json5"].__file__).resolve().parents
 """
 
 
@@ -51,7 +51,7 @@ def test_pure_packages_import_no_blender(package):
     for path in (installed.ROOT / package).rglob("*.py"):
         assert not {"bpy", "gpu", "mathutils"} & {
             line.split()[1].split(".")[0]
-            for line in path.read_text().splitlines()
+            for line in path.read_text(encoding="utf-8").splitlines()
             if line.startswith(("import ", "from "))
         }
 

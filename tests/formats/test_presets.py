@@ -65,7 +65,7 @@ def test_textures_and_meshes_are_embedded(kind, tmp_path):
 
 def test_the_file_is_readable(tmp_path):
     api.export_preset(make(size=(0.1, 0.3), name="[a,\n b]"), tmp_path / "a.json")
-    text = (tmp_path / "a.json").read_text()
+    text = (tmp_path / "a.json").read_text(encoding="utf-8")
     assert '"size": [0.1, 0.3],' in text
     assert json.loads(text)["layers"][0]["name"] == "[a,\n b]"
 
@@ -131,7 +131,7 @@ def test_a_failed_export_leaves_the_old_file(tmp_path):
     (tmp_path / "folder.json").mkdir()
     with pytest.raises(api.PresetError, match=r"folder.json is a folder"):
         api.export_preset(make(), tmp_path / "folder.json")
-    assert target.read_text() == "old"
+    assert target.read_text(encoding="utf-8") == "old"
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a.json", "folder.json"]
 
 

@@ -92,7 +92,11 @@ def test_nothing_outside_the_presets_folder_is_read(name, tmp_path):
     (tmp_path / "secret.png").write_bytes(images.png(np.zeros((2, 2, 4), np.uint8)))
     folder = tmp_path / "inside"
     folder.mkdir()
-    (folder / "link.png").symlink_to(tmp_path / "secret.png")
+    if name == "link.png":
+        try:
+            (folder / name).symlink_to(tmp_path / "secret.png")
+        except OSError as error:  # Windows lets only administrators and Developer Mode make one
+            pytest.skip(f"cannot make a symbolic link: {error}")
     document = CLEAN | {"particles": [CLEAN["particles"][0] | {"alphaMap": name.format(folder=folder)}]}
     notes = []
     api.import_preset(write(folder / "a.json", json.dumps(document)), notes.append)
@@ -118,7 +122,7 @@ def test_a_failed_export_replaces_none_of_its_files(tmp_path):
     old = [write(tmp_path / name, "old") for name in ("a.json", "a.0.png")]
     with pytest.raises(api.PresetError):
         api.export_preset(make(appearance="GLOW"), tmp_path / "a.json", "WAWA")
-    assert [path.read_text() for path in old] == ["old", "old"]
+    assert [path.read_text(encoding="utf-8") for path in old] == ["old", "old"]
 
 
 def test_huge_files_and_images_are_refused_unread(tmp_path):
@@ -240,9 +244,12 @@ def test_damaged_bytes_import_or_are_refused(data, tmp_path_factory):
 
 
 def test_the_published_schema_is_current_and_agrees_with_the_reader(valid):
-    assert json.loads((installed.ROOT / "docs" / "preset.schema.json").read_text()) == schema()
+    assert json.loads((installed.ROOT / "docs" / "preset.schema.json").read_text(encoding="utf-8")) == schema()
     validator = jsonschema.Draft202012Validator(schema())
-    for document in (valid[0], *(json.loads(path.read_text()) for path in (installed.ROOT / "presets").glob("*.json"))):
+    for document in (
+        valid[0],
+        *(json.loads(path.read_text(encoding="utf-8")) for path in (installed.ROOT / "presets").glob("*.json")),
+    ):
         validator.validate(document)
     for path, value in (
         (("layers", 0, "rate"), -1),

@@ -225,7 +225,7 @@ def test_shaders_avoid_words_that_metal_reserves():
         "thread",
     }
     for path in (ROOT / "shaders").glob("*.glsl"):
-        code = re.sub(r"/\*.*?\*/", "", path.read_text(), flags=re.DOTALL)
+        code = re.sub(r"/\*.*?\*/", "", path.read_text(encoding="utf-8"), flags=re.DOTALL)
         assert not reserved & set(re.findall(r"\w+", code)), path.name
 
 

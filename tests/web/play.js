@@ -1,6 +1,7 @@
 // Plays an export in its real library at 60 updates a second, and prints the particles at each of some times.
 // Usage: node play.js wawa|quarks FILE SECONDS...
 import { readFileSync } from "node:fs";
+import { pathToFileURL } from "node:url";
 import * as THREE from "three";
 import { BatchedRenderer, QuarksLoader, QuarksUtil } from "three.quarks";
 
@@ -31,7 +32,7 @@ function quarks() {
 
 // The library moves its particles in a shader. This gives what it stored for each, for the test to apply its formula to.
 async function wawa() {
-  const effect = (await import(file)).addEffect(scene);
+  const effect = (await import(pathToFileURL(file).href)).addEffect(scene);
   return {
     update: (time) => effect.update(time, STEP),
     particles: (time) =>
