@@ -45,6 +45,11 @@ def chromium(npm):
     _needed(browser.chromium)
 
 
+def pytest_itemcollected(item):
+    if item.path.parent.name == "gpu_draw":
+        item.add_marker("viewport")
+
+
 def pytest_sessionfinish(session, exitstatus):
     session.config.stash[_STATUS] = int(exitstatus)
 

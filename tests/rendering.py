@@ -19,6 +19,9 @@ for frame in sys.argv[3:]:
     scene.frame_set(int(frame))
     scene.render.filepath = f"{sys.argv[2]}/{int(frame):04}"
     bpy.ops.render.render(write_still=True)
+import os, shutil
+shutil.rmtree(installed.SCRATCH, ignore_errors=True)
+os._exit(0)  # after EEVEE, Mesa 22's OpenGL driver can hang as Blender frees its contexts
 """
 
 

@@ -178,7 +178,10 @@ def before_the_wall(renderer, size):
     return render(frame)
 
 
-@pytest.mark.parametrize("renderer", ["viewport", "sorted viewport", *ENGINES])
+@pytest.mark.parametrize(
+    "renderer",
+    [*(pytest.param(each, marks=pytest.mark.viewport) for each in ("viewport", "sorted viewport")), *ENGINES],
+)
 @pytest.mark.parametrize("chart", [masks, textures, flipbooks])
 def test_every_pixel_of_a_chart(chart, renderer):
     """Unsorted layers each have a shader of their own in the viewport, and sorted ones share one."""
@@ -236,6 +239,7 @@ def test_a_lit_sprite_sends_half_of_the_light_each_way(engine):
         np.testing.assert_allclose(in_sunlight(engine, degrees, {}), cosine / 2, atol=0.02)
 
 
+@pytest.mark.viewport
 @pytest.mark.parametrize("sort", [False, True])
 @pytest.mark.parametrize("projection", [pictures.orthographic(4), pictures.perspective()], ids=["flat", "perspective"])
 def test_the_viewport_lights_faces_from_over_the_left_shoulder(projection, sort):

@@ -10,6 +10,8 @@ from PIL import Image
 from rendering import camera, load
 from support import STREAM, activate, api, layer_of, make, write
 
+pytestmark = pytest.mark.viewport
+
 
 def pixels(path):
     return np.array(Image.open(path)).astype(int)
@@ -32,7 +34,10 @@ def test_a_grid_holds_the_whole_effect_in_order(scene, tmp_path):
     emitter = make((5, 0, 0), life=1, speed=6, direction=(1, 0, 0))
     api.trigger(emitter, 50)
     api.export_sheet(emitter, tmp_path / "a.png", frames=6, size=64)
-    about, alpha = json.loads((tmp_path / "a.sheet.json").read_text()), pixels(tmp_path / "a.png")[..., 3]
+    about, alpha = (
+        json.loads((tmp_path / "a.sheet.json").read_text(encoding="utf-8")),
+        pixels(tmp_path / "a.png")[..., 3],
+    )
     assert (scene.frame_current, about["fps"], about["columns"], about["rows"], alpha.shape) == (1, 6, 3, 2, (128, 192))
     for index, frame in enumerate(about["frames"]):
         columns = alpha[frame["y"] :, frame["x"] :][:64, :64].sum(axis=0)

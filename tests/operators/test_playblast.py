@@ -9,6 +9,8 @@ from PIL import Image
 from rendering import camera
 from support import in_new_process, make, reopen
 
+pytestmark = pytest.mark.viewport
+
 HANDLERS = ("render_init", "render_pre", "render_write", "render_complete", "frame_change_pre", "frame_change_post")
 
 
