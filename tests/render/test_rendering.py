@@ -337,3 +337,15 @@ def test_render_animation(scene, tmp_path):
     bpy.ops.render.render(animation=True)
     assert [extent(load(path))[0] for path in sorted(tmp_path.iterdir())] == pytest.approx([-1.5, -1, -0.5, 0, 0.5])
     assert len(scene.objects) == 2
+
+
+@both
+def test_motion_blur_spreads_a_sprites_light_and_adds_none(engine):
+    """It moves by twice its width while the shutter is open."""
+    scene = set_up(engine, 32, 64 if engine == "cycles" else 1)
+    scene.render.use_motion_blur, scene.render.motion_blur_shutter = True, 0.5
+    make(speed=48, direction=(1, 0, 0), size=0.5, offset=(-2, 0, 0))
+    camera(width=4)
+    picture = render(2)
+    assert extent(picture)[:2] == pytest.approx((-0.75, 0.75), abs=0.13)
+    assert picture[..., 0].sum() * (4 / 32) ** 2 == pytest.approx(0.5**2, rel=0.03)

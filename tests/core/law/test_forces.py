@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from references import integrate
-from support import FRONT, STREAM, api, assert_same, at_seconds, count, layer_of, make, reset
+from support import FRONT, STREAM, api, assert_same, at_seconds, configure, count, key, layer_of, make, reset
 
 vectors = st.tuples(*[st.floats(-5, 5, width=32)] * 3)
 
@@ -148,3 +148,57 @@ def test_turbulence_has_its_strength_and_loops():
     emitter.emberline.effect.emberline.use_loop = True
     assert_same(api.particles(emitter, 100), api.particles(emitter, 4), 1e-4)
     assert np.abs(np.diff(api.particles(emitter, 100).position, axis=0)).max() < 2
+
+
+def test_an_orbit_is_about_the_middle_of_the_shape():
+    emitter = make(count=20, shape="RING", radius=1, offset=(3, 2, 0), use_orbit=True, orbit=math.pi)
+    start, half_a_turn = (api.particles(emitter, at_seconds(t)).position for t in (0, 1))
+    np.testing.assert_allclose((start + half_a_turn) / 2, [(3, 2, 0)] * 20, atol=1e-5)
+
+
+def swirl(emitter, seconds):
+    return api.particles(emitter, at_seconds(seconds)).position - api.particles(emitter, 1).position
+
+
+def test_turbulence_sets_in_over_its_onset():
+    """The swirls stand still here, and are too weak to fold, so only the share that has set in changes."""
+    emitter = make(count=50, volume=(3, 3, 3), use_turbulence=True, turbulence=1e-3, turbulence_rate=0, life=99)
+    layer_of(emitter).turbulence_onset = 2
+    for seconds in (1, 2, 6):
+        np.testing.assert_allclose(
+            swirl(emitter, seconds), swirl(emitter, 90) * (1 - math.exp(-seconds / 2)), atol=1e-5
+        )
+
+
+def test_turbulence_turns_over_at_its_rate():
+    emitter, _, _ = swirled(0.1, turbulence_rate=0.5)
+    np.testing.assert_allclose(swirl(emitter, 3), swirl(emitter, 1), atol=1e-4)
+    assert np.abs(swirl(emitter, 2) - swirl(emitter, 1)).mean() > 0.03
+
+
+def test_larger_swirls_are_the_same_swirls_enlarged():
+    emitter, _, _ = swirled(0.2, turbulence_size=1)
+    small = swirl(emitter, 1)
+    configure(layer_of(emitter), volume=(24, 24, 24), turbulence=0.6, turbulence_size=3)
+    np.testing.assert_allclose(swirl(emitter, 1), 3 * small, atol=1e-3)
+
+
+def test_a_particle_born_below_the_ground_falls_freely():
+    emitter = make((0, 0, -1), gravity=(0, 0, -2), use_ground=True)
+    assert api.particles(emitter, at_seconds(2)).position[0] == pytest.approx((0, 0, -5), abs=1e-5)
+
+
+@pytest.mark.parametrize("settings", [{"easing": "IN_CUBIC"}, {"use_ground": True, "ground_height": -1}])
+def test_inherited_velocity_is_steady_under_an_easing_and_over_a_ground(settings):
+    emitter = make(inherit_velocity=0.5, **settings)
+    key(emitter, "location", {-23: (-4, 0, 0), 25: (4, 0, 0)})
+    assert api.particles(emitter, at_seconds(3)).position[0] == pytest.approx((6, 0, 0), abs=1e-3)
+
+
+def test_a_particle_stops_spinning_when_it_comes_to_rest():
+    """Dropped from 5 m, it lands after 1 s, and its bounces last 2e / (1 - e) times as long."""
+    spin = {"use_rotation": True, "rotation_max": (0, 0, 0), "spin_min": (0, 0, 0.2), "spin_max": (0, 0, 0.2)}
+    emitter = make((0, 0, 5), gravity=(0, 0, -10), use_ground=True, restitution=0.5, orientation="GROUND", **spin)
+    for seconds, spun_for in ((0.5, 0.5), (2, 2), (5, 3), (9, 3)):
+        a, b, _, _ = api.quads(emitter, at_seconds(seconds), FRONT, pictures.orthographic(4)).corners[0]
+        assert math.atan2(b[1] - a[1], b[0] - a[0]) == pytest.approx(0.2 * spun_for, abs=5e-3)

@@ -122,3 +122,44 @@ def test_everything_loops_exactly():
     for frame in (1, 20.3, 90):
         assert count(emitter, frame) > 10
         assert_same(api.particles(emitter, frame + 96), api.particles(emitter, frame), 1e-4)
+
+
+def test_a_parent_that_dies_on_the_ground_bursts_there():
+    emitter = make((0, 0, 5), gravity=(0, 0, -10), use_ground=True, on_ground="DIE")
+    add_layer(emitter, emission="DEATH", parent=layer_of(emitter))
+    found = of_layer(emitter, 1, 1.5)
+    assert (*found.age, *found.position[0]) == pytest.approx((0.5, 0, 0, 0), abs=1e-4)
+
+
+def test_children_take_the_color_that_their_parent_had_at_their_birth():
+    emitter = make(life=1, colors=[(1, 0, 0)], use_end_colors=True, end_colors=[(0, 1, 0)])
+    add_layer(emitter, emission="PATH", parent=layer_of(emitter), rate=4, inherit_color=True)
+    np.testing.assert_allclose(of_layer(emitter, 1, 0.9).color[:, 1], (0, 0.25, 0.5, 0.75), atol=1e-5)
+
+
+def test_two_sub_emitters_of_one_parent_have_their_own_patterns():
+    emitter = make()
+    for _ in range(2):
+        add_layer(emitter, emission="BIRTH", parent=layer_of(emitter), count=5, volume=(1, 1, 1))
+    assert not np.isclose(of_layer(emitter, 1, 1).position, of_layer(emitter, 2, 1).position).any()
+
+
+@pytest.mark.parametrize("is_moving", [False, True])
+def test_children_last_through_their_delay_and_their_longest_lived_parent(is_moving):
+    """The emitter doubles every life, so they are born from 5 s to 9 s, and die from 11 s to 15 s."""
+    emitter = make(count=200, life=(1, 3))
+    add_layer(emitter, emission="DEATH", parent=layer_of(emitter), delay=3, life=3)
+    emitter.emberline.life = 2
+    if is_moving:
+        key(emitter, "location", {1: (0, 0, 0), 481: (20, 0, 0)})
+    assert len(of_layer(emitter, 1, 10.9)) == 200
+    late = of_layer(emitter, 1, 14)
+    assert len(late) == pytest.approx(50, abs=18)  # three standard deviations
+    np.testing.assert_allclose(late.position, 0, atol=1e-4)
+
+
+def test_the_life_factor_lengthens_a_path_of_children():
+    emitter = make(life=2)
+    add_layer(emitter, emission="PATH", parent=layer_of(emitter), rate=10, life=0.5)
+    emitter.emberline.life = 3
+    assert len(of_layer(emitter, 1, 4.05)) == 15

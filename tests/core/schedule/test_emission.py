@@ -212,3 +212,23 @@ def test_rate_over_the_duration(loop):
         assert len(found) == pytest.approx(1000.3 * (whole + rest**2 / 4), abs=1.5)
         assert len(np.unique(found.position, axis=0)) == len(found)
     assert count(make(emission="COUNT", count=77, **ramp), at_seconds(1.9999)) == 77
+
+
+def test_a_prewarmed_stream_is_full_at_once_whatever_its_delay():
+    emitter = make(emission="RATE", rate=100, loop=False, duration=1, delay=5, life=2, prewarm=True)
+    assert [count(emitter, at_seconds(t)) for t in (0.005, 2.005, 3.005)] == [200, 99, 0]
+
+
+def test_a_count_under_a_rate_curve_is_spread_over_the_whole_duration():
+    """Under a rising line, the share that is born by a time is the square of that share of the duration."""
+    for height in (0.3, 1):
+        ramp = {"use_rate_curve": True, "rate_curve": [(0, 0), (1, height)]}
+        emitter = make(emission="COUNT", count=400, duration=2, **ramp)
+        assert [count(emitter, at_seconds(t)) for t in (1, 1.5, 2)] == pytest.approx([100, 225, 400], abs=1)
+
+
+@pytest.mark.parametrize(("factor", "expected"), [(0.24, 2), (0.26, 3)])
+def test_a_bursts_count_is_rounded_to_the_nearest(factor, expected):
+    emitter = make(count=10)
+    emitter.emberline.rate = factor
+    assert count(emitter, 1) == expected
