@@ -1,4 +1,4 @@
-"""The viewport beside wawa-vfx in a real browser. Each pair of pictures is saved in build/screens."""
+"""The viewport beside wawa-vfx and three.quarks in a real browser. Each pair of pictures is saved in build/screens."""
 
 import json
 
@@ -10,20 +10,20 @@ import pictures
 import pytest
 from PIL import Image
 from references import TO_THREE
-from support import SAMPLES, add_layer, api, at_seconds, make, needs_samples
+from support import SAMPLES, add_layer, api, at_seconds, image, make, needs_samples
 
 pytestmark = pytest.mark.usefixtures("chromium")
 
 
-def pair(name, emitter, document, seconds, eye, target, size, patterns=1):
+def pair(name, emitter, document, seconds, eye, target, size, patterns=1, fov=40):
     """The library's pictures and ours, one for each random pattern. Both are linear, as the library writes them."""
     view = {"eye": (TO_THREE @ eye).tolist(), "target": (TO_THREE @ target).tolist(), "width": size, "height": size}
-    column, _ = browser.wawa_in_chromium(document, seconds=seconds, fov=40, patterns=patterns, **view)
+    column, _ = browser.wawa_in_chromium(document, seconds=seconds, fov=fov, patterns=patterns, **view)
     theirs, ours = np.array(column).reshape(patterns, size, size, 3) / 255, []
     bpy.context.scene.frame_set(int(at_seconds(seconds)), subframe=at_seconds(seconds) % 1)
     for emitter.emberline.seed in range(patterns):
         drawn = pictures.picture(
-            api, pictures.look_at(eye, target), pictures.perspective(40), (size, size), linear=True
+            api, pictures.look_at(eye, target), pictures.perspective(fov), (size, size), linear=True
         )
         ours.append(np.rint(drawn[..., :3].clip(0, 1) * 255) / 255)
     screens = installed.ROOT / "build" / "screens"
@@ -36,7 +36,23 @@ def fixed(name, angles):
     return {"use_rotation": True, f"{name}_min": angles, f"{name}_max": angles}
 
 
-def test_an_export_with_nothing_random_has_the_same_pixels(tmp_path):
+def exported_pair(format, layers, folder, eye, fov):
+    """At one second, with the layers in rows of three."""
+    emitter = make(count=0)
+    for number, settings in enumerate(layers):
+        place = (2 * (number % 3 - 1), 0, 2 * (1 - number // 3))
+        add_layer(emitter, **{"offset": place, "colors": [(1, 0.5, 0.2)]} | settings)
+    assert api.export_preset(emitter, folder / "a.json", format) == []
+    document = json.loads((folder / "a.json").read_text(encoding="utf-8"))
+    (theirs,), (ours,) = pair(format.lower(), emitter, document, 1, eye, (0, 0, 0), 384, fov=fov)
+    return theirs, ours
+
+
+def share_that_differs(theirs, ours):
+    return (np.abs(theirs - ours).max(axis=2) > 0.01).sum() / theirs.any(axis=2).sum()
+
+
+def test_a_wawa_export_with_nothing_random_has_the_same_pixels(tmp_path):
     """From a level view: the library's billboards take their up from the world, and ours from the view."""
     tumbling = {"orientation": "MESH"} | fixed("rotation", (1.2, 0.3, 0.5)) | fixed("spin", (0.2, -0.3, 0.4))
     layers = [
@@ -50,14 +66,26 @@ def test_an_export_with_nothing_random_has_the_same_pixels(tmp_path):
         {"count": 3, "blend": "NORMAL", "sort": False, "intensity": 0.5},
         {"orientation": "GROUND", "use_alpha_fade": True, "alpha_fade": (0.2, 0.9)},
     ]
-    emitter = make(count=0)
-    for number, settings in enumerate(layers):
-        place = (2 * (number % 3 - 1), 0, 2 * (1 - number // 3))
-        add_layer(emitter, offset=place, colors=[(1, 0.5, 0.2)], **settings)
-    assert api.export_preset(emitter, tmp_path / "a.json", "WAWA") == []
-    document = json.loads((tmp_path / "a.json").read_text(encoding="utf-8"))
-    (theirs,), (ours,) = pair("export", emitter, document, 1, (0, -9, 0), (0, 0, 0), 384)
-    assert (np.abs(theirs - ours).max(axis=2) > 0.01).sum() < 0.005 * theirs.any(axis=2).sum()
+    assert share_that_differs(*exported_pair("WAWA", layers, tmp_path, (0, -9, 0), 40)) < 0.005
+
+
+def test_a_quarks_export_with_nothing_random_has_the_same_pixels(tmp_path):
+    """From far off: the library's billboards lie in the view's plane, and ours face the eye."""
+    tilted = {"orientation": "MESH"} | fixed("rotation", (1.2, 0.3, 0.5)) | fixed("spin", (0, 0, 0.4))
+    tiles = np.dstack([np.arange(18).reshape(2, 3, 3) / 17, np.ones((2, 3))]).repeat(64, 0).repeat(64, 1)
+    book = {"appearance": "TEXTURE", "texture": image(tiles), "use_flipbook": True, "columns": 3, "rows": 2}
+    layers = [
+        fixed("rotation", (0, 0, 0.2)) | fixed("spin", (0, 0, 0.35)),
+        tilted | {"sides": "FRONT"},
+        tilted | {"sides": "BACK"},
+        {"orientation": "STRETCHED", "size": 0.4, "stretch": 4, "speed": 0.5, "direction": (1, 0, 0)},
+        {"use_proportions": True, "proportions": (0.5, 1.2, 1), "pivot": (-0.5, 0.2, 0)},
+        book | {"flipbook_mode": "RATE", "flipbook_rate": 4.5, "use_tile_blend": False},
+        book | {"use_texture_color": False},
+        {"count": 3, "blend": "NORMAL", "sort": False, "intensity": 0.5, "orientation": "UPRIGHT"},
+        {"count": 3, "alpha": 0.25, "orientation": "GROUND"},
+    ]
+    assert share_that_differs(*exported_pair("QUARKS", layers, tmp_path, (0, -400, 200), 1)) < 0.01
 
 
 @needs_samples

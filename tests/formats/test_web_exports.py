@@ -197,3 +197,28 @@ def test_samples_come_back_from_an_export(path, tmp_path):
         line for line in api.export_preset(emitter, tmp_path / "a.json", "WAWA") if "negative Speed" not in line
     ]
     assert_same(api.particles(api.import_preset(tmp_path / "a.json"), 12), api.particles(emitter, 12), 1e-4)
+
+
+def test_drag_in_wawa_ends_a_life_at_the_same_place(tmp_path):
+    """The library has no drag. From a speed v, the distance after t is v (1 - exp(-kt)) / k."""
+    emitter = make(speed=6, direction=(1, 0, 0), life=2, use_drag=True, drag=1.5)
+    assert api.export_preset(emitter, tmp_path / "a.json", "WAWA") == ["Layer: Drag becomes a lower speed"]
+    ((last,),) = play("WAWA", tmp_path / "a.json", 2 - 1 / 60)
+    assert last["position"] == pytest.approx((4 * (1 - np.exp(-3)), 0, 0), abs=0.04)
+
+
+def test_strong_drag_in_quarks_stops_at_the_true_distance(tmp_path):
+    api.export_preset(make(speed=30, direction=(1, 0, 0), use_drag=True, drag=15), tmp_path / "a.json", "QUARKS")
+    assert play("QUARKS", tmp_path / "a.json", 2)[0][0]["position"] == pytest.approx((30 / 15, 0, 0), abs=0.01)
+
+
+def test_a_ball_in_wawa_is_a_box_of_the_same_spread(tmp_path):
+    """Along each axis, a ball's standard deviation is its radius over the root of 5."""
+    api.export_preset(make(count=5000, shape="SPHERE", radius=2), tmp_path / "a.json", "WAWA")
+    (found,) = play("WAWA", tmp_path / "a.json", 1)
+    assert np.std([each["position"] for each in found], axis=0) == pytest.approx(2 / 5**0.5, rel=0.04)
+
+
+def test_a_normal_layers_alpha_goes_into_wawas_alpha_map(tmp_path):
+    api.export_preset(make(blend="NORMAL", alpha=0.4), tmp_path / "a.json", "WAWA")
+    assert (np.array(Image.open(tmp_path / "a.0.png"))[..., 3] == 0.4 * 255).all()

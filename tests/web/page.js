@@ -1,5 +1,6 @@
-// Draws wawa-vfx settings in the real library. `config` is put before this by tools/browser.py.
+// Draws wawa-vfx settings, or a three.quarks document, in the real library. `config` is put before this by tools/browser.py.
 import * as THREE from "three";
+import { BatchedRenderer, QuarksLoader, QuarksUtil } from "three.quarks";
 import { VFXEmitter, VFXParticles } from "wawa-vfx-vanilla";
 
 const { effect, eye, target, fov, width, height, seconds, patterns, timedFrames } = config;
@@ -11,21 +12,31 @@ const [scene, camera] = [new THREE.Scene(), new THREE.PerspectiveCamera(fov, wid
 camera.position.fromArray(eye);
 camera.lookAt(...target);
 
-let pools, emitters, time;
-// The library knows its pools by name, so each pattern has names of its own.
-function start(pattern) {
-  pools = effect.particles.map((pool) => new VFXParticles(`${pattern} ${pool.name}`, { ...pool.settings, frustumCulled: false }));
-  emitters = effect.emitters.map(({ emitter, settings, localDirection, position }) => {
+// Each of these fills the scene, and returns a function that brings it to a time.
+function wawa(pattern) {
+  // The library knows its pools by name, so each pattern has names of its own.
+  const pools = effect.particles.map((pool) => new VFXParticles(`${pattern} ${pool.name}`, { ...pool.settings, frustumCulled: false }));
+  const emitters = effect.emitters.map(({ emitter, settings, localDirection, position }) => {
     const made = new VFXEmitter(`${pattern} ${emitter}`, settings, undefined, localDirection);
     made.position.fromArray(position ?? [0, 0, 0]);
     return made;
   });
   scene.clear().add(...emitters, ...pools.map((pool) => pool.getMesh()));
-  time = 0;
+  return (time, step) => {
+    for (const emitter of emitters) emitter.update(time, step);
+    for (const pool of pools) pool.update(time);
+  };
 }
+function quarks() {
+  const [batches, root] = [new BatchedRenderer(), new QuarksLoader().parse(effect)];
+  scene.clear().add(batches, root);
+  QuarksUtil.addToBatchRenderer(root, batches);
+  return (time, step) => time > 1.5 * step && batches.update(step); // its first update takes two steps
+}
+
+let update, time;
 function advance(step) {
-  for (const emitter of emitters) emitter.update(time, step);
-  for (const pool of pools) pool.update(time);
+  update(time, step);
   time += step;
 }
 function drawAndWait() {
@@ -38,7 +49,7 @@ function drawAndWait() {
 const column = Object.assign(document.createElement("canvas"), { width, height: height * patterns });
 const paste = column.getContext("2d", { willReadFrequently: true });
 for (let pattern = 0; pattern < patterns; pattern++) {
-  start(pattern);
+  [update, time] = [(effect.metadata ? quarks : wawa)(pattern), 0];
   while (time < seconds + 1e-6) advance(1 / 120);
   drawAndWait();
   paste.drawImage(renderer.domElement, 0, height * pattern);
