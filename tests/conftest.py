@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 
+import browser
 import installed
 import pytest
 from hypothesis import HealthCheck, settings
@@ -27,13 +28,35 @@ def scene():
     return reset()
 
 
+def _needed(find):
+    try:
+        find()
+    except browser.MissingProgram as error:
+        pytest.skip(str(error))
+
+
+@pytest.fixture(scope="session")
+def npm():
+    _needed(browser.npm)
+
+
+@pytest.fixture(scope="session")
+def chromium(npm):
+    _needed(browser.chromium)
+
+
+def pytest_itemcollected(item):
+    if item.path.parent.name == "gpu_draw":
+        item.add_marker("viewport")
+
+
 def pytest_sessionfinish(session, exitstatus):
     session.config.stash[_STATUS] = int(exitstatus)
 
 
 @pytest.hookimpl(trylast=True)
 def pytest_unconfigure(config):
-    """The 4.5 wheel never exits while anything, such as a kept traceback, still refers to its module."""
+    """The 4.5 wheel never exits while anything, such as a stored traceback, still refers to its module."""
     if _STATUS in config.stash:
         shutil.rmtree(installed.SCRATCH, ignore_errors=True)
         sys.stdout.flush()

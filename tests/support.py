@@ -12,6 +12,7 @@ from bl_ext.user_default.emberline import api
 from bl_ext.user_default.emberline.properties.versions import fcurves
 from installed import ROOT
 
+FIXTURES = ROOT / "tests" / "fixtures"
 SHARED = ROOT.parent / "shared"
 SAMPLES = sorted((SHARED / "wawa" / "samples").glob("*.json"))
 needs_samples = pytest.mark.skipif(not SAMPLES, reason="the wawa-vfx samples are not beside the checkout")
@@ -156,10 +157,11 @@ def extent(picture, width=4):
     )
 
 
-def image(pixels, name="Image", is_float=False):
+def image(pixels, name="Image", is_float=False, alpha_mode="STRAIGHT"):
     """From rows of RGBA, top row first."""
     pixels = np.asarray(pixels, np.float32)
     made = bpy.data.images.new(name, pixels.shape[1], pixels.shape[0], alpha=True, float_buffer=is_float)
+    made.alpha_mode = alpha_mode
     made.pixels = pixels[::-1].ravel().tolist()
     return made
 
@@ -209,7 +211,11 @@ def in_new_process(script, *arguments, extension=True, status=0):
     start = "import installed; api = installed.install()" if extension else "import installed"
     code = f"import sys; sys.path.insert(0, {str(ROOT / 'tools')!r}); {start}\nimport bpy\n{script}"
     result = subprocess.run(
-        [sys.executable, "-c", code, *map(str, arguments)], capture_output=True, text=True, timeout=300
+        [sys.executable, "-c", code, *map(str, arguments)],
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        timeout=300,
     )
     assert result.returncode == status, result.stdout + result.stderr
     return result.stdout + result.stderr

@@ -7,17 +7,15 @@ import uuid
 
 import bpy
 import browser
-import installed
 import numpy as np
-import pictures
 import pytest
-from PIL import Image, ImageFilter
+from PIL import Image
 from random_effects import case
-from references import penner, wawa_fade
+from references import TO_THREE, penner, wawa_fade
+from sprites import sheet
 from support import SAMPLES, STREAM, add_layer, api, assert_same, at_seconds, image, layer_of, make, needs_samples
-from test_looks import sheet
 
-TO_THREE = np.array([(1, 0, 0), (0, 0, 1), (0, -1, 0)])
+pytestmark = pytest.mark.usefixtures("npm")
 
 
 def as_drawn(stored):
@@ -37,7 +35,7 @@ def play(format, path, *times):
     if format == "WAWA":  # through the snippet, which must lie where it finds the packages
         path = shutil.copy(path.with_suffix(".three.js"), browser.packages() / f"{uuid.uuid4().hex}.js")
     command = ["node", "play.js", format.lower(), path, *map(str, times)]
-    result = subprocess.run(command, cwd=browser.packages(), capture_output=True, text=True)
+    result = subprocess.run(command, cwd=browser.packages(), capture_output=True, encoding="utf-8")
     if format == "WAWA":
         path.unlink()
     assert result.returncode == 0, result.stderr
@@ -126,7 +124,7 @@ def test_quarks_flipbooks_trails_and_textures(tmp_path):
     add_layer(emitter, use_trail=True, trail_length=0.5, speed=1)
     (lost,) = api.export_preset(emitter, tmp_path / "a.json", "QUARKS")
     assert "the Trail is drawn without its particle" in lost
-    document = json.loads((tmp_path / "a.json").read_text())
+    document = json.loads((tmp_path / "a.json").read_text(encoding="utf-8"))
     assert document["images"][0]["url"]["width"] == 128
     assert document["object"]["children"][1]["ps"]["rendererEmitterSettings"]["startLength"]["value"] == 30
     assert [moment[0]["tile"] for moment in play("QUARKS", tmp_path / "a.json", 1, 1.98)] == pytest.approx(
@@ -135,7 +133,7 @@ def test_quarks_flipbooks_trails_and_textures(tmp_path):
 
 
 @pytest.mark.parametrize("format", ["WAWA", "QUARKS"])
-def test_scenario_19_axes(format, tmp_path):
+def test_exports_turn_z_up_into_y_up(format, tmp_path):
     emitter = make(speed=14**0.5, direction=(1, 2, 3))
     api.export_preset(emitter, tmp_path / "a.json", format)
     assert play(format, tmp_path / "a.json", 1)[0][0]["position"] == pytest.approx((1, 3, -2), abs=5e-3)
@@ -187,7 +185,7 @@ def test_names_stay_text_in_the_snippets(tmp_path):
     name = '"`${process.exit(3)}</script>\\\u2028*/ {x}'
     api.export_preset(make(name=name), tmp_path / "a.json", "WAWA")
     assert len(play("WAWA", tmp_path / "a.json", 1)[0]) == 1
-    assert "</script" not in (tmp_path / "a.three.js").read_text()
+    assert "</script" not in (tmp_path / "a.three.js").read_text(encoding="utf-8")
     assert "VFXParticles" in browser.bundle(tmp_path / "a.r3f.jsx", "--packages=external", "--format=esm")
 
 
@@ -201,43 +199,26 @@ def test_samples_come_back_from_an_export(path, tmp_path):
     assert_same(api.particles(api.import_preset(tmp_path / "a.json"), 12), api.particles(emitter, 12), 1e-4)
 
 
-@needs_samples
-@pytest.mark.parametrize("path", SAMPLES, ids=lambda path: path.stem)
-def test_samples_look_as_they_do_in_chromium(path, scene):
-    """The patterns differ, so blurred pictures are compared. Each pair is kept in build/screens."""
-    emitter = api.import_preset(path, lambda note: None)
-    seconds = 0.4 if "robot" in path.stem else 1.5
-    points = api.particles(emitter, at_seconds(seconds)).position
-    middle = np.median(points, axis=0)
-    eye = middle + np.percentile(np.linalg.norm(points - middle, axis=1), 60) * np.array((0.6, -3.2, 0.6))
-    view = {
-        "eye": (TO_THREE @ eye).tolist(),
-        "target": (TO_THREE @ middle).tolist(),
-        "fov": 40,
-        "width": 400,
-        "height": 400,
-    }
-    theirs, _ = browser.wawa_in_chromium(json.loads(path.read_text()), seconds=seconds, **view)
-    scene.frame_set(int(at_seconds(seconds)), subframe=at_seconds(seconds) % 1)
-    light = pictures.picture(api, pictures.look_at(eye, middle), pictures.perspective(40), (400, 400), linear=True)
-    ours = Image.fromarray(
-        np.rint(light[..., :3].clip(0, 1) * 255).astype(np.uint8)
-    )  # the library writes linear values too
-    (installed.ROOT / "build" / "screens").mkdir(parents=True, exist_ok=True)
-    Image.fromarray(np.hstack([theirs, ours])).save(installed.ROOT / "build" / "screens" / f"pair_{path.stem}.png")
-    a, b = (np.array(each, float) for each in (theirs, ours))
-    # Its canvas clips a bright colour before the alpha is applied, so the light is compared only in green and blue.
-    if len(points) > 300:  # fewer vary too much from one pattern to another
-        assert a.mean(axis=(0, 1))[1:] == pytest.approx(b.mean(axis=(0, 1))[1:], abs=0.35 * b.mean())
-        assert a.any(axis=2).mean() == pytest.approx(b.any(axis=2).mean(), rel=0.5)
-    a, b = (
-        np.array(
-            each.convert("L")
-            .point(lambda x: 255 * (x > 8))
-            .filter(ImageFilter.MaxFilter(9))
-            .filter(ImageFilter.GaussianBlur(30)),
-            float,
-        )
-        for each in (theirs, ours)
-    )
-    assert np.corrcoef(a.ravel(), b.ravel())[0, 1] > (0.85 if len(points) > 300 else 0.25)
+def test_drag_in_wawa_ends_a_life_at_the_same_place(tmp_path):
+    """The library has no drag. From a speed v, the distance after t is v (1 - exp(-kt)) / k."""
+    emitter = make(speed=6, direction=(1, 0, 0), life=2, use_drag=True, drag=1.5)
+    assert api.export_preset(emitter, tmp_path / "a.json", "WAWA") == ["Layer: Drag becomes a lower speed"]
+    ((last,),) = play("WAWA", tmp_path / "a.json", 2 - 1 / 60)
+    assert last["position"] == pytest.approx((4 * (1 - np.exp(-3)), 0, 0), abs=0.04)
+
+
+def test_strong_drag_in_quarks_stops_at_the_true_distance(tmp_path):
+    api.export_preset(make(speed=30, direction=(1, 0, 0), use_drag=True, drag=15), tmp_path / "a.json", "QUARKS")
+    assert play("QUARKS", tmp_path / "a.json", 2)[0][0]["position"] == pytest.approx((30 / 15, 0, 0), abs=0.01)
+
+
+def test_a_ball_in_wawa_is_a_box_of_the_same_spread(tmp_path):
+    """Along each axis, a ball's standard deviation is its radius over the root of 5."""
+    api.export_preset(make(count=5000, shape="SPHERE", radius=2), tmp_path / "a.json", "WAWA")
+    (found,) = play("WAWA", tmp_path / "a.json", 1)
+    assert np.std([each["position"] for each in found], axis=0) == pytest.approx(2 / 5**0.5, rel=0.04)
+
+
+def test_a_normal_layers_alpha_goes_into_wawas_alpha_map(tmp_path):
+    api.export_preset(make(blend="NORMAL", alpha=0.4), tmp_path / "a.json", "WAWA")
+    assert (np.array(Image.open(tmp_path / "a.0.png"))[..., 3] == 0.4 * 255).all()

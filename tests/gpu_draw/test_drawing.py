@@ -142,7 +142,7 @@ def test_a_mesh_object_keeps_its_shape_and_follows_edits():
 @pytest.mark.parametrize(
     ("sides", "expected"), [("BOTH", [True, True]), ("FRONT", [True, False]), ("BACK", [False, True])]
 )
-def test_sides(sides, expected):
+def test_a_quad_shows_only_its_chosen_sides(sides, expected):
     make(orientation="MESH", sides=sides)
     assert [seen(view=pictures.look_at((0, 0, z))).any() for z in (10, -10)] == expected
 
@@ -225,7 +225,7 @@ def test_shaders_avoid_words_that_metal_reserves():
         "thread",
     }
     for path in (ROOT / "shaders").glob("*.glsl"):
-        code = re.sub(r"/\*.*?\*/", "", path.read_text(), flags=re.DOTALL)
+        code = re.sub(r"/\*.*?\*/", "", path.read_text(encoding="utf-8"), flags=re.DOTALL)
         assert not reserved & set(re.findall(r"\w+", code)), path.name
 
 
