@@ -1,15 +1,16 @@
-"""Emberline: real-time particle effects. This file only registers the parts."""
+"""Emberline: real-time particle effects. This file only registers the packages."""
 
-from . import gpu_draw, operators, panels, properties, render, timeline
+from . import gpu_draw, operators, panels, properties, render
+from .timeline import render_job, scripted, watch
 
-_PARTS = (properties, timeline, gpu_draw, render, operators, panels)
+_MODULES = (properties, render_job, watch, scripted, gpu_draw, render, operators, panels)
 
 
 def register() -> None:
-    for part in _PARTS:
-        part.register()
+    for module in _MODULES:
+        module.register()
 
 
 def unregister() -> None:
-    for part in reversed(_PARTS):
-        part.unregister()
+    for module in reversed(_MODULES):
+        module.unregister()

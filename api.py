@@ -20,7 +20,7 @@ from .formats import files, images, wawa_export
 from .formats import presets as _formats
 from .formats.errors import PresetError, blaming
 from .formats.sheets import SheetOptions
-from .gpu_draw import offscreen, studio
+from .gpu_draw import offscreen, sprite_sheet, thumbnail
 from .gpu_draw.view import View
 from .properties import effects, presets
 from .properties import library as _library
@@ -209,7 +209,7 @@ def save_preset(emitter: Any, name: str, overwrite: bool = False) -> list[str]:
         document = json.loads(contents[path]) | {"name": name}
         files.write(
             {
-                path.with_suffix(".png"): images.png(studio.thumbnail(emitter, _scene_of(emitter))),
+                path.with_suffix(".png"): images.png(thumbnail.draw(emitter, _scene_of(emitter))),
                 path: files.dump(document),
             }
         )
@@ -222,7 +222,7 @@ def mark_asset(emitter: Any) -> None:
     tree = emitter.emberline.effect
     if tree.library:
         raise ValueError(f'"{tree.name}" is linked from another file')
-    pixels = studio.thumbnail(emitter, _scene_of(emitter))[::-1]
+    pixels = thumbnail.draw(emitter, _scene_of(emitter))[::-1]
     tree.asset_mark()
     preview = tree.preview_ensure()
     preview.image_size = pixels.shape[:2]
@@ -230,11 +230,11 @@ def mark_asset(emitter: Any) -> None:
 
 
 def sheet_steps(emitter: Any, path: FilePath, *, start: float | None = None, **options: Any) -> Iterator[float]:
-    """As `export_sheet`, yielding the part done. Nothing is written if it is closed early."""
+    """As `export_sheet`, yielding the fraction done. Nothing is written if it is closed early."""
     _check_emitter(emitter)
     _check_frame(start or 0)
     with blaming(_path(path).name):
-        yield from studio.sheet(emitter, _scene_of(emitter), _path(path), SheetOptions(**options), start)
+        yield from sprite_sheet.export(emitter, _scene_of(emitter), _path(path), SheetOptions(**options), start)
 
 
 def export_sheet(emitter: Any, path: FilePath, *, start: float | None = None, **options: Any) -> None:
@@ -258,7 +258,7 @@ def _playing(emitter: Any, frame: float, scene: Any, within: Sequence[Any]) -> l
             raise ValueError(f'"{obj.name}" does not instance a collection')
     copies.reseed_copies()
     placement = placements.Placement((*within, emitter))
-    # Nothing kept from earlier calls is used, because a script can make edits that Blender reports to nobody.
+    # No cached tracks are used, because a script can make edits that Blender reports to nobody.
     moment = Moment(scene or _scene_of(placement.chain[0]), [placement], frame, tracks.Tracks())
     return moment.sample().playing(bpy.context.evaluated_depsgraph_get())[0]
 

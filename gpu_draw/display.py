@@ -65,9 +65,9 @@ def _shader(has_table: bool, is_overlay: bool, is_bright: bool) -> Any:
     if has_table:
         info.sampler(1, "FLOAT_3D", "view_transform")
     info.vertex_in(0, "VEC2", "corner")
-    passed = sources.interface()
-    passed.smooth("VEC2", "uv")
-    info.vertex_out(passed)
+    varyings = sources.interface()
+    varyings.smooth("VEC2", "uv")
+    info.vertex_out(varyings)
     info.fragment_out(0, "VEC4", "result")
     info.vertex_source(sources.source("screen_vert"))
     info.fragment_source(sources.source("display_frag"))

@@ -27,6 +27,8 @@ failures: dict[int, str] = {}
 
 @dataclass(frozen=True)
 class Item:
+    """One drawable in one view: the births that can be on screen, and how large their particles look."""
+
     playing: Playing
     drawable: Drawable
     spans: Spans
@@ -119,7 +121,7 @@ def _item(playing: Playing, drawable: Drawable, view: View, stride: int) -> Item
 
 
 def items(playing: Sequence[Playing], view: View, is_complete: bool) -> list[Item]:
-    """Far effects first, and each effect's parts in their order."""
+    """Far effects first, and each effect's drawables in their order."""
     _schedules().turn_over()
     for each in playing:
         failures.pop(each.tree.session_uid, None)
@@ -134,7 +136,7 @@ def items(playing: Sequence[Playing], view: View, is_complete: bool) -> list[Ite
 
 
 def _within_budget(found: list[Item], view: View) -> list[Item]:
-    """Thins the heaviest parts, and leaves the light ones whole."""
+    """Thins the heaviest drawables, and leaves the light ones whole."""
     loads = [
         max(item.weight / BUDGET, item.spans.total * min(item.pixels**2, view.width * view.height) / PIXEL_BUDGET)
         for item in found

@@ -1,4 +1,4 @@
-"""Draws effects into the bound framebuffer: the law pass, any sort, and a draw call for each group of parts."""
+"""Draws effects into the bound framebuffer: the law pass, any sort, and a draw call for each group of drawables."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -55,7 +55,7 @@ def _blaming(group: Sequence[Item]) -> Iterator[None]:
 
 
 def _groups(found: Sequence[Item]) -> list[list[Item]]:
-    """Opaque meshes, then each part that is drawn by itself, then all the sorted sprites together."""
+    """Opaque meshes, then each item that is drawn by itself, then all the sorted sprites together."""
     solid = [item for item in found if item.is_opaque_mesh]
     rest = [item for item in found if not item.is_opaque_mesh]
     sortable = [item.drawable.layer.sort and item.drawable.mesh is None for item in rest]
@@ -117,7 +117,7 @@ def _survives_eight_bits(item: Item) -> bool:
         return False
     if item.drawable.is_alpha_blended:
         return True
-    colors = layer.colors + layer.end_colors * layer.use_end_colors
+    colors = layer.colors + layer.end_colors if layer.use_end_colors else layer.colors
     dimmest = min(map(max, colors), default=1) * layer.intensity * batch.extremes["tint"].low.min()
     return dimmest >= 0.25 and not (layer.use_color_ramp or layer.use_color_by_speed or layer.inherit_color)
 
@@ -130,7 +130,7 @@ def draw(
     *,
     is_complete: bool = False,
 ) -> int:
-    """With no `display`, draws straight into the framebuffer. Returns 1, or the stride of the most thinned part."""
+    """With no `display`, draws straight into the framebuffer. Returns 1, or the stride of the most thinned item."""
     view = View(view_matrix, projection_matrix, *gpu.state.viewport_get()[2:])
     found = items(playing, view, is_complete)
     if not found:

@@ -27,7 +27,7 @@ def source(name: str, prelude: str = "", **generated: str) -> str:
 
 
 def compiled_once(build: Callable[..., Any]) -> Callable[..., Any]:
-    """Caches a function that returns a create-info, as its shader. A failure is remembered too, and raised again."""
+    """Caches a function that returns a create-info, as its shader. A failure is cached too, and raised again."""
 
     @cached(256)
     def attempt(*key: Any) -> Any:
@@ -58,7 +58,7 @@ def new_info(constants: Mapping[Any, str], **defines: float) -> Any:
         info.push_constant(kind, name)
     for name, value in (defines | {"ROW_SLOTS": ROW_SLOTS}).items():
         if value is not False:
-            info.define(name, str(value * 1))
+            info.define(name, "1" if value is True else str(value))
     return info
 
 

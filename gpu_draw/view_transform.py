@@ -79,6 +79,12 @@ def encoded(light: Any, transform: Transform) -> Any:
     return pixels[..., :3]
 
 
+def tone_mapped(light: Any, scene: Any) -> Any:
+    """As `encoded`, through the scene's own exposure and view transform."""
+    transform = Transform.of(scene)
+    return encoded(light * 2 ** (scene.view_settings.exposure - transform.exposure), transform)
+
+
 _arrays: dict[Transform, Any] = {}
 
 

@@ -66,7 +66,7 @@ class Stepped(Undoable):
     bl_options = {"REGISTER"}  # noqa: RUF012
 
     def steps(self, context: Any) -> Iterator[float]:
-        """Yields the part done. It is closed if the user cancels, so it tidies up in `finally`."""
+        """Yields the fraction done. It is closed if the user cancels, so it tidies up in `finally`."""
         raise NotImplementedError
 
     def run(self, context: Any) -> None:

@@ -111,7 +111,8 @@ class EMBERLINE_OT_playblast(Stepped):
             if scene.use_preview_range
             else (scene.frame_start, scene.frame_end)
         )
-        frames, kept = range(first, last + 1, scene.frame_step), (scene.frame_current, scene.frame_subframe)
+        frames = range(first, last + 1, scene.frame_step)
+        users_frame, users_subframe = scene.frame_current, scene.frame_subframe
         # H.264 takes only even sizes.
         size: Any = [
             max(side * render.resolution_percentage // 200, 1) * 2
@@ -135,7 +136,7 @@ class EMBERLINE_OT_playblast(Stepped):
                 saved = {path: _move(draft, path) for draft, path in zip(drafts, paths, strict=True)}
         finally:
             target.free()
-            scene.frame_set(kept[0], subframe=kept[1])
+            scene.frame_set(users_frame, subframe=users_subframe)
         renamed = [path for path in paths if saved[path] != path]
         for path in renamed:
             self.report({"WARNING"}, f"Cannot replace {path.name}, which may be in use. Saved {saved[path]} instead")

@@ -19,6 +19,10 @@ from .failures import draw_failures
 from .menus import ICON
 
 
+def _counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 def _draw_count(layout: Any, scene: Any, emitter: Any, depsgraph: Any) -> None:
     own = [each for each in placements.in_scene(scene) if each.chain == (emitter,)]
     playing, lacking = Moment(scene, own, current_frame(scene), tracks.shown).playing(depsgraph)
@@ -31,7 +35,7 @@ def _draw_count(layout: Any, scene: Any, emitter: Any, depsgraph: Any) -> None:
             counts.append(live_count(drawable, query))
     total = sum(count.live for count in counts)
     about = "" if all(count.is_exact for count in counts) else "About "
-    layout.label(text=f"{about}{total:,} live particle{'s' * (total != 1)}", icon=ICON)
+    layout.label(text=about + _counted(total, "live particle"), icon=ICON)
     uid = emitter.emberline.effect.session_uid
     for failure in (watch.failures.get(uid), items.failures.get(uid), *map(scripted.failure, own)):
         if failure:
@@ -93,8 +97,8 @@ class EMBERLINE_PT_triggers(ForEmitter):
         if shots is None:
             layout.prop(emitter.emberline, "start_frame")
         else:
-            count = len(shots.frames)
-            layout.label(text=f"{count:,} shot{'s' * (count != 1)}{', repeating' * shots.endless}")
+            text = _counted(len(shots.frames), "shot")
+            layout.label(text=f"{text}, repeating" if shots.endless else text)
 
 
 class EMBERLINE_PT_emitter(ForEmitter):

@@ -87,8 +87,10 @@ def _draw_setting(layout: Any, layer: Any, name: str, setting: kinds.Setting) ->
     match setting:
         case kinds.Number() if setting.components and setting.components != kinds.XYZ:
             column = layout.column(align=True)
-            for index, part in enumerate(setting.components):
-                text = f"{setting.label} {part}" if index == 0 and setting.components == kinds.MIN_MAX else part
+            for index, component in enumerate(setting.components):
+                text = (
+                    f"{setting.label} {component}" if index == 0 and setting.components == kinds.MIN_MAX else component
+                )
                 column.prop(layer, name, index=index, text=text, slider=setting.unit == "FACTOR")
         case kinds.Palette():
             _draw_palette(layout, layer, name)

@@ -1,4 +1,4 @@
-"""Moves images and meshes between Blender datablocks and `core.assets` data."""
+"""Moves images and meshes between Blender datablocks and `core.model.assets` data."""
 
 import tempfile
 from pathlib import Path
@@ -42,7 +42,7 @@ def read_mesh(evaluated: Any, with_edges: bool) -> Mesh:
 def shape_objects(tree: Any, effect: Effect, is_whole: bool) -> dict[str, tuple[bpy.types.Object, bool]]:
     """The objects that an effect uses, by name, and whether it needs their edges.
 
-    A whole reading includes those that are set but switched off.
+    With `is_whole`, those that are set but switched off are included.
     """
     wanted: dict[str, Any] = {}
     for layer, group in zip(effect.layers, tree.emberline.layers, strict=True):
@@ -56,9 +56,10 @@ def new_mesh_object(name: str, mesh: Mesh) -> Any:
     """An object in no scene, which lives for as long as a layer uses it."""
     data = bpy.data.meshes.new(name)
     # Edges go on vertices of their own if there are faces too, so that they alone are the loose ones.
-    is_mixed = bool(mesh.triangle_bytes and mesh.edge_bytes)
-    vertices, edges = mesh.vertices.tolist(), mesh.edges + len(mesh.vertices) * is_mixed
-    data.from_pydata(vertices * (1 + is_mixed), edges.tolist(), mesh.triangles.tolist())
+    vertices, edges = mesh.vertices.tolist(), mesh.edges
+    if mesh.triangle_bytes and mesh.edge_bytes:
+        vertices, edges = vertices * 2, edges + len(vertices)
+    data.from_pydata(vertices, edges.tolist(), mesh.triangles.tolist())
     if layer := data.uv_layers.new():
         layer.uv.foreach_set("vector", mesh.uvs.ravel())
     return bpy.data.objects.new(name, data)

@@ -1,4 +1,4 @@
-"""Converts between an effect's node group and `core.effect` data, and edits its list of layers.
+"""Converts between an effect's node group and `core.model.effect` data, and edits its list of layers.
 
 Reading goes to the properties every time. No change, from whatever undo, script or reload, can then be missed.
 """
@@ -54,7 +54,7 @@ def parent_index(group: Any) -> int:
 
 
 def read_layer(group: Any, is_whole: bool = True) -> Layer:
-    """Unless it is to be whole, a curve or a ramp that is switched off is left at its default, which is quicker."""
+    """Without `is_whole`, a curve or a ramp that is switched off is left at its default, which is quicker."""
     return _layer(
         (
             *_get_singles(group),

@@ -120,9 +120,9 @@ class EMBERLINE_PG_emitter(bpy.types.PropertyGroup):
     )
 
 
-class EMBERLINE_PG_kept(bpy.types.PropertyGroup):
+class EMBERLINE_PG_legacy_tree(bpy.types.PropertyGroup):
     tree: props.PointerProperty(
-        type=bpy.types.NodeTree, description="Geometry nodes that the first release kept for a render"
+        type=bpy.types.NodeTree, description="Geometry nodes that the first release stored for a render"
     )
 
 
@@ -146,7 +146,7 @@ class EMBERLINE_PG_scene(bpy.types.PropertyGroup):
     )
     render_failures: props.StringProperty(description="What the saved file's renders lack, a line for each", **_FIXED)
     # Files of the first release hold their node groups here, until `render.pool` empties it.
-    render_data: props.CollectionProperty(type=EMBERLINE_PG_kept, options={"HIDDEN"})
+    render_data: props.CollectionProperty(type=EMBERLINE_PG_legacy_tree, options={"HIDDEN"})
 
 
 _register, _unregister = bpy.utils.register_classes_factory(
@@ -156,7 +156,7 @@ _register, _unregister = bpy.utils.register_classes_factory(
         EMBERLINE_PG_layer,
         EMBERLINE_PG_effect,
         EMBERLINE_PG_emitter,
-        EMBERLINE_PG_kept,
+        EMBERLINE_PG_legacy_tree,
         EMBERLINE_PG_scene,
     )
 )

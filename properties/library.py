@@ -1,4 +1,4 @@
-"""Where presets are kept by name: those that are bundled, and the user's own, which outlast an upgrade."""
+"""Where presets are stored by name: those that are bundled, and the user's own, which outlast an upgrade."""
 
 import re
 from pathlib import Path

@@ -6,10 +6,12 @@ import bpy
 import numpy as np
 
 from ..properties.groups import is_editable
-from ..timeline import render_job, stage
+from ..timeline import render_job
 from ..timeline.channels import animated_paths
 from ..timeline.clock import Clock
 from ..timeline.placements import CONVERTED, Placement
+from ..timeline.scratch import scratch_scene
+from ..timeline.unreported import unobserved
 from . import generated, pool, render_objects, staging, visibility
 from .render_objects import Surroundings
 
@@ -33,7 +35,7 @@ def _hidden_frames(placement: Placement, scene: bpy.types.Scene) -> dict[float, 
     frames = (np.arange(scene.frame_start, scene.frame_end + 1) * Clock.of(scene).stretch).tolist()
     changes: dict[float, bool] = {}
     if keyed:
-        with stage.unobserved(scene), stage.scratch(scene, keyed) as scratch:
+        with unobserved(scene), scratch_scene(scene, keyed) as scratch:
             last = None
             for frame in frames:
                 scratch.set_frame(frame)

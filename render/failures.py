@@ -1,4 +1,4 @@
-"""What renders and saves lacked, kept until a later one shows that it is mended."""
+"""What renders and saves lacked, shown until a later one shows that it is mended."""
 
 import atexit
 import os

@@ -1,4 +1,4 @@
-"""Stages particles just before each render and each save, and takes them out of the scenes after."""
+"""Puts particles into the scenes as geometry (stages them) before each render and save, and takes them out after."""
 
 import traceback
 from collections.abc import Iterable
@@ -10,7 +10,7 @@ import bpy
 from bpy.app.handlers import persistent
 
 from ..properties import handlers
-from ..timeline import placements, render_job, scripted, stage, watch
+from ..timeline import placements, render_job, scripted, unreported, watch
 from ..timeline.clock import current_frame
 from . import failures, generated, pool, staging
 from .frames import Frames, shot, whole_file, with_others
@@ -41,9 +41,10 @@ def _stage(
 ) -> dict[Any, list[str]]:
     """Returns each scene's failures. With `is_whole`, `wanted` is the whole file."""
     job, found = Staging(rendered, is_save), {}
+    beyond = staging.BEYOND if is_whole else 0
     for scene, frames in wanted.items():
         try:  # a linked scene has what its own file was saved with
-            found[scene] = [] if scene.library else job.stage(scene, frames, staging.BEYOND * is_whole).failures
+            found[scene] = [] if scene.library else job.stage(scene, frames, beyond).failures
         except Exception as error:  # Blender would print it and render on
             traceback.print_exc()
             found[scene] = [f"Particles are missing from renders. {type(error).__name__}: {error}"]
@@ -85,7 +86,7 @@ def _stage_frame(scene: bpy.types.Scene) -> None:
         wanted, found = needed, _stage(needed, rendered, is_whole=False)
     render.staged = {each.session_uid: frames for each, frames in wanted.items()}
     if is_job:
-        stage.flush_edits()  # staging is no edit
+        unreported.flush_edits()  # staging is no edit
     render.edits = watch.edit_count() if is_job and wanted is not needed else None
     placements.in_scene(scene)  # which the render's thread does not look for
     _announce(cause for each in needed for cause in found[each])
@@ -178,7 +179,7 @@ def _after_load(*_: object) -> None:
 
 @persistent
 def _before_undo(*_: object) -> None:
-    """Blender has stopped any job by now, but its carriers are still filled."""
+    """Blender has stopped any job by now, but its render objects are still filled."""
     if _State.render.scene is not None:
         _end_render()
 

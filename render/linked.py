@@ -1,6 +1,7 @@
 """Lets a saved shot follow a linked emitter that its library has moved since, on a farm that lacks the extension.
 
-The tracks hold each pose less the still, linked end of its chain. The nodes read that part from the objects themselves.
+An emitter's chain is the collection instances around it, and then itself. Where the end of that chain is linked and
+does not move, its transform is taken out of the track, and the nodes read it from the objects themselves.
 """
 
 from collections.abc import Sequence

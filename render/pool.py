@@ -12,6 +12,7 @@ import bpy
 from ..properties import detached
 from ..properties.groups import is_editable
 from . import generated
+from .visibility import set_changed
 
 _MARK = "emberline_render"  # on these datablocks: the release's format. On a scene that holds them: a random number
 _FORMAT = 2
@@ -36,13 +37,6 @@ def new_object(name: str) -> Any:
     return obj
 
 
-def _reset(datablock: bpy.types.ID, **values: object) -> None:
-    """Sets only what differs, since hiding anything has Blender evaluate every collection again."""
-    for name, value in values.items():
-        if getattr(datablock, name) != value:
-            setattr(datablock, name, value)
-
-
 class Pool:
     """Hands each one out once. It holds datablocks, so it is for one job, which starts with `release`."""
 
@@ -53,14 +47,14 @@ class Pool:
     def collection(self) -> Any:
         collection = self._collections.pop() if self._collections else bpy.data.collections.new(".Emberline")
         collection[_MARK] = _FORMAT
-        _reset(collection, hide_render=False)
+        set_changed(collection, hide_render=False)
         return collection
 
     def linked_object(self, scene: bpy.types.Scene) -> tuple[Any, Any]:
         """An object that no viewport shows, and its own collection in the scene."""
         obj, collection = self._objects.pop() if self._objects else new_object(".Emberline"), self.collection()
         obj[_MARK] = _FORMAT
-        _reset(obj, hide_viewport=True, hide_render=False, parent=None)
+        set_changed(obj, hide_viewport=True, hide_render=False, parent=None)
         obj.matrix_basis.identity()
         collection.objects.link(obj)
         scene.collection.children.link(collection)

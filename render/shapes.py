@@ -8,7 +8,7 @@ from pathlib import Path
 import bpy
 
 from ..properties.assets import read_mesh
-from ..timeline import stage
+from ..timeline.scratch import pull_in
 from ..timeline.shapes import Evaluated, Shape, Shapes
 from . import pool
 
@@ -34,7 +34,7 @@ class RenderShapes(Shapes):
         with bpy.data.temp_data() as data, ExitStack() as exits:
             exits.callback(unwanted.unlink, missing_ok=True)
             exits.callback(pool.empty, collection)
-            stage.pull_in(data, collection, [obj for obj, _ in shapes], with_geometry=True)
+            pull_in(data, collection, [obj for obj, _ in shapes], with_geometry=True)
             bpy.app.handlers.depsgraph_update_post.append(read)  # pyright: ignore[reportArgumentType]
             exits.callback(bpy.app.handlers.depsgraph_update_post.remove, read)  # pyright: ignore[reportArgumentType]
             with (

@@ -84,7 +84,7 @@ class Staging:
 
     def _moment(self, scene: bpy.types.Scene, group: Sequence[Placement], frames: Frames, beyond: int = 0) -> Moment:
         """Over some frames, and the half shutter on either side of them."""
-        margin = beyond + 1 + scene.render.motion_blur_shutter * scene.render.use_motion_blur
+        margin = beyond + 1 + (scene.render.motion_blur_shutter if scene.render.use_motion_blur else 0)
         return Moment(scene, group, frames[0] - margin, self._tracks, frames[1] + margin)
 
     def scheduled(
@@ -107,7 +107,7 @@ class Staging:
     def _in_batches(
         self, scene: bpy.types.Scene, group: Sequence[Placement], frames: Frames, most: int
     ) -> list[Scheduled]:
-        """A crowd has a span for each segment of each track, which can be more than one schedule holds."""
+        """A crowd has a span for each piece of each track, which can be more than one schedule holds."""
         try:
             return self.scheduled(scene, group, frames)
         except ScheduleError:
@@ -137,7 +137,7 @@ class Staging:
         return found
 
     def _sets_left_out(self, scene: bpy.types.Scene, failures: list[str]) -> list[bpy.types.Scene]:
-        """The first release's carriers render in a linked set too. Hiding them works here, but is not saved."""
+        """The first release's render objects show in a linked set too. Hiding them works, but is not saved."""
         old = {each: found for each in placements.with_sets(scene) if (found := pool.from_first_release(each))}
         for background, objects in old.items():
             for obj in objects:

@@ -1,4 +1,4 @@
-"""How an emitter is to be seen in renders, and giving a carrier the same."""
+"""How an emitter is to be seen in renders, and giving a render object the same."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -17,6 +17,13 @@ _RAYS = (
     "visible_volume_scatter",
     "visible_shadow",
 )
+
+
+def set_changed(owner: bpy.types.bpy_struct, **values: object) -> None:
+    """Sets only what differs, since hiding anything has Blender evaluate every collection again."""
+    for name, value in values.items():
+        if getattr(owner, name) != value:
+            setattr(owner, name, value)
 
 
 class Role(NamedTuple):
@@ -45,7 +52,7 @@ def roles(view_layer: bpy.types.ViewLayer) -> dict[Any, Role]:
 
 
 class Visibility(NamedTuple):
-    """Emitters with equal ones can share a carrier."""
+    """Emitters with equal ones can share a render object."""
 
     roles: tuple[Role | None, ...]  # for each view layer
     rays: tuple[bool, ...]
@@ -63,13 +70,11 @@ class Visibility(NamedTuple):
         return cls(in_layers, *ray_visibility(placement), keyed)
 
     def apply(self, render_object: bpy.types.Object, collection: bpy.types.Collection, scene: bpy.types.Scene) -> None:
-        """`collection` holds only the carrier, and is a child of the scene's."""
+        """`collection` holds only the render object, and is a child of the scene's."""
         set_ray_visibility(render_object, self.rays, self.is_holdout)
         for view_layer, role in zip(scene.view_layers, self.roles, strict=True):
             layer = next(each for each in view_layer.layer_collection.children if each.collection == collection)
-            for name, value in {"exclude": role is None, **(role._asdict() if role else {})}.items():
-                if getattr(layer, name) != value:
-                    setattr(layer, name, value)
+            set_changed(layer, exclude=role is None, **(role._asdict() if role else {}))
 
 
 def ray_visibility(placement: Placement) -> tuple[tuple[bool, ...], bool]:

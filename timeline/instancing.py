@@ -32,7 +32,9 @@ def _on_vertices(instancer: Any, child: bpy.types.Object) -> tuple[Floats, Float
     if not instancer.use_instance_vertices_rotation:
         return np.eye(3), places
     track = child.track_axis.replace("POS_", "").replace("NEG_", "-")
-    up = child.up_axis if child.up_axis != track[-1] else "ZY"[track[-1] == "Z"]
+    up = child.up_axis
+    if up == track[-1]:
+        up = "Y" if up == "Z" else "Z"
     normals = (Vector(each.vector) for each in instancer.data.vertex_normals)
     return np.array([each.to_track_quat(track, up).to_matrix() for each in normals]).reshape(-1, 3, 3), places  # pyright: ignore[reportArgumentType]
 

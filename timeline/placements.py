@@ -64,7 +64,7 @@ def set_layer(scene: bpy.types.Scene) -> bpy.types.ViewLayer:
 
 
 class Placement:
-    """One emitter as it is placed in a scene. What it remembers holds until the next edit.
+    """One emitter as it is placed in a scene. What it caches holds until the next edit.
 
     Vertex or face instancing makes it play many times over. It then has a track and a source for each instance.
     """
@@ -175,7 +175,7 @@ def _is_converted(emitter: Any, identities: set[str], hidden: str) -> bool:
 
 
 def _chains(objects: Any, hidden: str, inside: dict[Any, list[tuple[Any, ...]]]) -> Iterator[tuple[Any, ...]]:
-    """`inside` remembers each instanced collection's chains."""
+    """`inside` caches each instanced collection's chains."""
     converted = {obj[CONVERTED] for obj in objects if obj.type == "MESH" and CONVERTED in obj}
     for obj in objects:
         if is_emitter(obj) and not (converted and _is_converted(obj, converted, hidden)):

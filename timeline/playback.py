@@ -1,4 +1,4 @@
-"""Gathers what plays in a scene at one frame: each effect with the cast of its emitters."""
+"""Gathers what plays in a scene at one frame: each effect with the batch of its emitters."""
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -22,21 +22,23 @@ from .tracks import Tracks
 
 @dataclass(frozen=True)
 class Playing:
+    """One effect at one time: what it draws, and the emitters that play it."""
+
     tree: Any
     drawables: list[Drawable]
     query: ScheduleQuery
-    placements: list[Placement]  # one for each member of the cast
+    placements: list[Placement]  # one for each emitter of the batch
 
     def datablock(self, drawable: Drawable, setting: str) -> Any:
-        """The image, object or material that one of a part's settings names."""
+        """The image, object or material that one of a drawable's settings names."""
         return getattr(self.tree.emberline.layers[drawable.index], setting)
 
 
 def _batch(tracks: Tracks, tree: bpy.types.NodeTree, members: Mapping[Placement, list[Source]]) -> EmitterBatch:
     recent, sources = tracks.batches.setdefault(tree.session_uid, {}), [it for each in members.values() for it in each]
     key, signature = tuple([placement.key for placement in members]), [source.key for source in sources]
-    kept = recent.pop(key, None)
-    recent[key] = kept if kept and kept[0] == signature else ([*signature], EmitterBatch(sources))
+    cached = recent.pop(key, None)
+    recent[key] = cached if cached and cached[0] == signature else ([*signature], EmitterBatch(sources))
     if len(recent) > 3:
         del recent[next(iter(recent))]
     return recent[key][1]
@@ -99,7 +101,7 @@ class Moment:
         return failures
 
     def playing(self, depsgraph: Any) -> tuple[list[Playing], list[Placement]]:
-        """What plays, going by what is at hand, and the placements whose tracks or shapes are not up to date."""
+        """What plays, going by what is cached, and the placements whose tracks or shapes are not up to date."""
         found, lacking = [], []
         fps, (now, until), shapes = self._clock.fps, self._times, self._tracks.shapes
         for tree, effect, reach, members, used in self._effects:

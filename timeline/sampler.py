@@ -12,9 +12,10 @@ from ..core.history.refine import as_frames, refine, states
 from ..core.history.track import WIDTH, Floats, Indices, Track
 from . import instancing, render_job, simulation
 from .placements import Placement, compose, factors
-from .stage import Stage, scratch, unobserved
+from .scratch import ScratchScene, scratch_scene
 from .transforms import Keyed
 from .triggers import SAME_FRAME
+from .unreported import unobserved
 
 MAX_SAMPLES = 4_000_000  # frames of all the emitters of one effect
 
@@ -42,18 +43,20 @@ def check_size(name: str, samples: int) -> None:
         raise ValueError(f'"{name}" needs {samples:,} frames of its emitters\' motion; the limit is {MAX_SAMPLES:,}')
 
 
-def _read(stage: Stage, batches: Sequence[tuple[Placement, list[Any]]], which: Indices, frames: Floats) -> Floats:
+def _read(
+    scratch: ScratchScene, emitters: Sequence[tuple[Placement, list[Any]]], which: Indices, frames: Floats
+) -> Floats:
     """A row of state for each pair of a placement's number and a frame. Each frame is evaluated once."""
-    matrices: list[list[float]] = [[] for _ in batches]
-    values: list[list[tuple[float, ...]]] = [[] for _ in batches]
+    matrices: list[list[float]] = [[] for _ in emitters]
+    values: list[list[tuple[float, ...]]] = [[] for _ in emitters]
     order = np.argsort(frames, kind="stable")
     # A driver that reads its own object's transform gets the previous evaluation's, so it takes two to settle.
-    passes = 2 if any(placement.is_driven for placement, _ in batches) else 1
+    passes = 2 if any(placement.is_driven for placement, _ in emitters) else 1
     shown = None
     for index, frame in zip(which[order].tolist(), frames[order].tolist(), strict=True):
         for _ in range(passes if frame != shown else 0):
-            stage.set_frame(shown := frame)
-        placement, chain = batches[index]
+            scratch.set_frame(shown := frame)
+        placement, chain = emitters[index]
         for obj in chain:
             for row in obj.matrix_world:
                 matrices[index] += row[:]
@@ -63,7 +66,7 @@ def _read(stage: Stage, batches: Sequence[tuple[Placement, list[Any]]], which: I
     rows = np.empty((len(frames), WIDTH))
     for index, targets in _by_placement(which, order):
         each = np.array(matrices[index]).reshape(len(targets), -1, 4, 4)
-        rows[targets] = states(compose(batches[index][0].chain, list(each.swapaxes(0, 1))), np.array(values[index]))
+        rows[targets] = states(compose(emitters[index][0].chain, list(each.swapaxes(0, 1))), np.array(values[index]))
     return rows
 
 
@@ -88,10 +91,12 @@ def _from_keys(requests: Sequence[Request], fps: float) -> list[Track]:
     return refine([request.edges(fps) for request in requests], read, fps)
 
 
-def _instances(stage: Stage, request: Request, objects: Sequence[bpy.types.Object], fps: float) -> tuple[Track, ...]:
+def _instances(
+    scratch: ScratchScene, request: Request, objects: Sequence[bpy.types.Object], fps: float
+) -> tuple[Track, ...]:
     """There are as many as on the shot's first frame. One whose vertex or face is gone emits nothing."""
     placement = request.placement
-    stage.set_frame(stage.users_scene.frame_start)
+    scratch.set_frame(scratch.users_scene.frame_start)
     if (count := placement.instance_count(objects)) > instancing.MAX_INSTANCES:
         name = placement.emitter.name
         raise ValueError(f'"{name}" has {count:,} instances; the limit is {instancing.MAX_INSTANCES:,}')
@@ -99,8 +104,8 @@ def _instances(stage: Stage, request: Request, objects: Sequence[bpy.types.Objec
 
     @cache
     def at(frame: float) -> Floats:
-        for _ in range(1 + placement.is_driven):
-            stage.set_frame(frame)
+        for _ in range(2 if placement.is_driven else 1):
+            scratch.set_frame(frame)
         found = placement.instance_states(objects, [np.array(obj.matrix_world) for obj in objects])[:count]
         return np.pad(found, ((0, count - len(found)), (0, 0)))
 
@@ -115,23 +120,27 @@ def _objects(requests: Sequence[Request]) -> list[Any]:
     return list(dict.fromkeys(obj for request in requests for obj in request.placement.objects))
 
 
-def _from_stage(stage: Stage, requests: Sequence[Request], fps: float, is_simulated: bool) -> dict[Request, Result]:
-    evaluated = dict(zip(_objects(requests), stage.objects, strict=True))
+def _from_scratch_scene(
+    scratch: ScratchScene, requests: Sequence[Request], fps: float, is_simulated: bool
+) -> dict[Request, Result]:
+    evaluated = dict(zip(_objects(requests), scratch.objects, strict=True))
     own = {request: [evaluated[obj] for obj in request.placement.objects] for request in requests}
-    found = {each: _instances(stage, each, own[each], fps) for each in requests if each.placement.instancers}
+    found = {each: _instances(scratch, each, own[each], fps) for each in requests if each.placement.instancers}
     if single := [request for request in requests if request not in found]:
-        batches = [(request.placement, own[request]) for request in single]
-        tracks = refine([each.edges(fps) for each in single], lambda *asked: _read(stage, batches, *asked), fps)
+        emitters = [(request.placement, own[request]) for request in single]
+        tracks = refine([each.edges(fps) for each in single], lambda *asked: _read(scratch, emitters, *asked), fps)
         found |= {request: (track,) for request, track in zip(single, tracks, strict=True)}
     return {request: Result(tracks, is_simulated) for request, tracks in found.items()}
 
 
 def _without_simulating(scene: bpy.types.Scene, requests: Sequence[Request], fps: float) -> dict[Request, Result]:
     """Leaves out those that need a simulation, with any others that it would do no harm to simulate beside them."""
-    with scratch(scene, _objects(requests), [obj for each in requests for obj in each.placement.instancers]) as stage:
-        if not simulation.is_needed(stage):
-            return _from_stage(stage, requests, fps, is_simulated=False)
-        if len(requests) == 1 or not simulation.has_bakes(stage):
+    with scratch_scene(
+        scene, _objects(requests), [obj for each in requests for obj in each.placement.instancers]
+    ) as scratch:
+        if not simulation.is_needed(scratch):
+            return _from_scratch_scene(scratch, requests, fps, is_simulated=False)
+        if len(requests) == 1 or not simulation.has_bakes(scratch):
             return {}
     half = len(requests) // 2
     return _without_simulating(scene, requests[:half], fps) | _without_simulating(scene, requests[half:], fps)
@@ -141,8 +150,8 @@ def _from_blender(scene: bpy.types.Scene, requests: Sequence[Request], fps: floa
     with unobserved(scene):
         found = _without_simulating(scene, requests, fps)
         if left := [request for request in requests if request not in found]:
-            with simulation.simulated(scene, _objects(left), max(request.last for request in left)) as stage:
-                found |= _from_stage(stage, left, fps, is_simulated=True)
+            with simulation.simulated(scene, _objects(left), max(request.last for request in left)) as scratch:
+                found |= _from_scratch_scene(scratch, left, fps, is_simulated=True)
     return found
 
 

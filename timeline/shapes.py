@@ -8,8 +8,10 @@ import bpy
 
 from ..core.model.assets import Mesh
 from ..properties.assets import read_mesh
-from . import render_job, stage
+from . import render_job
 from .clock import Clock, current_frame
+from .scratch import scratch_scene
+from .unreported import unobserved
 
 Shape = tuple[bpy.types.Object, bool]  # and whether its edges are needed
 
@@ -27,7 +29,7 @@ def _is_plain(obj: Any) -> bool:
 
 
 class Shapes:
-    """As the viewport's settings make them. Hidden objects are evaluated in a scratch scene, and kept until an edit."""
+    """Meshes with viewport settings. A hidden object is evaluated in a scratch scene, and cached until an edit."""
 
     def __init__(self) -> None:
         self._evaluated: dict[tuple[int, bool], Evaluated] = {}
@@ -37,7 +39,7 @@ class Shapes:
 
     def _evaluate(self, scene: bpy.types.Scene, shapes: Sequence[Shape]) -> list[Evaluated]:
         objects = [obj for obj, _ in shapes]
-        with stage.scratch(scene, objects, objects) as scratch:
+        with scratch_scene(scene, objects, objects) as scratch:
             frame, stretch = current_frame(scene), Clock.of(scene).stretch
             scratch.set_frame(frame * stretch)
             meshes = [read_mesh(obj, with_edges) for obj, (_, with_edges) in zip(scratch.objects, shapes, strict=True)]
@@ -63,7 +65,7 @@ class Shapes:
 
     def update(self, scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer, shapes: Collection[Shape]) -> None:
         def evaluate() -> list[Evaluated]:
-            with stage.unobserved(scene):
+            with unobserved(scene):
                 return self._evaluate(scene, lacking)
 
         if lacking := self.lacking(scene, view_layer, shapes):
@@ -71,7 +73,7 @@ class Shapes:
                 self._evaluated[obj.session_uid, with_edges] = found
 
     def get(self, depsgraph: Any, shape: Shape) -> Mesh:
-        """The best at hand."""
+        """The mesh as last evaluated, even if that is stale. It evaluates nothing, so drawing code may call it."""
         obj, with_edges = shape
         if self._is_shown(obj, depsgraph.view_layer):
             return read_mesh(obj.evaluated_get(depsgraph), with_edges)

@@ -9,29 +9,29 @@ import bpy
 
 from ..properties.versions import sync_view_layer
 from .placements import with_sets
-from .stage import Stage, take_cuts
+from .scratch import ScratchScene, take_cuts
 
 
 def _caches(obj: Any) -> list[Any]:
     return [each.point_cache for each in obj.modifiers if each.type in ("CLOTH", "SOFT_BODY")]
 
 
-def _objects(stage: Stage) -> list[Any]:
-    return [each for each in stage.used if isinstance(each, bpy.types.Object)]
+def _objects(scratch: ScratchScene) -> list[Any]:
+    return [each for each in scratch.used if isinstance(each, bpy.types.Object)]
 
 
-def has_bakes(stage: Stage) -> bool:
+def has_bakes(scratch: ScratchScene) -> bool:
     """Whether it reads a bake that a copy of the scene would lack."""
-    return any(cache.is_baked for obj in _objects(stage) for cache in _caches(obj))
+    return any(cache.is_baked for obj in _objects(scratch) for cache in _caches(obj))
 
 
-def is_needed(stage: Stage) -> bool:
-    worlds = any(each.rigidbody_world and each.rigidbody_world.enabled for each in with_sets(stage.users_scene))
+def is_needed(scratch: ScratchScene) -> bool:
+    worlds = any(each.rigidbody_world and each.rigidbody_world.enabled for each in with_sets(scratch.users_scene))
     return any(
         (obj.rigid_body and worlds)
         or any(each.type == "NODES" and each.bakes for each in obj.modifiers)
         or not all(cache.is_baked for cache in _caches(obj))
-        for obj in _objects(stage)
+        for obj in _objects(scratch)
     )
 
 
@@ -45,8 +45,8 @@ def _first_frame(data: Any, scene: Any) -> int:
 
 
 @contextmanager
-def simulated(scene: Any, objects: Sequence[Any], last_frame: int) -> Iterator[Stage]:
-    """Simulated up to a frame. Use it within `stage.unobserved`.
+def simulated(scene: Any, objects: Sequence[Any], last_frame: int) -> Iterator[ScratchScene]:
+    """Simulated up to a frame. Use it within `unobserved`.
 
     Only an active depsgraph runs simulations, and it writes its results back into the data that it evaluates. So the
     copy must share nothing with the user's data, which a round trip through a file ensures.
@@ -80,10 +80,10 @@ def simulated(scene: Any, objects: Sequence[Any], last_frame: int) -> Iterator[S
             copy.frame_current, cuts = (first := _first_frame(data, copy)), take_cuts(copy)
             view_layer = copy.view_layers[0]
             view_layer.update()
-            stage = Stage(scene, copy, [obj.evaluated_get(view_layer.depsgraph) for obj in chosen], cuts=cuts)
+            scratch = ScratchScene(scene, copy, [obj.evaluated_get(view_layer.depsgraph) for obj in chosen], cuts=cuts)
             for frame in range(first, last_frame + 1):
-                stage.set_frame(frame)
-            yield stage
+                scratch.set_frame(frame)
+            yield scratch
         finally:
             for each in data.scenes:
                 if each.rigidbody_world:

@@ -1,4 +1,4 @@
-"""Keeps sampled tracks, extends them as time moves, and marks the ones that an edit makes stale."""
+"""Caches sampled tracks, extends them as time moves, and marks the ones that an edit makes stale."""
 
 import math
 from collections import Counter
@@ -11,14 +11,14 @@ import bpy
 from ..core.history.batch import EmitterBatch
 from ..core.history.track import COLUMNS, Track
 from ..core.schedule.reach import Reach
-from . import stage
+from . import unreported
 from .placements import Key, Placement
 from .sampler import Request, check_size, sample
 from .shapes import Shapes
 
 MAX_FRAMES = 200_000  # of one emitter's past
 AHEAD = 64  # the most frames sampled before they are needed, since each sampling makes Blender rebuild its relations
-KEPT = 512  # frames kept on either side of what is needed
+MARGIN = 512  # frames that stay cached on either side of what is needed
 
 Times = tuple[float, float]  # the first and the last moment whose particles are wanted, in seconds
 
@@ -38,7 +38,7 @@ class Tracks:
     def __init__(self, shapes: Shapes | None = None) -> None:
         self._sampled: dict[tuple[int, Key], Sampled] = {}
         self.shapes = shapes or Shapes()
-        # Joining hundreds of tracks costs more than a frame, so each effect keeps its last few sets of them.
+        # Joining hundreds of tracks costs more than a frame, so each effect's last few batches are cached.
         self.batches: dict[int, dict[tuple[Key, ...], tuple[list[object], EmitterBatch]]] = {}
 
     def __bool__(self) -> bool:
@@ -85,7 +85,7 @@ class Tracks:
     def get(
         self, scene: bpy.types.Scene, placement: Placement, reach: Reach, fps: float, times: Times
     ) -> tuple[tuple[Track, ...], bool]:
-        """The best tracks at hand, which are none if there is nothing to draw, and whether they are up to date."""
+        """The cached tracks, which are none if there is nothing to draw, and whether they are up to date."""
         if placement.is_still:
             return placement.still_tracks, True
         sampled, frames = self._needed(scene, placement, reach, fps, times)
@@ -99,7 +99,7 @@ class Tracks:
         self, scene: bpy.types.Scene, wanted: Sequence[tuple[Placement, Reach]], fps: float, times: Times
     ) -> None:
         """Samples whatever these emitters lack at this time."""
-        stage.in_use.add(scene.session_uid)
+        unreported.in_use.add(scene.session_uid)
         for _ in range(2):  # how far a prewarm reaches under a keyed life is known only from the first round
             lacking = [pair for pair in wanted if not self.get(scene, *pair, fps, times)[1]]
             if not lacking:
@@ -124,18 +124,23 @@ class Tracks:
             else:
                 # A simulation starts again each time, so it doubles its track instead.
                 ahead = min(old.last - old.first, math.inf if old.is_simulated else AHEAD)
-                gaps = [(first, old.first)] * (first < old.first) + [(old.last, last + ahead)] * (old.last < last)
+                gaps = []
+                if first < old.first:
+                    gaps.append((first, old.first))
+                if old.last < last:
+                    gaps.append((old.last, last + ahead))
             plans.append((placement, old, first, last, slice(len(requests), len(requests) + len(gaps))))
             requests += [Request(placement, *gap) for gap in gaps]
 
         results = sample(scene, requests, fps)
         for placement, old, first, last, rows in plans:
-            parts = [
-                (each.first, each.last, new.tracks) for each, new in zip(requests[rows], results[rows], strict=True)
-            ]
-            parts = sorted(parts + ([(old.first, old.last, old.tracks)] if old else []), key=lambda part: part[0])
-            first, last = max(parts[0][0], first - KEPT), min(parts[-1][1], last + KEPT)
-            instances = zip(*(part[2] for part in parts), strict=True)
+            new = zip(requests[rows], results[rows], strict=True)
+            ranges = [(request.first, request.last, result.tracks) for request, result in new]
+            if old:
+                ranges.append((old.first, old.last, old.tracks))
+            firsts, lasts, by_range = zip(*sorted(ranges, key=lambda each: each[0]), strict=True)
+            first, last = max(firsts[0], first - MARGIN), min(lasts[-1], last + MARGIN)
+            instances = zip(*by_range, strict=True)
             tracks = tuple(Track.joined(*each).between(first / fps, last / fps) for each in instances)
             is_simulated = any(each.is_simulated for each in results[rows])
             self._sampled[scene.session_uid, placement.key] = Sampled(

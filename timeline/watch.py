@@ -7,7 +7,7 @@ import bpy
 from bpy.app.handlers import persistent
 
 from ..properties import handlers
-from . import placements, playback, render_job, stage, tracks
+from . import placements, playback, render_job, tracks, unreported
 from .clock import current_frame
 from .copies import reseed_copies
 from .placements import Key, Placement
@@ -54,7 +54,7 @@ def _sample(scene: bpy.types.Scene) -> None:
 
 def _catch_up() -> None:
     if not bpy.context.window_manager.is_interface_locked:  # pyright: ignore[reportOptionalMemberAccess]
-        stage.flush_edits()
+        unreported.flush_edits()
         for scene in {window.scene for window in _windows()}:
             _sample(scene)
         redraw_viewports()
@@ -140,7 +140,7 @@ def _before_frame(scene: bpy.types.Scene, _depsgraph: bpy.types.Depsgraph | None
 @persistent
 def _after_frame(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
     if not bpy.app.background and render_job.is_main_thread() and depsgraph.mode == "VIEWPORT":
-        with stage.changing_frame(scene):
+        with unreported.changing_frame(scene):
             _sample(scene)
 
 

@@ -7,7 +7,7 @@ import pictures
 import pytest
 import rigs
 from bl_ext.user_default.emberline.timeline import tracks
-from bl_ext.user_default.emberline.timeline.stage import Stage
+from bl_ext.user_default.emberline.timeline.scratch import ScratchScene
 from mathutils import Vector
 from support import FRONT, STREAM, activate, api, curves_of, datablocks, empty, key, layer_of, make, seen
 
@@ -15,13 +15,13 @@ from support import FRONT, STREAM, activate, api, curves_of, datablocks, empty, 
 @pytest.fixture
 def sampled(monkeypatch):
     """The frames that are evaluated away from the user's scene."""
-    frames, set_frame = [], Stage.set_frame
+    frames, set_frame = [], ScratchScene.set_frame
 
-    def record(stage, frame):
+    def record(scratch, frame):
         frames.append(frame)
-        set_frame(stage, frame)
+        set_frame(scratch, frame)
 
-    monkeypatch.setattr(Stage, "set_frame", record)
+    monkeypatch.setattr(ScratchScene, "set_frame", record)
     return frames
 
 

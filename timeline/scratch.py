@@ -11,54 +11,11 @@ from typing import Any
 
 import bpy
 
-from ..properties import detached, handlers
+from ..properties import detached
 from ..properties.versions import sync_view_layer
-from . import render_job
 from .channels import curves
 
 _USERS_SCENE = "emberline_scene"
-
-# The scenes that have been drawn since the last sampling.
-in_use: set[int] = set()
-_changing_frame: list[bpy.types.Scene] = []
-
-
-def flush_edits(*also: bpy.types.ViewLayer) -> None:
-    """Has Blender evaluate pending edits, which tells the handlers what they touched. `also` are more view layers."""
-    context: Any = bpy.context
-    in_windows = (window.view_layer for window in context.window_manager.windows)
-    for view_layer in {context.view_layer, *in_windows, *also} - {None}:
-        if view_layer.id_data not in _changing_frame:
-            view_layer.update()
-
-
-@contextmanager
-def changing_frame(scene: bpy.types.Scene) -> Iterator[None]:
-    """For a frame handler. Evaluating the scene within one reports the new frame as an edit, to every add-on.
-
-    Blender itself evaluates whatever the handler tags, and reports none of it.
-    """
-    _changing_frame.append(scene)
-    try:
-        yield
-    finally:
-        _changing_frame.pop()
-
-
-@contextmanager
-def unobserved(scene: bpy.types.Scene) -> Iterator[None]:
-    """For work that tags every scene's depsgraph. Those in use are evaluated here, or it would pass for an edit."""
-    if render_job.is_reading():
-        raise ValueError("Its motion or shape cannot be read until the render has ended")
-    scenes = [each for each in bpy.data.scenes if each.session_uid in in_use]
-    evaluated = [layer for each in scenes for layer in each.view_layers if layer.depsgraph]
-    in_use.intersection_update({scene.session_uid})
-    flush_edits(*evaluated)
-    with handlers.muted():
-        try:
-            yield
-        finally:
-            flush_edits(*evaluated)
 
 
 def _show_frame(scene: bpy.types.Scene, whole: int, subframe: float) -> None:
@@ -69,7 +26,9 @@ def _show_frame(scene: bpy.types.Scene, whole: int, subframe: float) -> None:
 
 
 @dataclass(frozen=True)
-class Stage:
+class ScratchScene:
+    """A temporary scene whose frame can be set freely, and the objects that it evaluates."""
+
     users_scene: Any
     scene: Any
     objects: Sequence[Any]  # evaluated: each shows its state at the frame last set
@@ -108,53 +67,55 @@ def _drivers(used: Sequence[Any]) -> list[Any]:
     return [curve.driver for data in animated for curve in data.drivers]
 
 
-def _reads_scene(stage: Stage) -> bool:
-    variables = (each for driver in _drivers(stage.used) for each in driver.variables)
-    return stage.users_scene in stage.used or any(each.type == "CONTEXT_PROP" for each in variables)
+def _reads_scene(scratch: ScratchScene) -> bool:
+    variables = (each for driver in _drivers(scratch.used) for each in driver.variables)
+    return scratch.users_scene in scratch.used or any(each.type == "CONTEXT_PROP" for each in variables)
 
 
 def _blank(data: bpy.types.BlendData, scene: bpy.types.Scene) -> Any:
-    scratch = data.scenes.new(".Emberline")
-    scratch.render.fps, scratch.render.fps_base = scene.render.fps, scene.render.fps_base
-    scratch.camera = scene.camera
-    return scratch
+    temporary = data.scenes.new(".Emberline")
+    temporary.render.fps, temporary.render.fps_base = scene.render.fps, scene.render.fps_base
+    temporary.camera = scene.camera
+    return temporary
 
 
 @contextmanager
 def _emptied_copy(scene: Any) -> Iterator[Any]:
     """All of a scene's settings, properties and animation, with none of its objects."""
-    scratch = scene.copy()
+    temporary = scene.copy()
     try:
-        scratch.name, scratch.background_set = ".Emberline", None
-        scratch.render.frame_map_old = scratch.render.frame_map_new
-        scratch.sequence_editor_clear()
-        take_cuts(scratch)
-        if world := scratch.rigidbody_world:
+        temporary.name, temporary.background_set = ".Emberline", None
+        temporary.render.frame_map_old = temporary.render.frame_map_new
+        temporary.sequence_editor_clear()
+        take_cuts(temporary)
+        if world := temporary.rigidbody_world:
             world.enabled, world.collection, world.constraints = False, None, None
-        for members in (scratch.collection.children, scratch.collection.objects):
+        for members in (temporary.collection.children, temporary.collection.objects):
             for each in list(members):
                 members.unlink(each)
         # Blender animates only the scene that it evaluates, so the copy passes its values on to the user's.
-        scratch[_USERS_SCENE] = scene
+        temporary[_USERS_SCENE] = scene
         for path, index in {(curve.data_path, curve.array_index) for curve in curves(scene)}:
             if not path.startswith("sequence_editor"):
-                _pass_on(scratch, path, index)
-        yield scratch
+                _pass_on(temporary, path, index)
+        yield temporary
     finally:
-        bpy.data.scenes.remove(scratch)
+        bpy.data.scenes.remove(temporary)
 
 
 @detached.editing_drivers()
-def _pass_on(scratch: Any, path: str, index: int) -> None:
+def _pass_on(temporary: Any, path: str, index: int) -> None:
     try:
-        is_array = hasattr(scratch.path_resolve(path), "__len__") and not isinstance(scratch.path_resolve(path), str)
+        is_array = hasattr(temporary.path_resolve(path), "__len__") and not isinstance(
+            temporary.path_resolve(path), str
+        )
     except ValueError:  # a curve whose property is gone
         return
     through = f'["{_USERS_SCENE}"]{path if path.startswith("[") else "." + path}'
-    driver = scratch.animation_data.drivers.new(through, index=index).driver
+    driver = temporary.animation_data.drivers.new(through, index=index).driver
     driver.type = "SUM"
     target = driver.variables.new().targets[0]
-    target.id_type, target.id, target.data_path = "SCENE", scratch, f"{path}[{index}]" if is_array else path
+    target.id_type, target.id, target.data_path = "SCENE", temporary, f"{path}[{index}]" if is_array else path
 
 
 @detached.editing_drivers()
@@ -170,16 +131,16 @@ def pull_in(data: Any, collection: Any, objects: Sequence[Any], with_geometry: b
         collection.objects.link(child)
 
 
-def _stage(data: Any, scene: Any, scratch: Any, objects: Sequence[Any], shapes: Sequence[Any]) -> Stage:
-    pull_in(data, scratch.collection, objects, with_geometry=False)
-    pull_in(data, scratch.collection, shapes, with_geometry=True)
-    sync_view_layer(scratch)
-    scratch.frame_set(scene.frame_current, subframe=scene.frame_subframe)
-    depsgraph = scratch.view_layers[0].depsgraph
+def _set_up(data: Any, scene: Any, temporary: Any, objects: Sequence[Any], shapes: Sequence[Any]) -> ScratchScene:
+    pull_in(data, temporary.collection, objects, with_geometry=False)
+    pull_in(data, temporary.collection, shapes, with_geometry=True)
+    sync_view_layer(temporary)
+    temporary.frame_set(scene.frame_current, subframe=scene.frame_subframe)
+    depsgraph = temporary.view_layers[0].depsgraph
     used = [each.original for each in depsgraph.ids]
-    return Stage(
+    return ScratchScene(
         scene,
-        scratch,
+        temporary,
         [obj.evaluated_get(depsgraph) for obj in objects],
         used,
         cuts_of(scene),
@@ -189,17 +150,17 @@ def _stage(data: Any, scene: Any, scratch: Any, objects: Sequence[Any], shapes: 
 
 
 @contextmanager
-def scratch(
+def scratch_scene(
     scene: bpy.types.Scene, objects: Sequence[bpy.types.Object], shapes: Sequence[bpy.types.Object] = ()
-) -> Iterator[Stage]:
+) -> Iterator[ScratchScene]:
     """Evaluates the geometry too of those objects that are `shapes`. It reads baked simulations, but cannot run any.
 
     Use it within `unobserved`.
     """
     with bpy.data.temp_data() as data, ExitStack() as exits:
-        stage = _stage(data, scene, _blank(data, scene), objects, shapes)
-        if _reads_scene(stage):
-            stage = _stage(data, scene, exits.enter_context(_emptied_copy(scene)), objects, shapes)
-        if stage.has_python_drivers:
+        scratch = _set_up(data, scene, _blank(data, scene), objects, shapes)
+        if _reads_scene(scratch):
+            scratch = _set_up(data, scene, exits.enter_context(_emptied_copy(scene)), objects, shapes)
+        if scratch.has_python_drivers:
             exits.callback(_show_frame, scene, scene.frame_current, scene.frame_subframe)
-        yield stage
+        yield scratch

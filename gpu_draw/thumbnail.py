@@ -1,0 +1,24 @@
+"""Draws the picture that stands for an effect in the library and the asset browser."""
+
+from typing import Any
+
+import numpy as np
+
+from ..formats import images
+from .capture import Capture, fit_view, front_view
+from .view_transform import tone_mapped
+
+SIZE = 256
+_BACKDROP = (0.012, 0.013, 0.018)
+
+
+def draw(emitter: Any, scene: Any) -> Any:
+    """Eight-bit RGB, top row first, of the moment when the most shows."""
+    capture, turn = Capture(emitter, scene), front_view(0.25)
+    seconds = np.linspace(0, 1, 13)[:-1] ** 1.5 * (capture.length or capture.warm_up * 1.2)
+    frames = (capture.start + seconds * capture.frames_per_second).tolist()
+    candidates = ((frame, *capture.corners(frame, turn)) for frame in frames)
+    frame, points, _ = max(candidates, key=lambda each: each[2].sum())
+    low, high = np.percentile(points, (1, 99), axis=0) if len(points) else np.zeros((2, 3))
+    light = capture.light(frame, *fit_view(turn, low, high)[:2], (SIZE, SIZE))
+    return images.to_bytes(tone_mapped(light[..., :3] + _BACKDROP * (1 - light[..., 3:]), scene))

@@ -1,0 +1,52 @@
+"""Keeps our own evaluation of scenes from being reported, to any add-on, as an edit by the user."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+
+from ..properties import handlers
+from . import render_job
+
+# The scenes that have been drawn since the last sampling.
+in_use: set[int] = set()
+_changing_frame: list[bpy.types.Scene] = []
+
+
+def flush_edits(*also: bpy.types.ViewLayer) -> None:
+    """Has Blender evaluate pending edits, which tells the handlers what they touched. `also` are more view layers."""
+    context: Any = bpy.context
+    in_windows = (window.view_layer for window in context.window_manager.windows)
+    for view_layer in {context.view_layer, *in_windows, *also} - {None}:
+        if view_layer.id_data not in _changing_frame:
+            view_layer.update()
+
+
+@contextmanager
+def changing_frame(scene: bpy.types.Scene) -> Iterator[None]:
+    """For a frame handler. Evaluating the scene within one reports the new frame as an edit, to every add-on.
+
+    Blender itself evaluates whatever the handler tags, and reports none of it.
+    """
+    _changing_frame.append(scene)
+    try:
+        yield
+    finally:
+        _changing_frame.pop()
+
+
+@contextmanager
+def unobserved(scene: bpy.types.Scene) -> Iterator[None]:
+    """For work that tags every scene's depsgraph. Those in use are evaluated here, or it would pass for an edit."""
+    if render_job.is_reading():
+        raise ValueError("Its motion or shape cannot be read until the render has ended")
+    scenes = [each for each in bpy.data.scenes if each.session_uid in in_use]
+    evaluated = [layer for each in scenes for layer in each.view_layers if layer.depsgraph]
+    in_use.intersection_update({scene.session_uid})
+    flush_edits(*evaluated)
+    with handlers.muted():
+        try:
+            yield
+        finally:
+            flush_edits(*evaluated)
