@@ -7,11 +7,14 @@ import bpy
 
 from ..properties.groups import is_emitter
 
+_MOST_LINES = 24  # in a pop-up
+
 
 class Undoable(bpy.types.Operator):
     """Runs `run`, and shows a ValueError, which is how bad input is refused, as a one-line message."""
 
     bl_options = {"REGISTER", "UNDO"}  # noqa: RUF012
+    used_file_browser = False
 
     def run(self, context: Any) -> None:
         raise NotImplementedError
@@ -27,14 +30,17 @@ class Undoable(bpy.types.Operator):
     def report_lines(self, lines: Sequence[str], done: str) -> None:
         """Tells what an import ignored or an export lost. The status bar shows one report, so a list pops up."""
         for line in lines:
-            self.report({"WARNING"}, line)
+            # After the file browser, Blender would put warnings in a second pop-up of its own.
+            self.report({"INFO" if self.used_file_browser else "WARNING"}, line)
         if not lines:
             self.report({"INFO"}, done)
         elif not bpy.app.background and bpy.context.window:
 
             def draw(menu: Any, _context: Any) -> None:
-                for line in [*lines[:24], *["...and more, in the Info editor"] * (len(lines) > 24)]:
+                for line in lines[:_MOST_LINES]:
                     menu.layout.label(text=line, translate=False)
+                if len(lines) > _MOST_LINES:
+                    menu.layout.label(text="...and more, in the Info editor", translate=False)
 
             bpy.context.window_manager.popup_menu(draw, title=f"{done}, with these differences", icon="INFO")  # pyright: ignore[reportOptionalMemberAccess]
 
@@ -57,7 +63,9 @@ def _show_progress(layout: Any, label: str, done: float) -> None:
     bar = layout.row()
     bar.ui_units_x = 10
     bar.progress(factor=done, text=f"{done:.0%}")
-    layout.label(text="Cancel", icon="EVENT_ESC")
+    layout.label(icon="EVENT_ESC")
+    layout.separator(factor=0.7)  # that icon is drawn wider than the room that it is given
+    layout.label(text="Cancel")
 
 
 class Stepped(Undoable):

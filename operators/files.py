@@ -30,6 +30,7 @@ class EMBERLINE_OT_import_preset(Undoable):
     def invoke(self, context: Any, event: Any) -> Any:
         if self.filepath:  # a file was dropped
             return self.execute(context)
+        self.used_file_browser = True
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
@@ -55,6 +56,7 @@ class Exporter(OnEmitter, ExportHelper):
 
     def invoke(self, context: Any, event: Any) -> Any:
         self.filepath = bpy.path.clean_name(context.object.emberline.effect.name) + self.filename_ext
+        self.used_file_browser = True
         return ExportHelper.invoke(self, context, event)
 
     def check(self, context: Any) -> bool:

@@ -29,6 +29,7 @@ SCENARIOS = [
         f"shots.{name}"
         for name in ("saving_from_a_render_handler", "unkeyed_edits_outlast_a_save", "playback_samples_only_ahead")
     ),
+    "reports.an_export_with_differences",
     pytest.param("scenarios.samples", marks=needs_samples),
 ]
 
