@@ -16,7 +16,8 @@ import gpu
 import numpy as np
 import pictures
 import rigs
-from bl_ext.user_default.emberline.gpu_draw import resources, sources
+from bl_ext.user_default.emberline import state
+from bl_ext.user_default.emberline.gpu_draw import sources
 from bl_ext.user_default.emberline.render import generated, pool
 from bl_ext.user_default.emberline.render.staging import Staging
 from scenes import SCENES, SIZE
@@ -274,7 +275,7 @@ def cold_presets() -> dict[str, Any]:
     found = {}
     for name in api.library():
         bench = Bench()
-        resources.free_all()
+        state.reset(state.Until.DISABLE)
         frame = {"Muzzle Flash": 1, "Explosion": 8}.get(name, 45)
         cold = milliseconds(lambda name=name, bench=bench, frame=frame: (api.add_emitter(name), bench.frame(frame)))
         found[name] = (cold, median(bench.frame, [frame] * 3), bench.python_time(frame, 1))

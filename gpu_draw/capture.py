@@ -9,6 +9,7 @@ import gpu
 import numpy as np
 from mathutils import Matrix
 
+from .. import state
 from ..core.evaluation import particles
 from ..core.model.effect import Effect
 from ..core.schedule.reach import Reach
@@ -20,7 +21,6 @@ from ..timeline.playback import Moment, Playing
 from ..timeline.tracks import Tracks
 from . import offscreen, renderer
 from .display import Display
-from .items import failures
 from .view import View
 
 _OVERSAMPLING = 2
@@ -83,7 +83,7 @@ class Capture:
                 pixels = offscreen.read_pixels(width, height)[::-1]
         finally:
             target.free()
-        if failure := failures.get(self._placement.tree.session_uid):
+        if failure := state.drawing_failures.get(self._placement.tree.session_uid):
             raise ValueError(failure)
         steps = range(_OVERSAMPLING)
         return sum(pixels[y::_OVERSAMPLING, x::_OVERSAMPLING] for y in steps for x in steps) / _OVERSAMPLING**2

@@ -6,17 +6,19 @@ from typing import Any
 import blf
 import bpy
 
+from .. import state
 from ..properties.groups import scene_setting
+from ..state import Until
 from ..timeline import placements, tracks, watch
 from ..timeline.clock import current_frame
 from ..timeline.playback import Moment
-from . import outline, renderer, resources, view_transform
+from . import outline, renderer, view_transform
 from .accumulator import lacks_depth
 from .display import Display
 from .view_transform import Transform
 
 _handles: list[Any] = []
-_strides: dict[int, int] = {}  # for each region that last drew a subset
+_strides: dict[int, int] = state.container(Until.LOAD, {})  # for each region that last drew a subset
 
 
 def _prepare_transforms() -> None:
@@ -77,4 +79,3 @@ def unregister() -> None:
         bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
     if bpy.app.timers.is_registered(_prepare_transforms):
         bpy.app.timers.unregister(_prepare_transforms)
-    resources.free_all()

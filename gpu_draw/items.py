@@ -7,22 +7,20 @@ from typing import Any
 
 import numpy as np
 
+from .. import state
 from ..core.evaluation import bounds
 from ..core.evaluation.drawables import Drawable
 from ..core.expressions.interval import Interval
 from ..core.history.track import COLUMNS, Floats, scale_of
 from ..core.schedule.births import ScheduleQuery, stride_for
 from ..core.schedule.spans import ScheduleError, Spans
+from ..state import Until
 from ..timeline.playback import Playing
-from . import resources
 from .view import View
 
 # For one frame. A mesh particle counts once for every 16 triangles.
 BUDGET = 4 * 2**20
 PIXEL_BUDGET = 2e10
-
-# Why some of an effect could not be drawn, by its `session_uid`.
-failures: dict[int, str] = {}
 
 
 @dataclass(frozen=True)
@@ -98,15 +96,18 @@ class _Schedules:
     def turn_over(self) -> None:
         self._last, self._current = self._current, {}
 
+    def clear(self) -> None:
+        self._last, self._current = {}, {}
 
-_schedules = resources.cached(1)(_Schedules)
+
+_schedules = state.container(Until.LOAD, _Schedules())
 
 
 def _item(playing: Playing, drawable: Drawable, view: View, stride: int) -> Item | None:
     try:
-        own = _schedules().get(drawable, playing.query, stride)
+        own = _schedules.get(drawable, playing.query, stride)
     except ScheduleError as error:
-        failures[playing.tree.session_uid] = str(error)
+        state.drawing_failures[playing.tree.session_uid] = str(error)
         return None
     if own and not (is_seen := view.sees(own.boxes)).all():
         rows = np.flatnonzero(is_seen)
@@ -122,9 +123,9 @@ def _item(playing: Playing, drawable: Drawable, view: View, stride: int) -> Item
 
 def items(playing: Sequence[Playing], view: View, is_complete: bool) -> list[Item]:
     """Far effects first, and each effect's drawables in their order."""
-    _schedules().turn_over()
+    _schedules.turn_over()
     for each in playing:
-        failures.pop(each.tree.session_uid, None)
+        state.drawing_failures.pop(each.tree.session_uid, None)
     found = [item for each in playing for drawable in each.drawables if (item := _item(each, drawable, view, 1))]
     if is_complete:
         if (total := sum(item.spans.total for item in found)) > 2 * BUDGET:

@@ -1,6 +1,5 @@
 """Shows the selected emitter's active layer: its shape, and which way it launches particles."""
 
-from functools import lru_cache
 from typing import Any
 
 import bpy
@@ -8,6 +7,7 @@ import gpu
 import numpy as np
 from mathutils import Matrix
 
+from .. import state
 from ..core.evaluation import outlines
 from ..core.evaluation.probes import launches
 from ..core.model.assets import Mesh
@@ -35,7 +35,7 @@ def frame_of(obj: Any, layer: Any, is_local: bool) -> Matrix:
     return placed if is_local else Matrix.Translation(placed.translation) @ Matrix.Scale(placed.median_scale, 4)
 
 
-@lru_cache(maxsize=2)
+@state.cached(2)
 def _lines(layer: Layer, mesh: Mesh | None) -> tuple[Any, Any]:
     """Those in the shape's space, and those in the direction's."""
     shape = outlines.shape(layer, mesh)
@@ -62,13 +62,11 @@ def draw(obj: Any, space: Any, depsgraph: Any) -> None:
     )
     if not len(points):
         return
-    state: Any = gpu.state
-    shader: Any = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
-    blend = state.blend_get()
-    state.blend_set("ALPHA")
-    shader.bind()
-    shader.uniform_float("viewportSize", state.viewport_get()[2:])
-    shader.uniform_float("lineWidth", 1)
-    shader.uniform_float("color", (*bpy.context.preferences.themes[0].view_3d.object_active, 0.45))  # pyright: ignore[reportOptionalMemberAccess]
-    gpu.types.GPUBatch(type="LINES", buf=resources.vertex_buffer(pos=points)).draw(shader)
-    state.blend_set(blend)
+    shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
+    with resources.restoring_blend_and_depth():
+        gpu.state.blend_set("ALPHA")
+        shader.bind()
+        shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
+        shader.uniform_float("lineWidth", 1)
+        shader.uniform_float("color", (*bpy.context.preferences.themes[0].view_3d.object_active, 0.45))  # pyright: ignore[reportOptionalMemberAccess]
+        gpu.types.GPUBatch(type="LINES", buf=resources.vertex_buffer(pos=points)).draw(shader)

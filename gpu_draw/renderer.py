@@ -10,11 +10,13 @@ from typing import Any
 
 import gpu
 
+from .. import state
 from ..timeline.playback import Playing
 from . import resources, sort_pass
 from .display import Display, accumulating
-from .items import Item, failures, items
+from .items import Item, items
 from .law_pass import LawPass
+from .resources import restoring_blend_and_depth
 from .shapes import shape
 from .sources import ShaderError
 from .sprite_pass import MAX_LOOKS, MAX_PICTURES, SpritePass
@@ -28,20 +30,16 @@ _POINT_PIXELS = 48  # every GPU draws points of 63
 
 @contextmanager
 def _particle_state() -> Iterator[None]:
-    state: Any = gpu.state
-    blend, depth_test, depth_mask = state.blend_get(), state.depth_test_get(), state.depth_mask_get()
-    state.blend_set("ALPHA_PREMULT")
-    state.depth_test_set("LESS_EQUAL")
-    state.depth_mask_set(False)
-    state.program_point_size_set(True)
-    try:
-        yield
-    finally:
-        gpu.shader.unbind()  # Blender 5.2 would bind it again after making mipmaps, even once it has been freed
-        state.program_point_size_set(False)
-        state.blend_set(blend)
-        state.depth_test_set(depth_test)
-        state.depth_mask_set(depth_mask)
+    with restoring_blend_and_depth():
+        gpu.state.blend_set("ALPHA_PREMULT")
+        gpu.state.depth_test_set("LESS_EQUAL")
+        gpu.state.depth_mask_set(False)
+        gpu.state.program_point_size_set(True)
+        try:
+            yield
+        finally:
+            gpu.shader.unbind()  # Blender 5.2 would bind it again after making mipmaps, even once it has been freed
+            gpu.state.program_point_size_set(False)
 
 
 @contextmanager
@@ -51,7 +49,8 @@ def _blaming(group: Sequence[Item]) -> Iterator[None]:
         yield
     except ShaderError as error:
         for item in group:
-            failures[item.playing.tree.session_uid] = f'The GPU cannot draw "{item.drawable.layer.name}": {error}'
+            cause = f'The GPU cannot draw "{item.drawable.layer.name}": {error}'
+            state.drawing_failures[item.playing.tree.session_uid] = cause
 
 
 def _groups(found: Sequence[Item]) -> list[list[Item]]:

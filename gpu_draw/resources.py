@@ -1,41 +1,37 @@
-"""GPU memory: textures from arrays, scratch buffers, and caches that are emptied together."""
+"""GPU memory: textures from arrays, and the buffers that all layers share. Disabling the extension frees it."""
 
-import functools
 import weakref
-from collections.abc import Callable
-from typing import Any, TypeVar
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
 
 import gpu
 import numpy as np
 from numpy.typing import NDArray
 
+from .. import state
+from ..state import Until
+
 ROW_SLOTS = 1024
 ROW_SPANS = 256
 PLANES = 5
 
-F = TypeVar("F", bound=Callable[..., Any])
-
-_caches: list[Any] = []
-_buffers: dict[str, Any] = {}
-# What lives for as long as its key does.
-attached: weakref.WeakKeyDictionary[Any, Any] = weakref.WeakKeyDictionary()
+cached = state.cached  # for functions that return GPU objects
+_buffers: dict[str, Any] = state.container(Until.DISABLE, {})
+# Textures that live for as long as their keys do.
+attached: weakref.WeakKeyDictionary[Any, Any] = state.container(Until.DISABLE, weakref.WeakKeyDictionary())
 
 
-def cached(size: int) -> Callable[[F], F]:
-    """`lru_cache` for functions that return GPU objects, which must be freed when the extension is disabled."""
-
-    def decorate(function: F) -> F:
-        _caches.append(functools.lru_cache(maxsize=size)(function))
-        return _caches[-1]
-
-    return decorate
-
-
-def free_all() -> None:
-    _buffers.clear()
-    attached.clear()
-    for cache in _caches:
-        cache.cache_clear()
+@contextmanager
+def restoring_blend_and_depth() -> Iterator[None]:
+    blend, depth_test, depth_mask = gpu.state.blend_get(), gpu.state.depth_test_get(), gpu.state.depth_mask_get()
+    try:
+        yield
+    finally:
+        # The stubs have the getters return any string.
+        gpu.state.blend_set(blend)  # pyright: ignore[reportArgumentType]
+        gpu.state.depth_test_set(depth_test)  # pyright: ignore[reportArgumentType]
+        gpu.state.depth_mask_set(depth_mask)
 
 
 def upload(texels: NDArray[np.float32], format: Any = "RGBA32F") -> Any:

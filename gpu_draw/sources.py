@@ -1,17 +1,27 @@
 """What every shader shares: its text from `shaders/`, and how compute work is laid out."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import gpu
 
+from .. import state
+from ..state import Until
 from .resources import ROW_SLOTS, cached
 
 GROUP_SIZE = 64
 
 _FOLDER = Path(__file__).parent.parent / "shaders"
-_compilers: list[Any] = []
+
+
+@dataclass
+class _Compiles:
+    count: int = 0
+
+
+_compiles = state.record(Until.DISABLE, _Compiles)
 
 
 class ShaderError(RuntimeError):
@@ -31,6 +41,7 @@ def compiled_once(build: Callable[..., Any]) -> Callable[..., Any]:
 
     @cached(256)
     def attempt(*key: Any) -> Any:
+        _compiles.count += 1
         info = build(*key)
         try:
             return gpu.shader.create_from_info(info)
@@ -42,13 +53,12 @@ def compiled_once(build: Callable[..., Any]) -> Callable[..., Any]:
             raise ShaderError(result)
         return result
 
-    _compilers.append(attempt)
     return shader
 
 
 def compile_count() -> int:
     """How many shaders have been compiled since the extension was enabled."""
-    return sum(each.cache_info().misses for each in _compilers)
+    return _compiles.count
 
 
 def new_info(constants: Mapping[Any, str], **defines: float) -> Any:

@@ -2,13 +2,14 @@
 
 import tempfile
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 import bpy
 import numpy as np
 
+from .. import state
 from ..core.model import srgb
+from ..state import Until
 from . import resources
 
 LUT_SIZE = 48
@@ -85,7 +86,7 @@ def tone_mapped(light: Any, scene: Any) -> Any:
     return encoded(light * 2 ** (scene.view_settings.exposure - transform.exposure), transform)
 
 
-_arrays: dict[Transform, Any] = {}
+_arrays: dict[Transform, Any] = state.container(Until.DISABLE, {})
 
 
 def prepare(transform: Transform) -> None:
@@ -114,7 +115,7 @@ def table(transform: Transform, is_overlay: bool) -> Any:
     return resources.upload(texels.astype(np.float32), "RGBA16F")
 
 
-@lru_cache(maxsize=8)
+@state.cached(8)
 def shown(transform: Transform | None, is_overlay: bool, light: tuple[float, ...]) -> Any:
     """One colour, as `displayed` in `shaders/display_frag.glsl` gives it."""
     if transform is None:

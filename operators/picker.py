@@ -1,6 +1,7 @@
 """The presets as an enum with thumbnails, for the Add menu and the sidebar's picker."""
 
 import zlib
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -8,40 +9,50 @@ import bpy
 import bpy.utils.previews
 from bpy import props
 
+from .. import state
 from ..properties import library
 from ..properties.library import BLANK
+from ..state import Until
 
-_previews: list[Any] = []
-_listed: list[int] = []
-# Blender keeps no copy of the strings that an items callback returns.
-_items: list[tuple[str, str, str, Any, int]] = []
+Item = tuple[str, str, str, str | int, int]  # identifier, label, description, icon and number
 
 
-def _thumbnail(path: Path) -> Any:
-    if bpy.app.background or not path.is_file():
-        return "PARTICLES"
-    _previews[:] = _previews or [bpy.utils.previews.new()]
-    return (_previews[0].get(str(path)) or _previews[0].load(str(path), str(path), "IMAGE")).icon_id
+@dataclass
+class _Listing:
+    items: list[Item] = field(default_factory=list)  # Blender makes no copy of the strings that a callback returns
+    stamp: int | None = None  # `library.users_changed` when they were listed
+    previews: bpy.utils.previews.ImagePreviewCollection | None = None
+
+    def clear(self) -> None:
+        if self.previews is not None:
+            bpy.utils.previews.remove(self.previews)
+        self.items, self.stamp, self.previews = [], None, None
+
+    def add(self, name: str, description: str, preset: Path, number: int) -> None:
+        self.items.append((name, name, description, self._icon(preset.with_suffix(".png")), number))
+
+    def _icon(self, path: Path) -> str | int:
+        if bpy.app.background or not path.is_file():
+            return "PARTICLES"
+        if self.previews is None:
+            self.previews = bpy.utils.previews.new()
+        return self.previews.load(str(path), str(path), "IMAGE").icon_id
 
 
-def items(_self: Any, _context: Any) -> list[tuple[str, str, str, Any, int]]:
-    if _listed != (stamp := [library.users_changed()]):
-        refresh()
-        _listed[:] = stamp
+_listing = state.container(Until.DISABLE, _Listing())
+
+
+def items(_self: Any, _context: Any) -> list[Item]:
+    if _listing.stamp != (stamp := library.users_changed()):
+        _listing.clear()
+        _listing.stamp = stamp
         for number, (name, path) in enumerate(library.bundled().items()):
-            _items.append((name, name, "A bundled preset", _thumbnail(path.with_suffix(".png")), number))
+            _listing.add(name, "A bundled preset", path, number)
         for name, path in library.users().items():
             number = 1000 + zlib.crc32(name.encode(errors="replace")) % 2**23  # the same when others come and go
-            _items.append((name, name, "A preset that you saved", _thumbnail(path.with_suffix(".png")), number))
-        _items.append((BLANK, BLANK, "A new effect with one plain layer", "FILE_BLANK", 999))
-    return _items
-
-
-def refresh() -> None:
-    _items.clear()
-    _listed.clear()
-    while _previews:
-        bpy.utils.previews.remove(_previews.pop())
+            _listing.add(name, "A preset that you saved", path, number)
+        _listing.items.append((BLANK, BLANK, "A new effect with one plain layer", "FILE_BLANK", 999))
+    return _listing.items
 
 
 def preset_property() -> Any:
@@ -54,4 +65,3 @@ def register() -> None:
 
 def unregister() -> None:
     del bpy.types.WindowManager.emberline_preset  # pyright: ignore[reportAttributeAccessIssue]
-    refresh()

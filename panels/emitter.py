@@ -5,9 +5,9 @@ from typing import Any
 
 import bpy
 
+from .. import state
 from ..core.evaluation.particles import live_count
 from ..core.schedule.spans import ScheduleError
-from ..gpu_draw import items
 from ..gpu_draw.accumulator import lacks_depth
 from ..properties.groups import is_emitter
 from ..render import staging
@@ -37,7 +37,7 @@ def _draw_count(layout: Any, scene: Any, emitter: Any, depsgraph: Any) -> None:
     about = "" if all(count.is_exact for count in counts) else "About "
     layout.label(text=about + _counted(total, "live particle"), icon=ICON)
     uid = emitter.emberline.effect.session_uid
-    for failure in (watch.failures.get(uid), items.failures.get(uid), *map(scripted.failure, own)):
+    for failure in (state.sampling_failures.get(uid), state.drawing_failures.get(uid), *map(scripted.failure, own)):
         if failure:
             paragraph(layout, failure, "ERROR")
 

@@ -3,28 +3,39 @@
 import atexit
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
 
+from .. import state
+from ..state import Until
 
+
+@dataclass
 class _Held:
     data: Any = None
-    exits = ExitStack()
+    exits: ExitStack = field(default_factory=ExitStack)
+
+
+_held = _Held()
 
 
 def data() -> Any:
     """Use it in place of `bpy.data`. What is made in it must refer to nothing in the open file."""
-    if _Held.data is None:
-        _Held.data = _Held.exits.enter_context(bpy.data.temp_data())
-        _Held.data.scenes.new("Elsewhere")
-    return _Held.data
+    if _held.data is None:
+        _held.data = _held.exits.enter_context(bpy.data.temp_data())
+        _held.data.scenes.new("Elsewhere")
+    return _held.data
 
 
 @atexit.register  # Blender 4.5 as a Python module hangs at exit while anything holds its data
 def free() -> None:
-    _Held.data = None
-    _Held.exits.close()
+    _held.data = None
+    _held.exits.close()
+
+
+state.on_reset(Until.DISABLE, free)
 
 
 @contextmanager

@@ -6,12 +6,12 @@ Reading goes to the properties every time. No change, from whatever undo, script
 import uuid
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import lru_cache
 from operator import attrgetter
 from typing import Any
 
 import bpy
 
+from .. import state
 from ..core.model import settings as kinds
 from ..core.model.effect import Effect, family_fault
 from ..core.model.layer import Burst, Layer
@@ -40,7 +40,7 @@ _TOGGLES = {name: SECTIONS[_DECLARED[name][0].section].toggle for name in widget
 _get_singles, _get_arrays = attrgetter(*_SINGLES), attrgetter(*_ARRAYS)
 
 
-@lru_cache(maxsize=1024)
+@state.cached(1024)
 def _layer(values: tuple[Any, ...]) -> Layer:
     settings = dict(zip(_ORDER, kinds.as_typed(values), strict=True))
     settings["bursts"] = tuple(Burst(*each) for each in settings["bursts"])

@@ -4,21 +4,23 @@ import atexit
 import os
 import sys
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import bpy
 
+from .. import state
 from ..properties.groups import scene_setting
 
 SAVED_IN_RENDER = "The file was saved during a render, and is not ready for a farm. Save it again when that has ended"
 
-# By a scene's `session_uid`, and then by `subject`.
-_of_scene: dict[int, dict[str, str]] = {}
-of_file: list[str] = []
 
-
+@dataclass
 class _Process:
-    has_failed = False
+    has_failed: bool = False
+
+
+_process = _Process()  # never reset: Blender disables every extension before Python ends
 
 
 def subject(cause: str) -> str:
@@ -28,18 +30,18 @@ def subject(cause: str) -> str:
 
 def record(scene: bpy.types.Scene, causes: Sequence[str], is_whole_shot: bool = False) -> None:
     """A render of one frame says nothing of the rest of the shot, so it only adds."""
-    earlier = {} if is_whole_shot else _of_scene.get(scene.session_uid, {})
-    _of_scene[scene.session_uid] = {subject(cause): cause for cause in causes} | earlier
+    earlier = {} if is_whole_shot else state.render_failures.get(scene.session_uid, {})
+    state.render_failures[scene.session_uid] = {subject(cause): cause for cause in causes} | earlier
 
 
 def _causes(scene: bpy.types.Scene) -> list[str]:
-    return list(_of_scene.get(scene.session_uid, {}).values())
+    return list(state.render_failures.get(scene.session_uid, {}).values())
 
 
 def messages() -> list[str]:
     shown = bpy.context.scene
     causes = ((scene, cause) for scene in bpy.data.scenes for cause in _causes(scene))
-    return [cause if scene == shown else f"{scene.name}: {cause}" for scene, cause in causes] + of_file
+    return [cause if scene == shown else f"{scene.name}: {cause}" for scene, cause in causes] + state.save_failures
 
 
 def store() -> None:
@@ -51,8 +53,7 @@ def store() -> None:
 
 
 def load() -> None:
-    _of_scene.clear()
-    of_file.clear()
+    """Those that the file was saved with."""
     for scene in bpy.data.scenes:
         record(scene, scene_setting(scene, "render_failures").splitlines())
 
@@ -73,12 +74,12 @@ def announce(causes: Sequence[str]) -> None:
 
 def fail_command_line() -> None:
     """A handler can neither fail a render nor set Blender's exit status, so that is done as Python ends."""
-    _Process.has_failed = bpy.app.background
+    _process.has_failed = bpy.app.background
 
 
 @atexit.register  # on import, so that what scripts register afterwards runs first
 def _exit_if_failed() -> None:
-    if _Process.has_failed:
+    if _process.has_failed:
         print("Emberline: error: particles were missing from a render", file=sys.stderr, flush=True)
         sys.stdout.flush()
         os._exit(1)

@@ -11,14 +11,15 @@ from typing import Any
 
 import bpy
 
+from .. import state
 from ..properties import detached
+from ..state import Until
 
 _KEY = "emberline_key"
 _REVISION = 2  # raise it when the same key would now be built differently, so that saved copies are replaced
 _MAX_TEMPLATES = 4000
 
-
-_templates: dict[str, Any] = {}
+_templates: dict[str, Any] = state.container(Until.DISABLE, {})
 
 
 def digest(*parts: object) -> str:
@@ -33,7 +34,7 @@ def template(key: str, build: Callable[[], Any]) -> Any:
     return _templates[key]
 
 
-@atexit.register
+@atexit.register  # as for `detached.free`
 def free_templates() -> None:
     _templates.clear()
     detached.free()

@@ -9,7 +9,9 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
+from .. import state
 from ..properties import handlers
+from ..state import Until
 from ..timeline import placements, render_job, scripted, unreported, watch
 from ..timeline.clock import current_frame
 from . import failures, generated, pool, staging
@@ -31,9 +33,13 @@ class _Render:
     announced: set[str] = field(default_factory=set)
 
 
-class _State:
-    render = _Render()
-    is_slow = False  # to stage the whole file
+@dataclass
+class _File:
+    render: _Render = field(default_factory=_Render)
+    is_slow: bool = False  # to stage as a whole
+
+
+_file = state.record(Until.LOAD, _File)
 
 
 def _stage(
@@ -50,7 +56,7 @@ def _stage(
             found[scene] = [f"Particles are missing from renders. {type(error).__name__}: {error}"]
         failures.record(scene, found[scene], frames[0] <= scene.frame_start and scene.frame_end <= frames[1])
     if is_whole:
-        _State.is_slow = job.sampling_seconds > _QUICK_SECONDS
+        _file.is_slow = job.sampling_seconds > _QUICK_SECONDS
         generated.remove_unused()
         failures.store()
     watch.redraw_viewports()
@@ -58,11 +64,11 @@ def _stage(
 
 
 def _unannounced(causes: Iterable[str]) -> list[str]:
-    return [cause for cause in dict.fromkeys(causes) if failures.subject(cause) not in _State.render.announced]
+    return [cause for cause in dict.fromkeys(causes) if failures.subject(cause) not in _file.render.announced]
 
 
 def _announce(causes: Iterable[str]) -> None:
-    render = _State.render
+    render = _file.render
     if new := _unannounced(causes):
         render.announced.update(map(failures.subject, new))
         failures.announce(new)
@@ -74,11 +80,11 @@ def _stage_frame(scene: bpy.types.Scene) -> None:
 
     A save during a job cannot stage anything, so a job stages the whole file at once, as long as that is quick.
     """
-    render, is_job = _State.render, bpy.app.is_job_running("RENDER")
+    render, is_job = _file.render, bpy.app.is_job_running("RENDER")
     rendered = next(each for each in bpy.data.scenes if each.session_uid == render.scene)
     needed = with_others((each, (current_frame(each), current_frame(each))) for each in (rendered, scene))
     wanted, found = needed, {}
-    if not render.by_frame and (render.staged or (is_job and not _State.is_slow)):
+    if not render.by_frame and (render.staged or (is_job and not _file.is_slow)):
         wanted = whole_file() if is_job else with_others((each, shot(each)) for each in (rendered, scene))
         found = _stage(wanted, rendered, is_whole=is_job)
         render.by_frame = any(found[each] for each in needed)  # they may be right on this frame
@@ -94,13 +100,13 @@ def _stage_frame(scene: bpy.types.Scene) -> None:
 
 @persistent
 def _before_render(*_: object) -> None:
-    if not _State.render.open_frames:
-        _State.render = _Render()
+    if not _file.render.open_frames:
+        _file.render = _Render()
 
 
 @persistent
 def _before_frame(scene: bpy.types.Scene, _depsgraph: bpy.types.Depsgraph | None = None) -> None:
-    render = _State.render
+    render = _file.render
     render.scene, render.open_frames = render.scene or scene.session_uid, render.open_frames + 1
     first, last = render.staged.get(scene.session_uid, (1, 0))
     if not first <= current_frame(scene) <= last and placements.has_effects():
@@ -112,7 +118,7 @@ def _before_frame(scene: bpy.types.Scene, _depsgraph: bpy.types.Depsgraph | None
 
 @persistent
 def _after_frame(scene: bpy.types.Scene, _depsgraph: bpy.types.Depsgraph | None = None) -> None:
-    _State.render.open_frames -= 1
+    _file.render.open_frames = max(_file.render.open_frames - 1, 0)  # the extension can be enabled within a frame
     if causes := _unannounced(scripted.failures(scene)):
         failures.record(scene, causes)
         with suppress(TimeoutError):
@@ -120,7 +126,7 @@ def _after_frame(scene: bpy.types.Scene, _depsgraph: bpy.types.Depsgraph | None 
 
 
 def _end_render() -> None:
-    _State.render = _Render()
+    _file.render = _Render()
     pool.release()
     watch.redraw_viewports()
 
@@ -128,14 +134,14 @@ def _end_render() -> None:
 @persistent
 def _after_render(scene: bpy.types.Scene, _depsgraph: bpy.types.Depsgraph | None = None) -> None:
     """A cancelled animation leaves its last frame open. A job is ended from the main thread, once it has stopped."""
-    if scene.session_uid == _State.render.scene or not _State.render.open_frames:
-        _State.render.open_frames = 0
+    if scene.session_uid == _file.render.scene or not _file.render.open_frames:
+        _file.render.open_frames = 0
         if not bpy.app.is_job_running("RENDER"):
             _end_render()
 
 
 def _is_rendering() -> bool:
-    return _State.render.scene is not None or bpy.app.is_job_running("RENDER")
+    return _file.render.scene is not None or bpy.app.is_job_running("RENDER")
 
 
 def check() -> list[str]:
@@ -148,7 +154,7 @@ def check() -> list[str]:
 
 
 def _stage_save() -> None:
-    _State.render.staged.clear()
+    _file.render.staged.clear()
     found = _stage(whole_file(), bpy.context.scene, is_whole=True, is_save=True)
     failures.announce([cause for causes in found.values() for cause in causes])
 
@@ -156,18 +162,18 @@ def _stage_save() -> None:
 @persistent
 def _before_save(*_: object) -> None:
     """A render's own handlers may save, on its thread. The main thread can only save what a job has staged."""
-    failures.of_file.clear()
+    state.save_failures.clear()
     if not (render_job.is_reading() and render_job.is_main_thread()):
         render_job.on_main_thread(_stage_save)
-    elif placements.has_effects() and _State.render.edits != watch.edit_count():
-        failures.of_file.append(failures.SAVED_IN_RENDER)
+    elif placements.has_effects() and _file.render.edits != watch.edit_count():
+        state.save_failures.append(failures.SAVED_IN_RENDER)
         print(f"Emberline: {failures.SAVED_IN_RENDER}")
 
 
 @persistent
 def _tidy(*_: object) -> None:
-    if not bpy.app.is_job_running("RENDER") and not _State.render.open_frames:
-        _State.render.staged.clear()
+    if not bpy.app.is_job_running("RENDER") and not _file.render.open_frames:
+        _file.render.staged.clear()
         pool.release()
 
 
@@ -180,12 +186,12 @@ def _after_load(*_: object) -> None:
 @persistent
 def _before_undo(*_: object) -> None:
     """Blender has stopped any job by now, but its render objects are still filled."""
-    if _State.render.scene is not None:
+    if _file.render.scene is not None:
         _end_render()
 
 
-render_job.after_job.append(_end_render)
-register, _unregister = handlers.factory(
+render_job.AFTER_JOB.append(_end_render)
+register, unregister = handlers.factory(
     {
         "render_init": _before_render,
         "render_pre": _before_frame,
@@ -198,8 +204,3 @@ register, _unregister = handlers.factory(
         **dict.fromkeys(("save_post", "save_post_fail", "undo_post", "redo_post", "blend_import_post"), _tidy),
     }
 )
-
-
-def unregister() -> None:
-    _unregister()
-    generated.free_templates()

@@ -9,12 +9,14 @@ from typing import Any
 import bpy
 import numpy as np
 
+from .. import state
 from ..core.expressions.hashing import combine
 from ..core.history.batch import Source
 from ..core.history.refine import states
 from ..core.history.track import Floats, Track
 from ..core.model.limits import MAX_SEED
 from ..properties.groups import is_effect, is_emitter
+from ..state import Until
 from . import instancing, triggers
 from .channels import OWN_PREFIX, animated_paths
 from .transforms import Keyed, can_move, follows_keys
@@ -207,7 +209,7 @@ def chains_with_sets(scene: bpy.types.Scene, hidden: str = "hide_viewport") -> d
 
 
 # With how many objects the file had: Blender reports none that a frame handler adds or deletes.
-_found: dict[int, tuple[list[Placement], int]] = {}
+_found: dict[int, tuple[list[Placement], int]] = state.container(Until.EDIT, {})
 
 
 def in_scene(scene: bpy.types.Scene) -> list[Placement]:
@@ -228,7 +230,3 @@ def any_known() -> bool:
 
 def visible(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer, viewport: Any = None) -> list[Placement]:
     return [each for each in in_scene(scene) if each.is_visible(view_layer, viewport)]
-
-
-def forget() -> None:
-    _found.clear()

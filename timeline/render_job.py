@@ -10,9 +10,13 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent import futures
+from dataclasses import dataclass
 from typing import TypeVar
 
 import bpy
+
+from .. import state
+from ..state import Until
 
 T = TypeVar("T")
 
@@ -24,12 +28,16 @@ _IDLE_SECONDS = 5
 _IDLE_SECONDS_IN_PYTHON = 60
 
 _queue: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
-after_job: list[Callable[[], None]] = []  # called on the main thread
+AFTER_JOB: list[Callable[[], None]] = []  # filled on import, and called on the main thread
 
 
-class _State:
-    was_running = False
-    is_waiting = False  # the job's thread is, and the main thread is doing its work
+@dataclass
+class _Job:
+    was_running: bool = False
+    is_waiting: bool = False  # the job's thread is, and the main thread is doing its work
+
+
+_job = state.record(Until.DISABLE, _Job)
 
 
 def is_main_thread() -> bool:
@@ -38,7 +46,7 @@ def is_main_thread() -> bool:
 
 def is_reading() -> bool:
     """Whether a render job may be reading Blender's data at this moment."""
-    return bpy.app.is_job_running("RENDER") and not _State.is_waiting
+    return bpy.app.is_job_running("RENDER") and not _job.is_waiting
 
 
 def on_main_thread(work: Callable[[], T]) -> T:
@@ -49,13 +57,13 @@ def on_main_thread(work: Callable[[], T]) -> T:
 
     def run() -> None:
         if future.set_running_or_notify_cancel():
-            _State.was_running = _State.is_waiting = True
+            _job.was_running = _job.is_waiting = True
             try:
                 future.set_result(work())
             except Exception as error:
                 future.set_exception(error)
             finally:
-                _State.is_waiting = False
+                _job.is_waiting = False
 
     _queue.put(run)
     patience, used = 1.0, time.process_time()
@@ -72,11 +80,11 @@ def on_main_thread(work: Callable[[], T]) -> T:
 def _poll() -> float:
     while not _queue.empty():
         _queue.get()()
-    was_running, _State.was_running = _State.was_running, bpy.app.is_job_running("RENDER")
-    if was_running and not _State.was_running:
-        for callback in after_job:
+    was_running, _job.was_running = _job.was_running, bpy.app.is_job_running("RENDER")
+    if was_running and not _job.was_running:
+        for callback in AFTER_JOB:
             callback()
-    return _POLL_SECONDS_IN_JOB if _State.was_running else _POLL_SECONDS
+    return _POLL_SECONDS_IN_JOB if _job.was_running else _POLL_SECONDS
 
 
 def register() -> None:

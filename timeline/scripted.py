@@ -10,7 +10,9 @@ from weakref import WeakKeyDictionary
 import bpy
 from bpy.app.handlers import persistent
 
+from .. import state
 from ..properties import handlers
+from ..state import Until
 from . import placements, render_job
 from .placements import Key, Placement, factors
 
@@ -19,9 +21,10 @@ Mover = tuple[bpy.types.Object, str]  # an object, or the bone of that name in i
 _LISTS = ("frame_change_pre", "frame_change_post")
 
 # For each placement that was moved, the handlers that may have done it. It is mended once one of them is gone.
-_moved: dict[Key, list[Callable[..., None]]] = {}
-_before: dict[bool, list[tuple[Placement, list[object]]]] = {}  # on the main thread, and on a render's
-_movers: WeakKeyDictionary[Placement, list[Mover]] = WeakKeyDictionary()
+_moved: dict[Key, list[Callable[..., None]]] = state.container(Until.LOAD, {})
+# The poses before a list of handlers ran: on the main thread, and on a render's. An edit by one must not drop them.
+_before: dict[bool, list[tuple[Placement, list[object]]]] = state.container(Until.LOAD, {})
+_movers: WeakKeyDictionary[Placement, list[Mover]] = state.container(Until.LOAD, WeakKeyDictionary())
 
 
 def _others(name: str) -> list[Callable[..., None]]:
@@ -49,7 +52,7 @@ def _inputs(mover: Mover) -> Iterator[tuple[object, str]]:
     yield from ((getattr(each, "target", None), getattr(each, "subtarget", "")) for each in own.constraints)
 
 
-def _state(placement: Placement) -> list[object]:
+def _pose(placement: Placement) -> list[object]:
     if placement not in _movers:
         found = _movers[placement] = [(obj, "") for obj in placement.objects]
         for mover in found:
@@ -69,14 +72,14 @@ def _bracket(name: str) -> tuple[Callable[..., None], Callable[..., None]]:
             return
         handlers.move(name, last, to_front=False)
         with suppress(ReferenceError):  # a script has just deleted one of the objects
-            _before[is_main] = [(each, _state(each)) for each in _known(scene)]
+            _before[is_main] = [(each, _pose(each)) for each in _known(scene)]
 
     @persistent
     def last(_scene: bpy.types.Scene, _depsgraph: object = None) -> None:
         handlers.move(name, first, to_front=True)
         with suppress(ReferenceError):
-            for placement, state in _before.pop(render_job.is_main_thread(), ()):
-                if state != _state(placement):
+            for placement, pose in _before.pop(render_job.is_main_thread(), ()):
+                if pose != _pose(placement):
                     _moved[placement.key] = _others(name)
 
     return first, last
@@ -110,4 +113,3 @@ def register() -> None:
 def unregister() -> None:
     for _, remove in _FACTORIES:
         remove()
-    _moved.clear()

@@ -8,9 +8,11 @@ from typing import Any
 
 import bpy
 
+from .. import state
 from ..core.history.batch import EmitterBatch
 from ..core.history.track import COLUMNS, Track
 from ..core.schedule.reach import Reach
+from ..state import Until
 from . import unreported
 from .placements import Key, Placement
 from .sampler import Request, check_size, sample
@@ -149,4 +151,4 @@ class Tracks:
 
 
 # The tracks of what viewports show.
-shown = Tracks()
+shown = state.container(Until.UNDO, Tracks())

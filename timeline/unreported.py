@@ -6,12 +6,14 @@ from typing import Any
 
 import bpy
 
+from .. import state
 from ..properties import handlers
+from ..state import Until
 from . import render_job
 
 # The scenes that have been drawn since the last sampling.
-in_use: set[int] = set()
-_changing_frame: list[bpy.types.Scene] = []
+in_use: set[int] = state.container(Until.LOAD, set())
+_changing_frame: list[bpy.types.Scene] = state.container(Until.DISABLE, [])
 
 
 def flush_edits(*also: bpy.types.ViewLayer) -> None:

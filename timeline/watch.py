@@ -1,25 +1,30 @@
 """The handlers that keep placements and tracks in step with the user's edits. None of them runs while idle."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import bpy
 from bpy.app.handlers import persistent
 
+from .. import state
 from ..properties import handlers
+from ..state import Until
 from . import placements, playback, render_job, tracks, unreported
 from .clock import current_frame
 from .copies import reseed_copies
 from .placements import Key, Placement
 
-# Why an effect's emitters could not be sampled, by its `session_uid`. Sampling is tried again after the next edit.
-failures: dict[int, str] = {}
 # What each scene's viewports have drawn since the last edit.
-_drawn: dict[int, set[Key]] = {}
+_drawn: dict[int, set[Key]] = state.container(Until.UNDO, {})
 
 
+@dataclass
 class _Edits:
-    count = 0
+    count: int = 0
+
+
+_edits = state.record(Until.DISABLE, _Edits)
 
 
 def _windows() -> Any:
@@ -34,7 +39,7 @@ def redraw_viewports() -> None:
 
 
 def edit_count() -> int:
-    return _Edits.count
+    return _edits.count
 
 
 def _sample(scene: bpy.types.Scene) -> None:
@@ -45,11 +50,11 @@ def _sample(scene: bpy.types.Scene) -> None:
         each
         for each in (placements.in_scene(scene) if layers else ())
         if (each.key in asked or (not each.is_still and any(map(each.is_visible, layers))))
-        and each.tree.session_uid not in failures
+        and each.tree.session_uid not in state.sampling_failures
     ]
     for layer in layers if wanted else ():
         found = playback.Moment(scene, wanted, current_frame(scene), tracks.shown).sample_each(layer)
-        failures.update({tree.session_uid: cause for tree, cause in found.items()})
+        state.sampling_failures.update({tree.session_uid: cause for tree, cause in found.items()})
 
 
 def _catch_up() -> None:
@@ -62,7 +67,7 @@ def _catch_up() -> None:
 
 def sample_soon(scene: bpy.types.Scene, lacking: Sequence[Placement]) -> None:
     """For drawing code, which must not sample."""
-    if keys := [each.key for each in lacking if each.tree.session_uid not in failures]:
+    if keys := [each.key for each in lacking if each.tree.session_uid not in state.sampling_failures]:
         _drawn.setdefault(scene.session_uid, set()).update(keys)
         if not bpy.app.timers.is_registered(_catch_up):
             bpy.app.timers.register(_catch_up)
@@ -70,14 +75,9 @@ def sample_soon(scene: bpy.types.Scene, lacking: Sequence[Placement]) -> None:
 
 def _after_job() -> None:
     """Does what had to wait."""
-    failures.clear()
+    state.sampling_failures.clear()
     reseed_copies()
     redraw_viewports()
-
-
-def _edited() -> None:
-    placements.forget()
-    failures.clear()
 
 
 @persistent
@@ -85,11 +85,11 @@ def _after_edit(scene: Any, depsgraph: Any) -> None:
     """An update's `original` is not read: it may have been freed, by a script or by an earlier handler."""
     if not render_job.is_main_thread():  # renders and exports call handlers from their own threads
         return
-    _edited()
+    state.reset(Until.EDIT)
     if not placements.has_effects():
         return
     updates = list(depsgraph.updates)
-    _Edits.count += any(not isinstance(update.id, bpy.types.Scene) for update in updates)  # selecting lists the scene
+    _edits.count += any(not isinstance(update.id, bpy.types.Scene) for update in updates)  # selecting lists the scene
     if any(isinstance(update.id, bpy.types.Scene | bpy.types.Collection) for update in updates):
         reseed_copies()
         _drawn.clear()
@@ -132,7 +132,7 @@ def _before_frame(scene: bpy.types.Scene, _depsgraph: bpy.types.Depsgraph | None
     graphs = [layer.depsgraph for layer in scene.view_layers if layer.depsgraph]
     # Moving the playhead tags the scene itself.
     if any(not isinstance(update.id, bpy.types.Scene) for depsgraph in graphs for update in depsgraph.updates):
-        _edited()
+        state.reset(Until.EDIT)
         tracks.shown.mark_scene_stale(scene)
         tracks.shown.shapes.mark_stale()
 
@@ -145,19 +145,24 @@ def _after_frame(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None
 
 
 @persistent
-def _start_again(*_: object) -> None:
-    _edited()
-    _drawn.clear()
-    tracks.shown.clear()
+def _datablocks_replaced(*_: object) -> None:
+    """Around an undo or a redo, and before a load, which may yet fail and leave this file open."""
+    state.reset(Until.UNDO)
 
 
-render_job.after_job.append(_after_job)
+@persistent
+def _after_load(*_: object) -> None:
+    state.reset(Until.LOAD)
+
+
+render_job.AFTER_JOB.append(_after_job)
 register, _unregister = handlers.factory(
     {
         "depsgraph_update_post": _after_edit,
         "frame_change_pre": _before_frame,
         "frame_change_post": _after_frame,
-        **dict.fromkeys(("load_pre", "load_post", "undo_pre", "undo_post", "redo_pre", "redo_post"), _start_again),
+        "load_post": _after_load,
+        **dict.fromkeys(("load_pre", "undo_pre", "undo_post", "redo_pre", "redo_post"), _datablocks_replaced),
     }
 )
 
@@ -166,4 +171,3 @@ def unregister() -> None:
     _unregister()
     if bpy.app.timers.is_registered(_catch_up):
         bpy.app.timers.unregister(_catch_up)
-    _start_again()

@@ -8,6 +8,7 @@ import gpu
 import numpy as np
 import pictures
 import pytest
+from bl_ext.user_default.emberline import state
 from bl_ext.user_default.emberline.gpu_draw import items, renderer, resources, shapes, sort_pass, sources
 from gpu_readback import read_texture, records
 from installed import ROOT
@@ -234,9 +235,9 @@ def test_a_duration_of_zero_is_refused_and_the_rest_still_draws(repeating):
     emitter = make((1, 0, 0), life=3600)
     slip = add_layer(emitter, **STREAM, **repeating, name="Slip", duration=0, life=3600)
     assert extent(seen(5000)) == pytest.approx((0.5, 1.5, -0.5, 0.5))
-    assert '"Slip" has' in items.failures[emitter.emberline.effect.session_uid]
+    assert '"Slip" has' in state.drawing_failures[emitter.emberline.effect.session_uid]
     with pytest.raises(ValueError, match="Lengthen its Duration"):
         api.particles(emitter, 5000)
     slip.duration = 100
     seen(5000, size=2)
-    assert emitter.emberline.effect.session_uid not in items.failures
+    assert emitter.emberline.effect.session_uid not in state.drawing_failures

@@ -7,7 +7,7 @@ import gpu
 import numpy as np
 import pictures
 import pytest
-from bl_ext.user_default.emberline.gpu_draw import resources
+from bl_ext.user_default.emberline import state
 from gpu_calls import recording
 from support import add_layer, image, make, seen
 
@@ -24,7 +24,7 @@ def calls(scene):
     add_layer(emitter, orientation="MESH", mesh=cube, blend="NORMAL")
     add_layer(emitter, count=300, blend="NORMAL", alpha=0.5, use_soft=True)
     add_layer(emitter, count=300, blend="NORMAL", alpha=0.5, appearance="TEXTURE", texture=image(np.ones((2, 2, 4))))
-    resources.free_all()
+    state.reset(state.Until.DISABLE)
     with recording("image", "uniform_sampler", "dispatch", "draw", "draw_instanced") as recorded:
         for frame in (1, 2):
             seen(frame, size=16)

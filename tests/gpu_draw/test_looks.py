@@ -6,6 +6,7 @@ import bpy
 import numpy as np
 import pictures
 import pytest
+from bl_ext.user_default.emberline import state
 from bl_ext.user_default.emberline.core.evaluation import bounds
 from bl_ext.user_default.emberline.gpu_draw import items, sources
 from bl_ext.user_default.emberline.gpu_draw.view import View
@@ -185,7 +186,7 @@ def test_a_shader_that_fails_is_reported_once_and_the_rest_still_draws(monkeypat
     compiled = sources.compile_count()
     seen(2)
     assert sources.compile_count() == compiled
-    assert "cannot draw" in items.failures[broken.emberline.effect.session_uid]
+    assert "cannot draw" in state.drawing_failures[broken.emberline.effect.session_uid]
 
 
 @pytest.mark.parametrize("name", api.library())

@@ -5,7 +5,7 @@ import installed
 import make_docs
 import numpy as np
 import pytest
-from bl_ext.user_default.emberline.gpu_draw import resources
+from bl_ext.user_default.emberline import state
 from support import (
     STREAM,
     activate,
@@ -151,7 +151,7 @@ def test_a_new_texture_after_the_shaders_are_freed():
     for name in ("Sparks", "Portal", "Smoke"):
         api.add_emitter(name)
         assert seen(20).any()
-        resources.free_all()
+        state.reset(state.Until.DISABLE)
 
 
 def test_a_file_saved_without_the_extension_keeps_its_effects(tmp_path):
