@@ -7,10 +7,12 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 import bpy
 import numpy as np
+from bpy.types import NodeTree, Object, Scene
+from mathutils import Vector
 
 from .core.evaluation import particles as _particles
 from .core.evaluation.particles import Particles, Quads
@@ -24,8 +26,10 @@ from .gpu_draw import offscreen, sprite_sheet, thumbnail
 from .gpu_draw.view import View
 from .properties import effects, presets
 from .properties import library as _library
-from .properties.assets import shape_objects
+from .properties.assets import shape_objects, write_preview
 from .properties.groups import is_editable, is_effect, is_emitter
+from .properties.stubs import MatrixLike, full_context
+from .properties.typed import LayerProps, effect_of, effect_props, emitter_props
 from .render.convert import convert as _convert
 from .timeline import copies, placements, shapes, tracks, triggers
 from .timeline.clock import Clock
@@ -65,8 +69,8 @@ def _path(path: FilePath) -> Path:
     return Path(bpy.path.abspath(os.fspath(path)))
 
 
-def _check_emitter(emitter: Any) -> None:
-    if not isinstance(emitter, bpy.types.Object):
+def _check_emitter(emitter: object) -> None:
+    if not isinstance(emitter, Object):
         raise TypeError(f"Expected an emitter object, not {type(emitter).__name__}")
     if not is_emitter(emitter):
         raise ValueError(f'"{emitter.name}" is not an emitter: it has no Emberline effect')
@@ -77,9 +81,9 @@ def _check_frame(frame: float) -> None:
         raise ValueError(f"Frame {frame} is outside Blender's range of \N{PLUS-MINUS SIGN}{_LAST_FRAME:,}")
 
 
-def _scene_of(obj: Any) -> Any:
-    scenes = obj.users_scene
-    return bpy.context.scene if not scenes or bpy.context.scene in scenes else scenes[0]
+def _scene_of(obj: Object) -> Scene:
+    scenes, current = obj.users_scene, full_context().scene
+    return current if not scenes or current in scenes else scenes[0]
 
 
 def library() -> list[str]:
@@ -92,81 +96,81 @@ def user_library() -> list[str]:
     return list(_library.users())
 
 
-def load_effect(preset: str) -> Any:
+def load_effect(preset: str) -> NodeTree:
     """A new effect made from a preset of either library, for any emitter's `effect`."""
     path = _library.find(preset)
     with blaming(path.name):
         return presets.create(_formats.load(path, warnings.warn))
 
 
-def _place(effect: Any, location: Sequence[float]) -> Any:
-    context: Any = bpy.context
-    emitter: Any = bpy.data.objects.new(effect.name, None)
+def _place(effect: NodeTree, location: Sequence[float]) -> Object:
+    context = full_context()
+    emitter = bpy.data.objects.new(effect.name, None)
     emitter.location = location
     emitter.empty_display_type, emitter.empty_display_size = "SINGLE_ARROW", 0.5
-    emitter.emberline.effect = effect
+    emitter_props(emitter).effect = effect
     collection = context.collection
     (collection if collection and is_editable(collection) else context.scene.collection).objects.link(emitter)
     return emitter
 
 
-def add_emitter(preset: Any = None, location: Sequence[float] = (0, 0, 0)) -> Any:
+def add_emitter(preset: str | NodeTree | None = None, location: Sequence[float] | Vector = (0, 0, 0)) -> Object:
     """Adds an emitter to the active collection.
 
     `preset` is a name from `library()`, an existing effect to share, or None for a new effect with one plain layer.
     """
-    x, y, z = map(float, location)
+    x, y, z = map(float, cast(Sequence[float], location))
     if preset is None:
         effect = effects.blank()
     elif isinstance(preset, str):
         effect = load_effect(preset)
-    elif isinstance(preset, bpy.types.NodeTree) and is_effect(preset):
+    elif isinstance(preset, NodeTree) and is_effect(preset):
         effect = preset
     else:
         raise TypeError(f"Expected a preset's name or an effect, not {type(preset).__name__}")
     return _place(effect, (x, y, z))
 
 
-def add_layer(effect: Any, like: Any = None) -> Any:
+def add_layer(effect: NodeTree, like: LayerProps | None = None) -> LayerProps:
     """Adds a plain layer to an effect, or a copy of the layer `like`, and returns it."""
     return effects.add_layer(effect, like)
 
 
-def set_parent(layer: Any, parent: Any) -> None:
+def set_parent(layer: LayerProps, parent: LayerProps | None) -> None:
     """Makes the particles of `parent`, a layer of the same effect or None, the emitters of a layer's particles."""
     effects.set_parent(layer, parent)
     if parent is not None and layer.emission not in EVENTS:
         layer.emission = "DEATH"
 
 
-def _from_preset(name: str, read: Callable[[Callable[[str], None]], Preset], report: Callable[[str], None]) -> Any:
+def _from_preset(name: str, read: Callable[[Callable[[str], None]], Preset], report: Callable[[str], None]) -> Object:
     notes: list[str] = []
     with blaming(name):
         preset = read(notes.append)
         for note in notes + presets.missing_materials(preset):
             report(note)
         emitter = _place(presets.create(preset), (0, 0, 0))
-    emitter.emberline.seed = preset.seed
+    emitter_props(emitter).seed = preset.seed
     return emitter
 
 
-def import_preset(path: FilePath, report: Callable[[str], None] = warnings.warn) -> Any:
+def import_preset(path: FilePath, report: Callable[[str], None] = warnings.warn) -> Object:
     """Adds an emitter at the origin from an Emberline or wawa-vfx file. `report` is told what is ignored."""
     return _from_preset(_path(path).name, lambda note: _formats.load(_path(path), note), report)
 
 
-def from_text(text: str, report: Callable[[str], None] = warnings.warn) -> Any:
+def from_text(text: str, report: Callable[[str], None] = warnings.warn) -> Object:
     """As `import_preset`, from the text of a file."""
     return _from_preset(
         "Pasted text", lambda note: _formats.parse(text.encode(errors="replace"), "Pasted", note), report
     )
 
 
-def _encoded(emitter: Any, path: Path, format: str, only: int | None = None) -> tuple[dict[Path, bytes], list[str]]:
+def _encoded(emitter: Object, path: Path, format: str, only: int | None = None) -> tuple[dict[Path, bytes], list[str]]:
     _check_emitter(emitter)
-    tree, is_own = emitter.emberline.effect, format == "EMBERLINE"
+    tree, is_own = effect_of(emitter), format == "EMBERLINE"
     preset = presets.gather(
-        tree, emitter.emberline.seed, lambda effect: shapes.read_now(shape_objects(tree, effect, is_whole=True))
+        tree, emitter_props(emitter).seed, lambda effect: shapes.read_now(shape_objects(tree, effect, is_whole=True))
     )
     if only is not None:
         layers = tuple(replace(layer, parent=-1, solo=True) for layer in preset.effect.layers[only : only + 1])
@@ -177,7 +181,7 @@ def _encoded(emitter: Any, path: Path, format: str, only: int | None = None) -> 
     return contents, lost
 
 
-def export_preset(emitter: Any, path: FilePath, format: str = "EMBERLINE") -> list[str]:
+def export_preset(emitter: Object, path: FilePath, format: str = "EMBERLINE") -> list[str]:
     """Saves an emitter's effect as "EMBERLINE", "WAWA" or "QUARKS", and returns what the format could not express."""
     with blaming(_path(path).name):
         contents, lost = _encoded(emitter, _path(path), format)
@@ -185,10 +189,10 @@ def export_preset(emitter: Any, path: FilePath, format: str = "EMBERLINE") -> li
     return lost
 
 
-def to_text(emitter: Any, format: str = "EMBERLINE") -> tuple[str, list[str]]:
+def to_text(emitter: Object, format: str = "EMBERLINE") -> tuple[str, list[str]]:
     """As `export_preset`, giving the text. "WAWA_FLAT" is the active layer's emitter settings alone."""
     _check_emitter(emitter)
-    only = emitter.emberline.effect.emberline.active_index if format == "WAWA_FLAT" else None
+    only = effect_props(effect_of(emitter)).active_index if format == "WAWA_FLAT" else None
     with blaming(emitter.name):
         contents, lost = _encoded(emitter, Path("effect.json"), format.removesuffix("_FLAT"), only)
     data = contents[Path("effect.json")]
@@ -200,7 +204,7 @@ def to_text(emitter: Any, format: str = "EMBERLINE") -> tuple[str, list[str]]:
     return data.decode(), lost
 
 
-def save_preset(emitter: Any, name: str, overwrite: bool = False) -> list[str]:
+def save_preset(emitter: Object, name: str, overwrite: bool = False) -> list[str]:
     """Saves an emitter's effect in the user's library, with a thumbnail. Returns what a preset cannot hold."""
     _check_emitter(emitter)
     with blaming(name):
@@ -216,41 +220,42 @@ def save_preset(emitter: Any, name: str, overwrite: bool = False) -> list[str]:
     return lost
 
 
-def mark_asset(emitter: Any) -> None:
+def mark_asset(emitter: Object) -> None:
     """Marks the emitter's effect as an asset, with a thumbnail."""
     _check_emitter(emitter)
-    tree = emitter.emberline.effect
+    tree = effect_of(emitter)
     if tree.library:
         raise ValueError(f'"{tree.name}" is linked from another file')
     pixels = thumbnail.draw(emitter, _scene_of(emitter))[::-1]
     tree.asset_mark()
-    preview = tree.preview_ensure()
-    preview.image_size = pixels.shape[:2]
-    preview.image_pixels_float = np.pad(pixels / 255, ((0, 0), (0, 0), (0, 1)), constant_values=1).ravel()
+    write_preview(tree, np.pad(pixels / 255, ((0, 0), (0, 0), (0, 1)), constant_values=1))
 
 
-def sheet_steps(emitter: Any, path: FilePath, *, start: float | None = None, **options: Any) -> Iterator[float]:
+def sheet_steps(
+    emitter: Object, path: FilePath, *, start: float | None = None, **options: float | str
+) -> Iterator[float]:
     """As `export_sheet`, yielding the fraction done. Nothing is written if it is closed early."""
     _check_emitter(emitter)
     _check_frame(start or 0)
     with blaming(_path(path).name):
-        yield from sprite_sheet.export(emitter, _scene_of(emitter), _path(path), SheetOptions(**options), start)
+        chosen = replace(SheetOptions(), **options)
+        yield from sprite_sheet.export(emitter, _scene_of(emitter), _path(path), chosen, start)
 
 
-def export_sheet(emitter: Any, path: FilePath, *, start: float | None = None, **options: Any) -> None:
+def export_sheet(emitter: Object, path: FilePath, *, start: float | None = None, **options: float | str) -> None:
     """Draws a sprite sheet to a .png or .exr path, from the frame `start` or else from the first play."""
     for _ in sheet_steps(emitter, path, start=start, **options):
         pass
 
 
-def trigger(emitter: Any, frame: float) -> None:
+def trigger(emitter: Object, frame: float) -> None:
     """Keys one shot. The frame may be fractional."""
     _check_emitter(emitter)
     _check_frame(frame)
     triggers.add(emitter, frame * Clock.of(_scene_of(emitter)).stretch)
 
 
-def _playing(emitter: Any, frame: float, scene: Any, within: Sequence[Any]) -> list[Playing]:
+def _playing(emitter: Object, frame: float, scene: Scene | None, within: Sequence[Object]) -> list[Playing]:
     _check_emitter(emitter)
     _check_frame(frame)
     for obj in within:
@@ -263,7 +268,7 @@ def _playing(emitter: Any, frame: float, scene: Any, within: Sequence[Any]) -> l
     return moment.sample().playing(bpy.context.evaluated_depsgraph_get())[0]
 
 
-def particles(emitter: Any, frame: float, *, scene: Any = None, within: Sequence[Any] = ()) -> Particles:
+def particles(emitter: Object, frame: float, *, scene: Scene | None = None, within: Sequence[Object] = ()) -> Particles:
     """The emitter's live particles at a frame, hidden or not. The scene's own frame stays as it is.
 
     For an emitter in a collection instance, `within` lists the instancing objects, outermost first.
@@ -273,13 +278,13 @@ def particles(emitter: Any, frame: float, *, scene: Any = None, within: Sequence
 
 
 def quads(
-    emitter: Any,
+    emitter: Object,
     frame: float,
-    view_matrix: Any,
-    projection_matrix: Any,
+    view_matrix: MatrixLike,
+    projection_matrix: MatrixLike,
     *,
-    scene: Any = None,
-    within: Sequence[Any] = (),
+    scene: Scene | None = None,
+    within: Sequence[Object] = (),
 ) -> Quads:
     """The sprites, trail segments and ribbon segments that a view is shown of the emitter at a frame."""
     playing = _playing(emitter, frame, scene, within)
@@ -287,13 +292,13 @@ def quads(
     return _particles.quads(drawables, query, View(view_matrix, projection_matrix).inputs)
 
 
-def convert(emitter: Any) -> Any:
+def convert(emitter: Object) -> Object:
     """Makes an ordinary object of the emitter's particles over the scene's frame range, and hides the emitter."""
     _check_emitter(emitter)
     return _convert(emitter, _scene_of(emitter))
 
 
-def draw(scene: Any, view_matrix: Any, projection_matrix: Any, *, linear: bool = False) -> None:
+def draw(scene: Scene, view_matrix: MatrixLike, projection_matrix: MatrixLike, *, linear: bool = False) -> None:
     """Draws the scene's visible particles at its current frame into the bound framebuffer, as the viewport does.
 
     What is written is linear light for an sRGB display, after the scene's view transform. With `linear` it is the

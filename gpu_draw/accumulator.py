@@ -1,14 +1,14 @@
 """The floating-point target that particles add up in, with a copy of the scene's depth."""
 
-from typing import Any
-
 import gpu
 import numpy as np
+from bpy.types import Scene, SpaceView3D
+from gpu.types import GPUTexture
 
 from . import resources
 
 
-def lacks_depth(scene: Any, space: Any) -> bool:
+def lacks_depth(scene: Scene, space: SpaceView3D) -> bool:
     """EEVEE works out a depth only for the overlays. Without them it leaves zeros, or the depth of an earlier view."""
     is_eevee = space.shading.type == "MATERIAL" or (space.shading.type == "RENDERED" and "EEVEE" in scene.render.engine)
     return is_eevee and not space.overlay.show_overlays
@@ -18,29 +18,29 @@ class Accumulator:
     """Python cannot attach another framebuffer's depth, so it is read back. It is uploaded only when it has changed."""
 
     def __init__(self, width: int, height: int) -> None:
-        self.color: Any = gpu.types.GPUTexture((width, height), format="RGBA16F")  # pyright: ignore[reportArgumentType]
+        self.color = gpu.types.GPUTexture((width, height), format="RGBA16F")
         self._depth, self._spare = np.zeros((2, height, width, 1), np.float32)
-        self._uploaded: dict[str, Any] = {}
+        self._uploaded: dict[resources.TextureFormat, GPUTexture] = {}
 
     def read_depth(self, x: int, y: int, has_depth: bool) -> None:
         """From the bound framebuffer, at this place in its viewport."""
         left, bottom, _, _ = gpu.state.viewport_get()
         depth, framebuffer = self._spare, gpu.state.active_framebuffer_get()
-        into = gpu.types.Buffer("FLOAT", depth.size, depth.ravel())  # pyright: ignore[reportArgumentType]
+        into = resources.shared_buffer(depth)
         if has_depth:
-            framebuffer.read_depth(left + x, bottom + y, *depth.shape[1::-1], data=into)  # pyright: ignore[reportOptionalMemberAccess, reportAttributeAccessIssue]
+            framebuffer.read_depth(left + x, bottom + y, *depth.shape[1::-1], data=into)
         if not has_depth or not (depth[0, 0, 0] or depth.any()):  # zeros are what `lacks_depth` leaves off screen
             depth.fill(1)
         if not np.array_equal(depth, self._depth):
             self._depth, self._spare = depth, self._depth
             self._uploaded.clear()
 
-    def depth(self, format: str) -> Any:
+    def depth(self, format: resources.TextureFormat) -> GPUTexture:
         if format not in self._uploaded:
             self._uploaded[format] = resources.upload(self._depth, format)
         return self._uploaded[format]
 
-    def depth_buffer(self, is_written: bool) -> Any:
+    def depth_buffer(self, is_written: bool) -> GPUTexture:
         buffer = self.depth("DEPTH_COMPONENT32F")
         if is_written:
             del self._uploaded["DEPTH_COMPONENT32F"]

@@ -2,24 +2,30 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
+from functools import reduce
 
 import bpy
 import gpu
 import numpy as np
+from bpy.types import Object, Scene
 from mathutils import Matrix
+from numpy.typing import NDArray
 
 from .. import state
 from ..core.evaluation import particles
+from ..core.history.track import Floats
 from ..core.model.effect import Effect
 from ..core.schedule.reach import Reach
+from ..properties.assets import Pixels
 from ..properties.effects import read_effect
+from ..properties.stubs import as_floats
+from ..properties.typed import effect_of
 from ..properties.versions import start_gpu
 from ..timeline.clock import Clock
 from ..timeline.placements import Placement
 from ..timeline.playback import Moment, Playing
 from ..timeline.tracks import Tracks
-from . import offscreen, renderer
+from . import offscreen, renderer, resources
 from .display import Display
 from .view import View
 
@@ -31,11 +37,13 @@ _MEASURED = 2000  # particles of each layer and frame that automatic framing loo
 class Capture:
     """An emitter's timing, extent and pixels. `adapt` changes its effect for this capture only."""
 
-    def __init__(self, emitter: Any, scene: Any, adapt: Callable[[Effect], Effect] = lambda effect: effect) -> None:
+    def __init__(
+        self, emitter: Object, scene: Scene, adapt: Callable[[Effect], Effect] = lambda effect: effect
+    ) -> None:
         self._scene, self._placement, self._adapt, self._tracks = scene, Placement((emitter,)), adapt, Tracks()
         self.clock = Clock.of(scene)
         self.frames_per_second = self.clock.fps / self.clock.stretch
-        effect = read_effect(emitter.emberline.effect)
+        effect = read_effect(effect_of(emitter))
         self._reach, self.period = Reach.of(effect, None), self.clock.period(effect)
         plays = self._placement.plays(self.clock.fps, self.clock.seconds(scene.frame_end))[1] or [0.0]
         self._plays = plays
@@ -57,10 +65,10 @@ class Capture:
         moment = Moment(self._scene, [self._placement], frame, self._tracks, adapt=self._adapt)
         return moment.sample().playing(bpy.context.evaluated_depsgraph_get())[0]
 
-    def corners(self, frame: float, turn: Any) -> tuple[Any, Any]:
+    def corners(self, frame: float, turn: Matrix) -> tuple[NDArray[np.floating], NDArray[np.floating]]:
         """The corners of what shows, in the axes of a view, and the opacity at each."""
         view = View(turn, np.eye(4)).inputs | {"eye": np.array(turn[2][:3]) * 1e5}
-        found: list[tuple[Any, Any]] = [(np.empty((0, 3)), np.empty(0))]
+        found: list[tuple[NDArray[np.floating], NDArray[np.floating]]] = [(np.empty((0, 3)), np.empty(0))]
         for each in self.playing(frame):
             for drawable in each.drawables:
                 quads = particles.quads([drawable], each.query, view, _MEASURED)
@@ -72,13 +80,13 @@ class Capture:
                 found.append((points.reshape(-1, 3), quads.color[:, 3].repeat(4)))
         return np.concatenate([points for points, _ in found]), np.concatenate([alpha for _, alpha in found])
 
-    def light(self, frame: float, view: Any, projection: Any, size: tuple[int, int]) -> Any:
+    def light(self, frame: float, view: Matrix, projection: Matrix, size: tuple[int, int]) -> Pixels:
         """Linear premultiplied pixels, top row first."""
         playing, (width, height) = self.playing(frame), (side * _OVERSAMPLING for side in size)
-        target: Any = gpu.types.GPUOffScreen(width, height, format="RGBA16F")
+        target = gpu.types.GPUOffScreen(width, height, format="RGBA16F")
         try:
-            with target.bind():
-                gpu.state.active_framebuffer_get().clear(color=(0, 0, 0, 0), depth=1)  # pyright: ignore[reportOptionalMemberAccess, reportAttributeAccessIssue]
+            with resources.bound(target):
+                gpu.state.active_framebuffer_get().clear(color=(0, 0, 0, 0), depth=1)
                 renderer.draw(playing, view, projection, Display(is_float=True), is_complete=True)
                 pixels = offscreen.read_pixels(width, height)[::-1]
         finally:
@@ -86,16 +94,17 @@ class Capture:
         if failure := state.drawing_failures.get(self._placement.tree.session_uid):
             raise ValueError(failure)
         steps = range(_OVERSAMPLING)
-        return sum(pixels[y::_OVERSAMPLING, x::_OVERSAMPLING] for y in steps for x in steps) / _OVERSAMPLING**2
+        samples = (pixels[y::_OVERSAMPLING, x::_OVERSAMPLING] for y in steps for x in steps)
+        return reduce(np.add, samples) / _OVERSAMPLING**2
 
 
-def front_view(elevation: float) -> Any:
+def front_view(elevation: float) -> Matrix:
     """The rotation of a view that looks along Y, from this angle above the horizon."""
     return Matrix.Rotation(elevation - math.pi / 2, 4, "X")
 
 
-def fit_view(turn: Any, low: Any, high: Any) -> tuple[Any, Any, float]:
+def fit_view(turn: Matrix, low: Floats, high: Floats) -> tuple[Matrix, Matrix, float]:
     """The view and the projection of a square that holds a box in the view's axes, and the square's side."""
     side, depth = max(float((high - low)[:2].max()) * 1.06, 1e-3), float(high[2] - low[2]) + 100
-    view = Matrix.Translation(-(low + high) / 2 - (0, 0, depth)) @ turn
+    view = Matrix.Translation(as_floats(-(low + high) / 2 - (0, 0, depth))) @ turn
     return view, Matrix.Diagonal((2 / side, 2 / side, -0.5 / depth, 1)), side

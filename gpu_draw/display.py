@@ -3,11 +3,14 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import cast
 
 import gpu
 import numpy as np
+from bpy.types import NodeSocketColor, NodeSocketFloat, Scene, World
+from gpu.types import GPUBatch, GPUShaderCreateInfo, GPUTexture
 
+from ..properties.stubs import as_floats, present
 from . import resources, sources, view_transform
 from .accumulator import accumulator
 from .view import Rectangle, View
@@ -28,8 +31,8 @@ class Display:
     has_depth: bool = True  # the target's depth buffer is the scene's
 
     @classmethod
-    def of(cls, scene: Any, transform: Transform | None, shows_world: bool, is_overlay: bool) -> "Display":
-        exposure = 2 ** (scene.view_settings.exposure - (transform.exposure if transform else 0))
+    def of(cls, scene: Scene, transform: Transform | None, shows_world: bool, is_overlay: bool) -> "Display":
+        exposure = 2 ** (present(scene.view_settings).exposure - (transform.exposure if transform else 0))
         world = _world_color(scene.world) if shows_world and not scene.render.film_transparent else None
         return cls(None if transform is None or transform.is_standard else transform, exposure, world, is_overlay)
 
@@ -38,19 +41,20 @@ class Display:
         return self.transform is None and self.exposure == 1 and self.has_depth
 
 
-def _world_color(world: Any) -> tuple[float, ...] | None:
+def _world_color(world: World | None) -> tuple[float, ...] | None:
     output = world.node_tree.get_output_node("ALL") if world and world.node_tree else None
     links = output.inputs[0].links if output else ()
-    if not links or links[0].from_node.type != "BACKGROUND":
+    node = links[0].from_node if links else None
+    if node is None or node.type != "BACKGROUND":
         return None
-    color, strength = links[0].from_node.inputs[:2]
-    found = tuple(channel * strength.default_value for channel in color.default_value[:3])
+    color, strength = cast("tuple[NodeSocketColor, NodeSocketFloat]", node.inputs[:2])
+    found = tuple(channel * strength.default_value for channel in as_floats(color.default_value)[:3])
     return None if color.is_linked or strength.is_linked else found
 
 
 @sources.compiled_once
-def _shader(has_table: bool, is_overlay: bool, is_bright: bool) -> Any:
-    constants = {"area": "VEC4", "backdrop": "VEC4"}
+def _shader(has_table: bool, is_overlay: bool, is_bright: bool) -> GPUShaderCreateInfo:
+    constants: dict[str, sources.ConstantType] = {"area": "VEC4", "backdrop": "VEC4"}
     if has_table or is_overlay:
         constants |= {"backdrop_shown": "VEC3"}
     sizes = {name: getattr(view_transform, name) for name in ("LUT_SIZE", "LUT_TOP", "LUT_GAIN")}
@@ -75,18 +79,19 @@ def _shader(has_table: bool, is_overlay: bool, is_bright: bool) -> Any:
 
 
 @resources.cached(1)
-def _square() -> Any:
+def _square() -> GPUBatch:
     vertices = resources.vertex_buffer(corner=np.array([(0, 0), (1, 0), (0, 1), (1, 1)]))
     return gpu.types.GPUBatch(type="TRI_STRIP", buf=vertices)
 
 
-def _composite(accumulated: Any, view: View, area: Rectangle, display: Display) -> None:
+def _composite(accumulated: GPUTexture, view: View, area: Rectangle, display: Display) -> None:
     x, y, width, height = area
     backdrop = tuple(channel * display.exposure for channel in display.world or (0, 0, 0))
     shader = _shader(display.transform is not None, display.is_overlay, max(display.world or (0,)) > _BRIGHT)
     shader.bind()
     shader.uniform_sampler("accumulated", accumulated)
-    shader.uniform_float("area", np.array((x, y, x + width, y + height)) / ((view.width, view.height) * 2) * 2 - 1)
+    edges = x / view.width, y / view.height, (x + width) / view.width, (y + height) / view.height
+    shader.uniform_float("area", [edge * 2 - 1 for edge in edges])
     shader.uniform_float("backdrop", (*backdrop, display.exposure))
     if display.transform:
         shader.uniform_sampler("view_transform", view_transform.table(display.transform, display.is_overlay))
@@ -97,7 +102,9 @@ def _composite(accumulated: Any, view: View, area: Rectangle, display: Display) 
 
 
 @contextmanager
-def accumulating(view: View, area: Rectangle, display: Display, is_soft: bool, writes_depth: bool) -> Iterator[Any]:
+def accumulating(
+    view: View, area: Rectangle, display: Display, is_soft: bool, writes_depth: bool
+) -> Iterator[GPUTexture | None]:
     """What is drawn inside, with `view.cropped(area)`, reaches the bound framebuffer at the end.
 
     Gives the scene's depth as a texture if it `is_soft`.
@@ -105,8 +112,8 @@ def accumulating(view: View, area: Rectangle, display: Display, is_soft: bool, w
     target = accumulator(*area[2:])
     target.read_depth(*area[:2], display.has_depth)
     depth_buffer = target.depth_buffer(writes_depth)  # a framebuffer does not keep its textures alive
-    framebuffer: Any = gpu.types.GPUFrameBuffer(depth_slot=depth_buffer, color_slots=target.color)
-    with framebuffer.bind():
+    framebuffer = gpu.types.GPUFrameBuffer(depth_slot=depth_buffer, color_slots=target.color)
+    with resources.bound(framebuffer):
         framebuffer.clear(color=(0, 0, 0, 0))
         yield target.depth("R32F") if is_soft else None
     _composite(target.color, view, area, display)

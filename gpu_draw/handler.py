@@ -1,13 +1,14 @@
 """The 3D viewport's draw handlers. They only read Blender's data."""
 
 from dataclasses import replace
-from typing import Any
 
 import blf
 import bpy
+from bpy.types import Scene, SpaceView3D, View3DShading
 
 from .. import state
-from ..properties.groups import scene_setting
+from ..properties.groups import read_scene
+from ..properties.stubs import full_context, present, viewport_context
 from ..state import Until
 from ..timeline import placements, tracks, watch
 from ..timeline.clock import current_frame
@@ -17,18 +18,18 @@ from .accumulator import lacks_depth
 from .display import Display
 from .view_transform import Transform
 
-_handles: list[Any] = []
+_handles: list[object] = []
 _strides: dict[int, int] = state.container(Until.LOAD, {})  # for each region that last drew a subset
 
 
 def _prepare_transforms() -> None:
-    for window in bpy.context.window_manager.windows:  # pyright: ignore[reportOptionalMemberAccess]
+    for window in full_context().window_manager.windows:
         view_transform.prepare(Transform.of(window.scene))
     watch.redraw_viewports()
 
 
-def _display(scene: Any, shading: Any) -> Display | None:
-    if scene_setting(scene, "preview") == "DIRECT":
+def _display(scene: Scene, shading: View3DShading) -> Display | None:
+    if read_scene(scene).preview == "DIRECT":
         return None
     wanted = Transform.of(scene)
     ready = view_transform.stand_in(wanted)
@@ -39,13 +40,13 @@ def _display(scene: Any, shading: Any) -> Display | None:
 
 
 def _draw() -> None:
-    context: Any = bpy.context
+    context = viewport_context()
     scene, space = context.scene, context.space_data
     _strides.pop(context.region.as_pointer(), None)
     shown = placements.visible(scene, context.view_layer, space)
     if not shown:
         return
-    depsgraph = context.view_layer.depsgraph
+    depsgraph = present(context.view_layer.depsgraph)
     playing, lacking = Moment(scene, shown, current_frame(scene), tracks.shown).playing(depsgraph)
     watch.sample_soon(scene, lacking)
     view = context.region_data
@@ -60,7 +61,7 @@ def _draw() -> None:
 
 
 def _draw_notice() -> None:
-    context: Any = bpy.context
+    context = viewport_context()
     if stride := _strides.get(context.region.as_pointer()):
         scale = context.preferences.system.ui_scale
         blf.size(0, 11 * scale)
@@ -70,8 +71,8 @@ def _draw_notice() -> None:
 
 
 def register() -> None:
-    for function, stage in ((_draw, "POST_VIEW"), (_draw_notice, "POST_PIXEL")):
-        _handles.append(bpy.types.SpaceView3D.draw_handler_add(function, (), "WINDOW", stage))
+    _handles.append(SpaceView3D.draw_handler_add(_draw, (), "WINDOW", "POST_VIEW"))
+    _handles.append(SpaceView3D.draw_handler_add(_draw_notice, (), "WINDOW", "POST_PIXEL"))
 
 
 def unregister() -> None:

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
+from bpy.types import Image
 
 from .. import state
 from ..core.evaluation import bounds
@@ -37,7 +37,7 @@ class Item:
     most_pixels: float  # a width that none is past
 
     @cached_property
-    def image(self) -> Any:
+    def image(self) -> Image | None:
         return self.playing.datablock(self.drawable, "texture") if self.drawable.mask == "TEXTURE" else None
 
     @property
@@ -89,7 +89,8 @@ class _Schedules:
         self._last: dict[tuple[Drawable, ScheduleQuery, int], _Scheduled | None] = {}
         self._current: dict[tuple[Drawable, ScheduleQuery, int], _Scheduled | None] = {}
 
-    def get(self, *key: Any) -> _Scheduled | None:
+    def get(self, drawable: Drawable, query: ScheduleQuery, stride: int) -> _Scheduled | None:
+        key = drawable, query, stride
         self._current[key] = found = self._last[key] if key in self._last else _schedule(*key)
         return found
 

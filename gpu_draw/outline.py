@@ -1,57 +1,61 @@
 """Shows the selected emitter's active layer: its shape, and which way it launches particles."""
 
-from typing import Any
-
-import bpy
 import gpu
 import numpy as np
+from bpy.types import Depsgraph, Object, SpaceView3D
 from mathutils import Matrix
 
 from .. import state
 from ..core.evaluation import outlines
 from ..core.evaluation.probes import launches
+from ..core.history.track import Floats
 from ..core.model.assets import Mesh
 from ..core.model.layer import Layer
-from ..core.model.menus import EVENTS
+from ..core.model.menus import EVENTS, OBJECT_SHAPES, DirectionMode
 from ..properties import effects
 from ..properties.groups import is_emitter
+from ..properties.stubs import as_floats, full_context
+from ..properties.typed import LayerProps, effect_of
 from ..timeline import tracks
 from . import resources
 
 _ARROW = 0.5
+_FIXED_DIRECTIONS: tuple[DirectionMode, ...] = ("RANGE", "CONE")  # the same from every point of the shape
 
 
-def shown_layer(obj: Any, space: Any) -> Any:
+def shown_layer(obj: Object | None, space: SpaceView3D) -> LayerProps | None:
     """The layer whose shape is shown for the active object, or None. A sub-emitter's is not at the emitter."""
     if not (is_emitter(obj) and obj.select_get() and obj.visible_get(viewport=space)):
         return None
-    layer = effects.active_layer(obj.emberline.effect)
+    layer = effects.active_layer(effect_of(obj))
     return layer if layer and layer.emission not in EVENTS else None
 
 
-def frame_of(obj: Any, layer: Any, is_local: bool) -> Matrix:
+def frame_of(obj: Object, layer: LayerProps, is_local: bool) -> Matrix:
     """From the shape's own space to the world's."""
     placed = obj.matrix_world @ Matrix.Translation(layer.offset)
-    return placed if is_local else Matrix.Translation(placed.translation) @ Matrix.Scale(placed.median_scale, 4)
+    return (
+        placed if is_local else Matrix.Translation(as_floats(placed.translation)) @ Matrix.Scale(placed.median_scale, 4)
+    )
 
 
 @state.cached(2)
-def _lines(layer: Layer, mesh: Mesh | None) -> tuple[Any, Any]:
+def _lines(layer: Layer, mesh: Mesh | None) -> tuple[Floats, Floats]:
     """Those in the shape's space, and those in the direction's."""
     shape = outlines.shape(layer, mesh)
-    if layer.direction_mode not in ("RANGE", "CONE"):
+    if layer.direction_mode not in _FIXED_DIRECTIONS:
         starts, directions = launches(layer, mesh, 16)
         shape = np.concatenate([shape, outlines.arrows(starts, starts + directions * _ARROW / 2)])
     return shape, outlines.direction(layer, _ARROW)
 
 
-def draw(obj: Any, space: Any, depsgraph: Any) -> None:
+def draw(obj: Object | None, space: SpaceView3D, depsgraph: Depsgraph) -> None:
     group = shown_layer(obj, space)
-    if group is None:
+    if obj is None or group is None:
         return
     layer = effects.read_layer(group, is_whole=False)
     shape, mesh = group.shape_object, None
-    if shape and layer.shape in ("CURVE", "MESH"):
+    if shape and layer.shape in OBJECT_SHAPES:
         mesh = tracks.shown.shapes.get(depsgraph, (shape, layer.shape == "CURVE" or shape.type != "MESH"))
     frames = (np.array(frame_of(obj, group, is_local)) for is_local in (layer.local_volume, layer.local_direction))
     points = np.concatenate(
@@ -68,5 +72,5 @@ def draw(obj: Any, space: Any, depsgraph: Any) -> None:
         shader.bind()
         shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
         shader.uniform_float("lineWidth", 1)
-        shader.uniform_float("color", (*bpy.context.preferences.themes[0].view_3d.object_active, 0.45))  # pyright: ignore[reportOptionalMemberAccess]
+        shader.uniform_float("color", (*full_context().preferences.themes[0].view_3d.object_active, 0.45))
         gpu.types.GPUBatch(type="LINES", buf=resources.vertex_buffer(pos=points)).draw(shader)

@@ -6,18 +6,20 @@ from contextlib import contextmanager
 from functools import reduce
 from itertools import compress
 from operator import or_
-from typing import Any
 
 import gpu
+from bpy.types import Image
+from gpu.types import GPUTexture
 
 from .. import state
+from ..properties.stubs import MatrixLike
 from ..timeline.playback import Playing
 from . import resources, sort_pass
 from .display import Display, accumulating
 from .items import Item, items
 from .law_pass import LawPass
 from .resources import restoring_blend_and_depth
-from .shapes import shape
+from .shapes import Outline, shape
 from .sources import ShaderError
 from .sprite_pass import MAX_LOOKS, MAX_PICTURES, SpritePass
 from .view import View
@@ -61,7 +63,7 @@ def _groups(found: Sequence[Item]) -> list[list[Item]]:
     if not any(is_in and item.drawable.is_alpha_blended for item, is_in in zip(rest, sortable, strict=True)):
         return [[item] for item in solid + rest]  # light adds up the same in any order
     shared: list[list[Item]] = [[]]
-    images: set[Any] = {None}
+    images: set[Image | None] = {None}
     for item in compress(rest, sortable):
         if len(shared[-1]) == MAX_LOOKS or (item.image not in images and len(images) > MAX_PICTURES):
             shared.append([])
@@ -71,7 +73,7 @@ def _groups(found: Sequence[Item]) -> list[list[Item]]:
     return [[item] for item in solid + [item for item, is_in in zip(rest, sortable, strict=True) if not is_in]] + shared
 
 
-def _outline(group: Sequence[Item], view: View) -> Any:
+def _outline(group: Sequence[Item], view: View) -> Outline:
     """Small sprites cost by the vertex and the triangle, and large ones by the pixel."""
     largest = min(_POINT_PIXELS, view.width - 1, view.height - 1)
     if view.is_perspective:  # a point has no perspective of its own, which shifts its edge by under 0.2 pixels
@@ -85,7 +87,7 @@ def _outline(group: Sequence[Item], view: View) -> Any:
     return group[0].drawable.mesh or ("WEDGE" if is_tiny else "QUAD")
 
 
-def _draw_group(group: Sequence[Item], view: View, scene_depth: Any, owns_depth: bool) -> None:
+def _draw_group(group: Sequence[Item], view: View, scene_depth: GPUTexture | None, owns_depth: bool) -> None:
     writes_depth = owns_depth and group[0].is_opaque_mesh
     is_sorted = not writes_depth and any(item.drawable.is_alpha_blended and item.drawable.layer.sort for item in group)
     laws: list[tuple[LawPass, int, int]] = []
@@ -103,7 +105,7 @@ def _draw_group(group: Sequence[Item], view: View, scene_depth: Any, owns_depth:
             if own := min(own, count - slot):
                 law.run(sprites, first, own, slot, look if drawing.variant.detailed else -1)
             slot += own
-        order = sort_pass.sort(sprites, count, view.matrix[2]) if is_sorted else None
+        order = sort_pass.sort(sprites, count, view.matrix[2].tolist()) if is_sorted else None
         gpu.state.depth_mask_set(writes_depth)
         drawing.draw(geometry, sprites, order, count)
         gpu.state.depth_mask_set(False)
@@ -123,8 +125,8 @@ def _survives_eight_bits(item: Item) -> bool:
 
 def draw(
     playing: Sequence[Playing],
-    view_matrix: Any,
-    projection_matrix: Any,
+    view_matrix: MatrixLike,
+    projection_matrix: MatrixLike,
     display: Display | None,
     *,
     is_complete: bool = False,
@@ -139,7 +141,7 @@ def draw(
     if display and display.is_neutral and not (is_soft or has_solids):
         display = None if display.is_float or all(map(_survives_eight_bits, found)) else display
 
-    def draw_all(view: View, scene_depth: Any, owns_depth: bool) -> None:
+    def draw_all(view: View, scene_depth: GPUTexture | None, owns_depth: bool) -> None:
         for group in _groups(found):
             with _blaming(group):
                 _draw_group(group, view, scene_depth, owns_depth)

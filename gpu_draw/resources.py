@@ -2,24 +2,28 @@
 
 import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+from contextlib import AbstractContextManager, contextmanager
+from typing import Literal, cast
 
 import gpu
 import numpy as np
-from numpy.typing import NDArray
+from gpu.types import GPUOffScreen, GPUTexture, GPUUniformBuf, GPUVertBuf
+from numpy.typing import ArrayLike, NDArray
 
 from .. import state
+from ..properties.stubs import as_floats
 from ..state import Until
+
+TextureFormat = Literal["RGBA32F", "RGBA16F", "RG32F", "R32F", "DEPTH_COMPONENT32F"]
 
 ROW_SLOTS = 1024
 ROW_SPANS = 256
 PLANES = 5
 
 cached = state.cached  # for functions that return GPU objects
-_buffers: dict[str, Any] = state.container(Until.DISABLE, {})
+_buffers: dict[str, GPUTexture] = state.container(Until.DISABLE, {})
 # Textures that live for as long as their keys do.
-attached: weakref.WeakKeyDictionary[Any, Any] = state.container(Until.DISABLE, weakref.WeakKeyDictionary())
+attached: weakref.WeakKeyDictionary[object, GPUTexture] = state.container(Until.DISABLE, weakref.WeakKeyDictionary())
 
 
 @contextmanager
@@ -34,13 +38,22 @@ def restoring_blend_and_depth() -> Iterator[None]:
         gpu.state.depth_mask_set(depth_mask)
 
 
-def upload(texels: NDArray[np.float32], format: Any = "RGBA32F") -> Any:
+def bound(target: GPUOffScreen | gpu.types.GPUFrameBuffer) -> AbstractContextManager[object]:
+    """The stubs do not know that binding gives a context manager."""
+    return cast("AbstractContextManager[object]", target.bind())
+
+
+def shared_buffer(values: NDArray[np.float32]) -> gpu.types.Buffer:
+    """It uses a contiguous array's own memory."""
+    return gpu.types.Buffer("FLOAT", values.size, as_floats(values.ravel()))
+
+
+def upload(texels: NDArray[np.float32], format: TextureFormat = "RGBA32F") -> GPUTexture:
     """A texture from an array of rows, or of slices of rows, with a last axis for the channels."""
-    data = gpu.types.Buffer("FLOAT", texels.size, texels.ravel())  # pyright: ignore[reportArgumentType]
-    return gpu.types.GPUTexture(texels.shape[-2::-1], format=format, data=data)  # pyright: ignore[reportArgumentType]
+    return GPUTexture(texels.shape[-2::-1], format=format, data=shared_buffer(texels))
 
 
-def in_rows(per_row: int, *columns: Any) -> Any:
+def in_rows(per_row: int, *columns: NDArray[np.floating]) -> GPUTexture:
     """A texture of items that are whole texels each, with zeros after the last. Each column is (items, floats)."""
     count, floats = len(columns[0]), sum(each.shape[1] for each in columns)
     rows = np.zeros((-(-count // per_row), min(count, per_row), -(-floats // 4) * 4), np.float32)
@@ -48,14 +61,14 @@ def in_rows(per_row: int, *columns: Any) -> Any:
     return upload(rows.reshape(len(rows), -1, 4))
 
 
-def _buffer(name: str, format: Any, planes: int, slots: int) -> Any:
+def _buffer(name: str, format: TextureFormat, planes: int, slots: int) -> GPUTexture:
     rows = 1 << ((slots - 1) // ROW_SLOTS).bit_length()
     if name not in _buffers or _buffers[name].height < rows:
         _buffers[name] = gpu.types.GPUTexture((ROW_SLOTS * planes, rows), format=format)
     return _buffers[name]
 
 
-def sprite_buffer(slots: int) -> Any:
+def sprite_buffer(slots: int) -> GPUTexture:
     """The one buffer that every layer's particles pass through; see `shaders/sprites_lib.glsl`."""
     return _buffer("sprites", "RGBA32F", PLANES, slots)
 
@@ -65,16 +78,16 @@ def order_buffers(slots: int) -> tuple[gpu.types.GPUTexture, gpu.types.GPUTextur
     return _buffer("order", "RG32F", 1, slots), _buffer("spare order", "RG32F", 1, slots)
 
 
-def uniforms(values: Any) -> Any:
+def uniforms(values: ArrayLike) -> GPUUniformBuf:
     return gpu.types.GPUUniformBuf(np.ascontiguousarray(values, np.float32))  # pyright: ignore[reportArgumentType]
 
 
-def vertex_buffer(**attributes: Any) -> Any:
+def vertex_buffer(**attributes: NDArray[np.number]) -> GPUVertBuf:
     """From an array of rows for each attribute."""
-    layout: Any = gpu.types.GPUVertFormat()
+    layout = gpu.types.GPUVertFormat()
     for name, rows in attributes.items():
         layout.attr_add(id=name, comp_type="F32", len=rows.shape[1], fetch_mode="FLOAT")
-    vertices: Any = gpu.types.GPUVertBuf(layout, len(next(iter(attributes.values()))))
+    vertices = gpu.types.GPUVertBuf(layout, len(next(iter(attributes.values()))))
     for name, rows in attributes.items():
-        vertices.attr_fill(name, np.ascontiguousarray(rows, np.float32))
+        vertices.attr_fill(name, as_floats(np.ascontiguousarray(rows, np.float32)))
     return vertices

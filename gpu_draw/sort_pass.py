@@ -2,24 +2,28 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import cycle
+from typing import Literal
 
 from gpu.types import GPUShaderCreateInfo, GPUTexture
 
 from . import resources, sources
 
+_Variant = Literal["START", "MIRROR", "MERGE"]
+
 _BITS = 4  # of a pair's number that one pass sorts; see `shaders/sort_comp.glsl`
 
 
 @sources.compiled_once
-def _shader(variant: str) -> GPUShaderCreateInfo:
-    constants = ({"depth_row": "VEC4"} if variant == "START" else {}) | {"count": "INT", "shift": "INT"}
+def _shader(variant: _Variant) -> GPUShaderCreateInfo:
+    constants: dict[str, sources.ConstantType] = {"depth_row": "VEC4"} if variant == "START" else {}
+    constants |= {"count": "INT", "shift": "INT"}
     info = sources.new_info(constants, **{variant: True})
     info.image(0, "RG32F", "FLOAT_2D", "order", qualifiers={"WRITE"})
     info.sampler(1, "FLOAT_2D", "source")
     return sources.with_compute(info, sources.source("sort_comp"))
 
 
-def _passes(count: int) -> Iterator[tuple[str, int]]:
+def _passes(count: int) -> Iterator[tuple[_Variant, int]]:
     """Each pass's shader variant, and the lowest bit that it sorts."""
     yield "START", 0
     for bits in range(_BITS + 1, (count - 1).bit_length() + 1):

@@ -3,13 +3,17 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Literal, ParamSpec, cast
 
 import gpu
+from gpu.types import GPUShader, GPUShaderCreateInfo
 
 from .. import state
 from ..state import Until
 from .resources import ROW_SLOTS, cached
+
+ConstantType = Literal["INT", "FLOAT", "VEC2", "VEC3", "VEC4", "MAT4"]
+_Key = ParamSpec("_Key")
 
 GROUP_SIZE = 64
 
@@ -36,20 +40,20 @@ def source(name: str, prelude: str = "", **generated: str) -> str:
     return library + prelude + body
 
 
-def compiled_once(build: Callable[..., Any]) -> Callable[..., Any]:
+def compiled_once(build: Callable[_Key, GPUShaderCreateInfo]) -> Callable[_Key, GPUShader]:
     """Caches a function that returns a create-info, as its shader. A failure is cached too, and raised again."""
 
     @cached(256)
-    def attempt(*key: Any) -> Any:
+    def attempt(*key: _Key.args, **named: _Key.kwargs) -> GPUShader | str:
         _compiles.count += 1
-        info = build(*key)
+        info = build(*key, **named)
         try:
             return gpu.shader.create_from_info(info)
         except Exception as error:  # the module raises nothing more particular
             return str(error)
 
-    def shader(*key: Any) -> Any:
-        if isinstance(result := attempt(*key), str):
+    def shader(*key: _Key.args, **named: _Key.kwargs) -> GPUShader:
+        if isinstance(result := attempt(*key, **named), str):
             raise ShaderError(result)
         return result
 
@@ -61,22 +65,22 @@ def compile_count() -> int:
     return _compiles.count
 
 
-def new_info(constants: Mapping[Any, str], **defines: float) -> Any:
+def new_info(constants: Mapping[str, str], **defines: float) -> GPUShaderCreateInfo:
     """`constants` has each push constant's type. A define that is False is left out."""
-    info: Any = gpu.types.GPUShaderCreateInfo()
+    info = gpu.types.GPUShaderCreateInfo()
     for name, kind in constants.items():
-        info.push_constant(kind, name)
+        info.push_constant(cast(ConstantType, kind), name)
     for name, value in (defines | {"ROW_SLOTS": ROW_SLOTS}).items():
         if value is not False:
             info.define(name, "1" if value is True else str(value))
     return info
 
 
-def interface() -> Any:
-    return gpu.types.GPUStageInterfaceInfo("emberline_passed")  # pyright: ignore[reportCallIssue]
+def interface() -> gpu.types.GPUStageInterfaceInfo:
+    return gpu.types.GPUStageInterfaceInfo("emberline_passed")
 
 
-def with_compute(info: Any, text: str) -> Any:
+def with_compute(info: GPUShaderCreateInfo, text: str) -> GPUShaderCreateInfo:
     info.local_group_size(GROUP_SIZE, 1, 1)
     info.compute_source(text)
     return info
@@ -84,7 +88,7 @@ def with_compute(info: Any, text: str) -> Any:
 
 def dispatch(shader: gpu.types.GPUShader, threads: int) -> None:
     """Runs at least this many threads, in rows of ROW_SLOTS."""
-    gpu.compute.dispatch(shader, -(-min(threads, ROW_SLOTS) // GROUP_SIZE), -(-threads // ROW_SLOTS), 1)  # pyright: ignore[reportAttributeAccessIssue]
+    gpu.compute.dispatch(shader, -(-min(threads, ROW_SLOTS) // GROUP_SIZE), -(-threads // ROW_SLOTS), 1)
 
 
 def memory_barrier(shader: gpu.types.GPUShader) -> None:

@@ -4,15 +4,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+from bpy.types import Object, Scene
 
 from ..core.model import srgb
 from ..core.model.effect import Effect
 from ..formats import files, sheets
 from ..formats.errors import FieldError
 from ..formats.sheets import SheetOptions
+from ..properties.assets import Pixels
 from . import offscreen
 from .capture import Capture, fit_view, front_view
 from .view_transform import tone_mapped
@@ -23,19 +24,19 @@ def _looping(effect: Effect, frames: int) -> Effect:
     return replace(effect, use_loop=True, loop_frames=frames, layers=layers)
 
 
-def _camera_size(scene: Any, longest: int) -> tuple[int, int]:
+def _camera_size(scene: Scene, longest: int) -> tuple[int, int]:
     """A picture's width and height, in the proportions of the scene's renders."""
     x, y = scene.render.resolution_x, scene.render.resolution_y
     return max(round(longest * x / max(x, y)), 1), max(round(longest * y / max(x, y)), 1)
 
 
-def _apply_view_transform(light: Any, scene: Any) -> None:
+def _apply_view_transform(light: Pixels, scene: Scene) -> None:
     """In place. The pixels stay linear and premultiplied."""
     color, alpha = light[..., :3], np.where(light[..., 3:] > 0, light[..., 3:], 1)
     color[:] = srgb.decode(tone_mapped(color / alpha, scene)) * alpha * color.any(axis=2, keepdims=True)
 
 
-def export(emitter: Any, scene: Any, path: Path, options: SheetOptions, start: float | None) -> Iterator[float]:
+def export(emitter: Object, scene: Scene, path: Path, options: SheetOptions, start: float | None) -> Iterator[float]:
     """Yields the fraction done. Nothing is written until the last picture is drawn."""
     options.check(path)
     capture = Capture(emitter, scene)
@@ -47,7 +48,7 @@ def export(emitter: Any, scene: Any, path: Path, options: SheetOptions, start: f
         count = max(round(count), 1)
         capture = Capture(emitter, scene, partial(_looping, frames=count))
     frames = (start + np.arange(options.frames) * count / options.frames).tolist()
-    about: dict[str, Any] = {"fps": round(options.frames / count * per_second, 6)}
+    about: dict[str, object] = {"fps": round(options.frames / count * per_second, 6)}
 
     size = (options.size, options.size)
     if options.framing == "CAMERA":
@@ -64,9 +65,9 @@ def export(emitter: Any, scene: Any, path: Path, options: SheetOptions, start: f
             yield 0.2 * index / len(frames)
         if not ends:
             raise FieldError("", f'"{emitter.name}" shows no particles in frames {frames[0]:g} to {frames[-1]:g}')
-        view, projection, about["meters"] = fit_view(turn, np.min(ends, axis=0), np.max(ends, axis=0))
-        x, y, _ = view @ emitter.matrix_world.translation / about["meters"]
-        about["pivot"] = [round(0.5 + x, 6), round(0.5 - y, 6)]
+        view, projection, meters = fit_view(turn, np.min(ends, axis=0), np.max(ends, axis=0))
+        x, y, _ = view @ emitter.matrix_world.translation / meters
+        about |= {"meters": meters, "pivot": [round(0.5 + x, 6), round(0.5 - y, 6)]}
 
     pictures, is_float = [], path.suffix.lower() == ".exr"
     for frame in frames:

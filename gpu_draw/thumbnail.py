@@ -1,8 +1,8 @@
 """Draws the picture that stands for an effect in the library and the asset browser."""
 
-from typing import Any
-
 import numpy as np
+from bpy.types import Object, Scene
+from numpy.typing import NDArray
 
 from ..formats import images
 from .capture import Capture, fit_view, front_view
@@ -12,7 +12,7 @@ SIZE = 256
 _BACKDROP = (0.012, 0.013, 0.018)
 
 
-def draw(emitter: Any, scene: Any) -> Any:
+def draw(emitter: Object, scene: Scene) -> NDArray[np.uint8]:
     """Eight-bit RGB, top row first, of the moment when the most shows."""
     capture, turn = Capture(emitter, scene), front_view(0.25)
     seconds = np.linspace(0, 1, 13)[:-1] ** 1.5 * (capture.length or capture.warm_up * 1.2)

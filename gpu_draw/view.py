@@ -1,13 +1,14 @@
 """A view, as the law and the passes need it."""
 
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from mathutils import Matrix
+from numpy.typing import NDArray
 
 from ..core.expressions.interval import Interval
 from ..core.history.track import Floats
+from ..properties.stubs import MatrixLike
 
 Rectangle = tuple[int, int, int, int]  # x, y, width and height, in pixels
 
@@ -16,7 +17,7 @@ _CUBE = np.array([(x, y, z) for x in (0, 1) for y in (0, 1) for z in (0, 1)], bo
 
 
 class View:
-    def __init__(self, view_matrix: Any, projection_matrix: Any, width: int = 1, height: int = 1) -> None:
+    def __init__(self, view_matrix: MatrixLike, projection_matrix: MatrixLike, width: int = 1, height: int = 1) -> None:
         self.matrix, self.projection = np.array(view_matrix, float), np.array(projection_matrix, float)
         if self.matrix.shape != (4, 4) or self.projection.shape != (4, 4):
             raise ValueError("The view and the projection must be 4x4 matrices")
@@ -25,7 +26,7 @@ class View:
         self.is_perspective = self.projection[3, 3] == 0
 
     @cached_property
-    def inputs(self) -> dict[str, Any]:
+    def inputs(self) -> dict[str, Floats | float]:
         """The values behind `law.inputs.VIEW`."""
         _, up, back, eye = np.array(Matrix(self.matrix.tolist()).inverted_safe())[:3].T
         return {"eye": eye, "back": back, "up": up, "perspective": float(self.is_perspective)}
@@ -51,7 +52,7 @@ class View:
     def _planes(self) -> Floats:
         return np.concatenate([self.to_clip[3] + self.to_clip[:3], self.to_clip[3] - self.to_clip[:3]]).T
 
-    def sees(self, boxes: Interval) -> Any:
+    def sees(self, boxes: Interval) -> NDArray[np.bool_]:
         normals, offsets = self._planes[:3], self._planes[3]
         return ~(boxes.middle @ normals + boxes.half @ np.abs(normals) < -offsets).any(axis=1)
 
@@ -69,6 +70,6 @@ class View:
 
     def cropped(self, area: Rectangle) -> "View":
         x, y, width, height = area
-        crop = np.diag([self.width / width, self.height / height, 1, 1])
+        crop: Floats = np.diag([self.width / width, self.height / height, 1, 1])
         crop[:2, 3] = (self.width - 2 * x - width) / width, (self.height - 2 * y - height) / height
         return View(self.matrix, crop @ self.projection, width, height)

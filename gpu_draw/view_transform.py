@@ -2,15 +2,22 @@
 
 import tempfile
 from dataclasses import dataclass
-from typing import Any
+from typing import Literal
 
 import bpy
 import numpy as np
+from bpy.types import Scene
+from gpu.types import GPUTexture
 
 from .. import state
 from ..core.model import srgb
+from ..properties import assets
+from ..properties.assets import Pixels
+from ..properties.stubs import present, set_enum, temporary_data
 from ..state import Until
 from . import resources
+
+_Points = tuple[tuple[float, float, Literal["AUTO", "AUTO_CLAMPED", "VECTOR"]], ...]
 
 LUT_SIZE = 48
 LUT_TOP = 256  # the brightest value in the table
@@ -20,73 +27,76 @@ _COPIED = ("view_transform", "look", "gamma", "use_white_balance", "white_balanc
 _CURVE_SETTINGS = ("black_level", "white_level", "tone", "extend", "use_clip")
 
 
+def _points(curve: bpy.types.CurveMap) -> _Points:
+    return tuple((each.location.x, each.location.y, each.handle_type) for each in curve.points)
+
+
 @dataclass(frozen=True)
 class Transform:
     """The settings that the table depends on. The exposure is a plain factor, unless curves come before it."""
 
     display: str
-    settings: tuple[Any, ...]
-    curves: tuple[Any, ...] | None
+    settings: tuple[str | float, ...]  # the values of _COPIED
+    curves: tuple[tuple[object, ...], tuple[_Points, ...]] | None  # the values of _CURVE_SETTINGS, and each curve
     exposure: float
 
     @classmethod
-    def of(cls, scene: Any) -> "Transform":
-        view, curves = scene.view_settings, None
+    def of(cls, scene: Scene) -> "Transform":
+        view, curves = present(scene.view_settings), None
         if view.use_curve_mapping:
-            mapping = view.curve_mapping
+            mapping = present(view.curve_mapping)
             values = (getattr(mapping, name) for name in _CURVE_SETTINGS)
-            points = (tuple((*each.location, each.handle_type) for each in curve.points) for curve in mapping.curves)
+            points = map(_points, mapping.curves)
             curves = tuple(each if isinstance(each, str | bool) else each[:] for each in values), tuple(points)
         settings = tuple(getattr(view, name) for name in _COPIED)
-        return cls(scene.display_settings.display_device, settings, curves, view.exposure if curves else 0)
+        return cls(present(scene.display_settings).display_device, settings, curves, view.exposure if curves else 0)
 
     @property
     def is_standard(self) -> bool:
         return self.display == "sRGB" and self.settings[:4] == ("Standard", "None", 1, False) and not self.curves
 
-    def apply_to(self, scene: Any) -> None:
-        view = scene.view_settings
-        scene.display_settings.display_device, view.exposure = self.display, self.exposure
+    def apply_to(self, scene: Scene) -> None:
+        view = present(scene.view_settings)
+        set_enum(present(scene.display_settings), "display_device", self.display)
+        view.exposure = self.exposure
         for name, value in zip(_COPIED, self.settings, strict=True):
             setattr(view, name, value)
         if self.curves:
             view.use_curve_mapping = True
             for name, value in zip(_CURVE_SETTINGS, self.curves[0], strict=True):
-                setattr(view.curve_mapping, name, value)
-            for curve, points in zip(view.curve_mapping.curves, self.curves[1], strict=True):
+                setattr(present(view.curve_mapping), name, value)
+            for curve, points in zip(present(view.curve_mapping).curves, self.curves[1], strict=True):
                 for _ in points[2:]:
                     curve.points.new(0.5, 0.5)
                 for point, (x, y, handle) in zip(curve.points, points, strict=True):
                     point.location, point.handle_type = (x, y), handle
-            view.curve_mapping.update()
+            present(view.curve_mapping).update()
 
 
-def encoded(light: Any, transform: Transform) -> Any:
+def encoded(light: Pixels, transform: Transform) -> Pixels:
     """What the display is sent for an (height, width, 3) array of scene-linear light. Not for use while drawing."""
     height, width, _ = light.shape
-    with tempfile.TemporaryDirectory() as folder, bpy.data.temp_data() as data:
-        scene: Any = data.scenes.new("View")
+    with tempfile.TemporaryDirectory() as folder, temporary_data() as data:
+        scene = data.scenes.new("View")
         transform.apply_to(scene)
         scene.render.dither_intensity = 0
         file = scene.render.image_settings
         file.file_format, file.color_depth, file.compression = "PNG", "16", 0
-        image: Any = data.images.new("Light", width, height, float_buffer=True)
-        image.pixels.foreach_set(np.pad(light, ((0, 0), (0, 0), (0, 1)), constant_values=1).astype(np.float32).ravel())
+        image = data.images.new("Light", width, height, float_buffer=True)
+        assets.write_pixels(image, np.pad(light, ((0, 0), (0, 0), (0, 1)), constant_values=1).astype(np.float32))
         image.save_render(f"{folder}/view.png", scene=scene)
         image = data.images.load(f"{folder}/view.png")
-        image.colorspace_settings.is_data = True
-        pixels = np.empty((height, width, 4), np.float32)
-        image.pixels.foreach_get(pixels.ravel())
-    return pixels[..., :3]
+        present(image.colorspace_settings).is_data = True
+        return assets.read_pixels(image)[..., :3]
 
 
-def tone_mapped(light: Any, scene: Any) -> Any:
+def tone_mapped(light: Pixels, scene: Scene) -> Pixels:
     """As `encoded`, through the scene's own exposure and view transform."""
     transform = Transform.of(scene)
-    return encoded(light * 2 ** (scene.view_settings.exposure - transform.exposure), transform)
+    return encoded(light * 2 ** (present(scene.view_settings).exposure - transform.exposure), transform)
 
 
-_arrays: dict[Transform, Any] = state.container(Until.DISABLE, {})
+_arrays: dict[Transform, Pixels] = state.container(Until.DISABLE, {})
 
 
 def prepare(transform: Transform) -> None:
@@ -104,24 +114,24 @@ def stand_in(transform: Transform) -> Transform | None:
     return transform if transform.is_standard or transform in _arrays else next(reversed(_arrays), None)
 
 
-def _to_hold(sent: Any, is_overlay: bool) -> Any:
+def _to_hold(sent: Pixels, is_overlay: bool) -> Pixels:
     """The linear light that a target must hold for the display to be sent this. An overlay has a gamma of 2.2."""
     return sent**2.2 if is_overlay else srgb.decode(sent)
 
 
 @resources.cached(4)
-def table(transform: Transform, is_overlay: bool) -> Any:
+def table(transform: Transform, is_overlay: bool) -> GPUTexture:
     texels = np.pad(_to_hold(_arrays[transform], is_overlay), ((0, 0), (0, 0), (0, 0), (0, 1)))
     return resources.upload(texels.astype(np.float32), "RGBA16F")
 
 
 @state.cached(8)
-def shown(transform: Transform | None, is_overlay: bool, light: tuple[float, ...]) -> Any:
+def shown(transform: Transform | None, is_overlay: bool, light: tuple[float, ...]) -> list[float]:
     """One colour, as `displayed` in `shaders/display_frag.glsl` gives it."""
     if transform is None:
-        return _to_hold(srgb.encode(np.array(light)), is_overlay)
+        return _to_hold(srgb.encode(np.array(light)), is_overlay).tolist()
     value = _to_hold(_arrays[transform], is_overlay)
     for place in (np.log2(1 + np.clip(light, 0, LUT_TOP) * LUT_GAIN) / np.log2(1 + LUT_TOP * LUT_GAIN))[::-1]:
         index = min(int(place * (LUT_SIZE - 1)), LUT_SIZE - 2)
         value = value[index] + (value[index + 1] - value[index]) * (place * (LUT_SIZE - 1) - index)
-    return value
+    return value.tolist()

@@ -15,7 +15,7 @@ from ..formats.presets import FORMATS
 from ..formats.schema import schema
 from ..formats.sheets import SheetOptions
 
-_handles: list[Any] = []
+_handles: list[object] = []
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -53,13 +53,13 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _target(arguments: Any, file: Path) -> Path:
+def _target(arguments: argparse.Namespace, file: Path) -> Path:
     return arguments.output / (
         file.stem + (".json" if arguments.command == "convert" else ".exr" if arguments.exr else ".png")
     )
 
 
-def _process(arguments: Any, file: Path, say: Callable[[str], None]) -> None:
+def _process(arguments: argparse.Namespace, file: Path, say: Callable[[str], None]) -> None:
     before = set(bpy.data.user_map())
     try:
         emitter = api.import_preset(file.absolute(), say)

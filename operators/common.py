@@ -1,11 +1,12 @@
 """What the operators share."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Generator, Sequence
 
 import bpy
+from bpy.types import Context, Event, Object, UILayout, UIPopupMenu
 
 from ..properties.groups import is_emitter
+from ..properties.stubs import FullContext, OperatorResult, full_context, present
 
 _MOST_LINES = 24  # in a pop-up
 
@@ -16,12 +17,12 @@ class Undoable(bpy.types.Operator):
     bl_options = {"REGISTER", "UNDO"}  # noqa: RUF012
     used_file_browser = False
 
-    def run(self, context: Any) -> None:
+    def run(self, context: FullContext) -> None:
         raise NotImplementedError
 
-    def execute(self, context: Any) -> Any:
+    def execute(self, context: Context) -> OperatorResult:
         try:
-            self.run(context)
+            self.run(full_context(context))
         except (ValueError, OSError) as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
@@ -36,13 +37,13 @@ class Undoable(bpy.types.Operator):
             self.report({"INFO"}, done)
         elif not bpy.app.background and bpy.context.window:
 
-            def draw(menu: Any, _context: Any) -> None:
+            def draw(menu: UIPopupMenu, _context: Context) -> None:
                 for line in lines[:_MOST_LINES]:
-                    menu.layout.label(text=line, translate=False)
+                    present(menu.layout).label(text=line, translate=False)
                 if len(lines) > _MOST_LINES:
-                    menu.layout.label(text="...and more, in the Info editor", translate=False)
+                    present(menu.layout).label(text="...and more, in the Info editor", translate=False)
 
-            bpy.context.window_manager.popup_menu(draw, title=f"{done}, with these differences", icon="INFO")  # pyright: ignore[reportOptionalMemberAccess]
+            full_context().window_manager.popup_menu(draw, title=f"{done}, with these differences", icon="INFO")
 
     @classmethod
     def unless(cls, fault: object, message: str) -> bool:
@@ -54,11 +55,11 @@ class Undoable(bpy.types.Operator):
 
 class OnEmitter(Undoable):
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return cls.unless(not is_emitter(context.object), "The active object is not an emitter")
 
 
-def _show_progress(layout: Any, label: str, done: float) -> None:
+def _show_progress(layout: UILayout, label: str, done: float) -> None:
     layout.label(text=label)
     bar = layout.row()
     bar.ui_units_x = 10
@@ -73,51 +74,55 @@ class Stepped(Undoable):
 
     bl_options = {"REGISTER"}  # noqa: RUF012
 
-    def steps(self, context: Any) -> Iterator[float]:
+    def steps(self, context: FullContext) -> Generator[float, None, None]:
         """Yields the fraction done. It is closed if the user cancels, so it tidies up in `finally`."""
         raise NotImplementedError
 
-    def run(self, context: Any) -> None:
+    def run(self, context: FullContext) -> None:
         for _ in self.steps(context):
             pass
 
-    def execute(self, context: Any) -> Any:
+    def execute(self, context: Context) -> OperatorResult:
         if not self.options.is_invoke or bpy.app.background:
             return super().execute(context)
+        context = full_context(context)
         manager = context.window_manager
-        self._steps: Any = self.steps(context)
+        self._steps = self.steps(context)
         self._timer = manager.event_timer_add(0.001, window=context.window)
         manager.modal_handler_add(self)
         manager.progress_begin(0, 100)
         return {"RUNNING_MODAL"}
 
-    def invoke(self, context: Any, event: Any) -> Any:
+    def invoke(self, context: Context, event: Event) -> OperatorResult:
         return self.execute(context)
 
-    def modal(self, context: Any, event: Any) -> Any:
-        outcome = "CANCELLED"
+    def modal(self, context: Context, event: Event) -> OperatorResult:
+        outcome: OperatorResult = {"CANCELLED"}
         try:
             if event.type == "TIMER":
                 done = next(self._steps)
-                context.window_manager.progress_update(100 * done)
-                context.workspace.status_text_set(lambda bar, _: _show_progress(bar.layout, self.bl_label, done))
+                full_context(context).window_manager.progress_update(100 * done)
+                present(context.workspace).status_text_set(
+                    lambda bar, _: _show_progress(bar.layout, self.bl_label, done)
+                )
             if event.type != "ESC":
                 return {"RUNNING_MODAL"}
         except StopIteration:
-            outcome = "FINISHED"
+            outcome = {"FINISHED"}
         except (ValueError, OSError, RuntimeError) as error:
             self.report({"ERROR"}, str(error))
         self.cancel(context)
-        return {outcome}
+        return outcome
 
-    def cancel(self, context: Any) -> None:
+    def cancel(self, context: Context) -> None:
         self._steps.close()
-        context.window_manager.event_timer_remove(self._timer)
-        context.window_manager.progress_end()
-        context.workspace.status_text_set(None)
+        manager = full_context(context).window_manager
+        manager.event_timer_remove(self._timer)
+        manager.progress_end()
+        present(context.workspace).status_text_set(None)
 
 
-def select_only(context: Any, obj: Any) -> None:
+def select_only(context: FullContext, obj: Object) -> None:
     if context.mode != "OBJECT":  # another object is being edited or posed
         return
     for other in context.selected_objects:

@@ -1,19 +1,20 @@
 """Adding emitters, and giving them effects."""
 
-from typing import Any
-
 import bpy
+from bpy.types import Context, Object, PoseBone, SpaceView3D
 from mathutils import Matrix
 
 from .. import api
 from ..properties import effects
 from ..properties.library import BLANK
+from ..properties.stubs import FullContext, active_object
+from ..properties.typed import emitter_props
 from ..render import hooks
 from .common import OnEmitter, Undoable, select_only
 from .picker import preset_property
 
 
-def _attach(emitter: Any, armature: Any, bone: Any) -> None:
+def _attach(emitter: Object, armature: Object, bone: PoseBone) -> None:
     """Puts the emitter on the bone's tip, emitting along the bone."""
     emitter.parent, emitter.parent_type, emitter.parent_bone = armature, "BONE", bone.name
     # Rigs are often imported at a scale of 0.01, which should not shrink the effect.
@@ -31,16 +32,16 @@ class EMBERLINE_OT_add_emitter(Undoable):
     preset: preset_property()
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return cls.unless(context.mode not in ("OBJECT", "POSE"), "Emitters are added in Object or Pose mode")
 
-    def run(self, context: Any) -> None:
+    def run(self, context: FullContext) -> None:
         emitter = api.add_emitter(None if self.preset == BLANK else self.preset, context.scene.cursor.location)
         if bone := context.active_pose_bone if context.mode == "POSE" else None:
-            _attach(emitter, context.object, bone)
+            _attach(emitter, active_object(context), bone)
             bpy.ops.object.mode_set(mode="OBJECT")
         space = context.space_data
-        if space and space.type == "VIEW_3D" and space.local_view:
+        if isinstance(space, SpaceView3D) and space.local_view:
             context.view_layer.update()
             emitter.local_view_set(space, True)
         select_only(context, emitter)
@@ -48,7 +49,7 @@ class EMBERLINE_OT_add_emitter(Undoable):
 
 class OnEmpty(Undoable):
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         obj = context.object
         return cls.unless(obj is None or obj.type != "EMPTY" or obj.library, "The active object is not a local empty")
 
@@ -61,8 +62,9 @@ class EMBERLINE_OT_use_preset(OnEmpty):
 
     preset: preset_property()
 
-    def run(self, context: Any) -> None:
-        context.object.emberline.effect = effects.blank() if self.preset == BLANK else api.load_effect(self.preset)
+    def run(self, context: FullContext) -> None:
+        effect = effects.blank() if self.preset == BLANK else api.load_effect(self.preset)
+        emitter_props(active_object(context)).effect = effect
 
 
 class EMBERLINE_OT_new_effect(OnEmpty):
@@ -71,8 +73,8 @@ class EMBERLINE_OT_new_effect(OnEmpty):
     bl_idname = "emberline.new_effect"
     bl_label = "New Effect"
 
-    def run(self, context: Any) -> None:
-        own = context.object.emberline
+    def run(self, context: FullContext) -> None:
+        own = emitter_props(active_object(context))
         own.effect = own.effect.copy() if own.effect else effects.blank()
 
 
@@ -82,8 +84,8 @@ class EMBERLINE_OT_convert(OnEmitter):
     bl_idname = "emberline.convert"
     bl_label = "Convert to Object"
 
-    def run(self, context: Any) -> None:
-        obj = api.convert(context.object)
+    def run(self, context: FullContext) -> None:
+        obj = api.convert(active_object(context))
         context.view_layer.update()
         select_only(context, obj)
 
@@ -95,7 +97,7 @@ class EMBERLINE_OT_check_render(Undoable):
     bl_label = "Check Again"
     bl_options = {"REGISTER"}  # noqa: RUF012
 
-    def run(self, context: Any) -> None:
+    def run(self, context: FullContext) -> None:
         if left := hooks.check():
             self.report({"WARNING"}, left[0])
         else:

@@ -1,11 +1,12 @@
 """Importing and exporting: files, the clipboard and sprite sheets."""
 
-from collections.abc import Iterator
+from collections.abc import Generator
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 import bpy
 from bpy import props
+from bpy.types import Context, Event
 from bpy_extras.io_utils import ExportHelper
 
 from .. import api
@@ -13,6 +14,8 @@ from ..core.model.settings import declared
 from ..formats.presets import FORMATS
 from ..formats.sheets import SheetOptions
 from ..properties.generate import properties_of
+from ..properties.stubs import FullContext, OperatorResult, active_object, full_context, present
+from ..properties.typed import effect_of
 from .common import OnEmitter, Stepped, Undoable, select_only
 
 _JSON = props.StringProperty(default="*.json", options={"HIDDEN"})
@@ -27,14 +30,14 @@ class EMBERLINE_OT_import_preset(Undoable):
     filepath: props.StringProperty(name="File", subtype="FILE_PATH", options={"SKIP_SAVE"})
     filter_glob: _JSON
 
-    def invoke(self, context: Any, event: Any) -> Any:
+    def invoke(self, context: Context, event: Event) -> OperatorResult:
         if self.filepath:  # a file was dropped
             return self.execute(context)
         self.used_file_browser = True
-        context.window_manager.fileselect_add(self)
+        full_context(context).window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
-    def run(self, context: Any) -> None:
+    def run(self, context: FullContext) -> None:
         notes: list[str] = []
         select_only(context, api.import_preset(self.filepath, notes.append))
         self.report_lines(notes, "Imported")
@@ -46,20 +49,21 @@ class EMBERLINE_FH_preset(bpy.types.FileHandler):
     bl_file_extensions = ".json"
 
     @classmethod
-    def poll_drop(cls, context: Any) -> bool:
-        return context.area is not None and context.area.type == "VIEW_3D"
+    def poll_drop(cls, context: Context | None) -> bool:
+        area = full_context(context).area
+        return area is not None and area.type == "VIEW_3D"
 
 
 class Exporter(OnEmitter, ExportHelper):
     filename_ext = ".json"
     bl_options = {"REGISTER"}  # noqa: RUF012
 
-    def invoke(self, context: Any, event: Any) -> Any:
-        self.filepath = bpy.path.clean_name(context.object.emberline.effect.name) + self.filename_ext
+    def invoke(self, context: Context, event: Event) -> OperatorResult:  # pyright: ignore[reportIncompatibleMethodOverride]
+        self.filepath = bpy.path.clean_name(effect_of(active_object(context)).name) + self.filename_ext
         self.used_file_browser = True
-        return ExportHelper.invoke(self, context, event)
+        return cast(OperatorResult, ExportHelper.invoke(self, context, event))
 
-    def check(self, context: Any) -> bool:
+    def check(self, context: Context) -> bool:
         return ExportHelper.check(self, context)
 
 
@@ -72,8 +76,8 @@ class EMBERLINE_OT_export_preset(Exporter):
     filter_glob: _JSON
     format: props.EnumProperty(name="Format", items=[(key, label, "") for key, label in FORMATS.items()])
 
-    def run(self, context: Any) -> None:
-        self.report_lines(api.export_preset(context.object, self.filepath, self.format), "Exported")
+    def run(self, context: FullContext) -> None:
+        self.report_lines(api.export_preset(active_object(context), self.filepath, self.format), "Exported")
 
 
 class EMBERLINE_OT_export_sheet(Exporter, Stepped):
@@ -90,20 +94,20 @@ class EMBERLINE_OT_export_sheet(Exporter, Stepped):
     }
 
     @property
-    def filename_ext(self) -> str:  # pyright: ignore[reportIncompatibleVariableOverride]
+    def filename_ext(self) -> str:
         return self.properties.suffix
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context) -> None:
+        layout = present(self.layout)
         layout.use_property_split, layout.use_property_decorate = True, False
         layout.prop(self.properties, "suffix")
         for name, (setting, _) in declared(SheetOptions).items():
             if setting.when(self.properties):
                 layout.prop(self.properties, name)
 
-    def steps(self, context: Any) -> Iterator[float]:
+    def steps(self, context: FullContext) -> Generator[float, None, None]:
         options = {name: getattr(self.properties, name) for name in declared(SheetOptions)}
-        yield from api.sheet_steps(context.object, self.filepath, **options)
+        yield from api.sheet_steps(active_object(context), self.filepath, **options)
         self.report({"INFO"}, f"Saved {Path(self.filepath).name}")
 
 
@@ -123,8 +127,8 @@ class EMBERLINE_OT_copy(OnEmitter):
         ),
     )
 
-    def run(self, context: Any) -> None:
-        context.window_manager.clipboard, lost = api.to_text(context.object, self.format)
+    def run(self, context: FullContext) -> None:
+        context.window_manager.clipboard, lost = api.to_text(active_object(context), self.format)
         self.report_lines(lost, "Copied")
 
 
@@ -134,7 +138,7 @@ class EMBERLINE_OT_paste(Undoable):
     bl_idname = "emberline.paste"
     bl_label = "Paste Effect"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: FullContext) -> None:
         notes: list[str] = []
         emitter = api.from_text(context.window_manager.clipboard, notes.append)
         emitter.location = context.scene.cursor.location

@@ -1,23 +1,28 @@
 """Editing an effect's list of layers, and a layer's own lists."""
 
-from typing import Any
-
 from bpy import props
+from bpy.types import Context, NodeTree
 
 from .. import api
 from ..core.model.limits import MAX_BURSTS
 from ..core.model.settings import MAX_COLORS
 from ..properties import effects
+from ..properties.stubs import FullContext, active_object, present
+from ..properties.typed import LayerProps, effect_of, effect_props, layers_of
 from .common import OnEmitter
 
 
-def _tree(context: Any) -> Any:
-    return context.object.emberline.effect
+def _tree(context: Context) -> NodeTree:
+    return effect_of(active_object(context))
+
+
+def _layer(context: Context) -> LayerProps:
+    return present(effects.active_layer(_tree(context)))
 
 
 class OnEffect(OnEmitter):
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return super().poll(context) and cls.unless(
             _tree(context).library or _tree(context).override_library, "The effect is linked; make a copy to edit it"
         )
@@ -25,7 +30,7 @@ class OnEffect(OnEmitter):
 
 class OnLayer(OnEffect):
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return super().poll(context) and cls.unless(effects.active_layer(_tree(context)) is None, "No layer is active")
 
 
@@ -35,10 +40,10 @@ class EMBERLINE_OT_add_layer(OnEffect):
     bl_idname = "emberline.add_layer"
     bl_label = "Add Layer"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: FullContext) -> None:
         tree = _tree(context)
         effects.add_layer(tree)
-        tree.emberline.active_index = len(tree.emberline.layers) - 1
+        effect_props(tree).active_index = len(layers_of(tree)) - 1
 
 
 class EMBERLINE_OT_duplicate_layer(OnLayer):
@@ -47,10 +52,10 @@ class EMBERLINE_OT_duplicate_layer(OnLayer):
     bl_idname = "emberline.duplicate_layer"
     bl_label = "Duplicate Layer"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: FullContext) -> None:
         tree = _tree(context)
         effects.add_layer(tree, effects.active_layer(tree))
-        effects.move_layer(tree, len(tree.emberline.layers) - 1, tree.emberline.active_index + 1)
+        effects.move_layer(tree, len(layers_of(tree)) - 1, effect_props(tree).active_index + 1)
 
 
 class EMBERLINE_OT_remove_layer(OnLayer):
@@ -59,8 +64,8 @@ class EMBERLINE_OT_remove_layer(OnLayer):
     bl_idname = "emberline.remove_layer"
     bl_label = "Remove Layer"
 
-    def run(self, context: Any) -> None:
-        effects.remove_layer(_tree(context), _tree(context).emberline.active_index)
+    def run(self, context: FullContext) -> None:
+        effects.remove_layer(_tree(context), effect_props(_tree(context)).active_index)
 
 
 class EMBERLINE_OT_move_layer(OnLayer):
@@ -71,8 +76,8 @@ class EMBERLINE_OT_move_layer(OnLayer):
 
     direction: props.EnumProperty(name="Direction", items=(("UP", "Up", ""), ("DOWN", "Down", "")))
 
-    def run(self, context: Any) -> None:
-        index = _tree(context).emberline.active_index
+    def run(self, context: FullContext) -> None:
+        index = effect_props(_tree(context)).active_index
         effects.move_layer(_tree(context), index, index + (-1 if self.direction == "UP" else 1))
 
 
@@ -86,11 +91,11 @@ class EMBERLINE_OT_set_parent(OnLayer):
         name="Layer", description="Its place in the list, or -1 for none", min=-1, options={"HIDDEN"}
     )
 
-    def run(self, context: Any) -> None:
-        layers = _tree(context).emberline.layers
+    def run(self, context: FullContext) -> None:
+        layers = layers_of(_tree(context))
         if self.index >= len(layers):
             raise ValueError(f"The effect has no layer number {self.index}")
-        api.set_parent(effects.active_layer(_tree(context)), layers[self.index] if self.index >= 0 else None)
+        api.set_parent(_layer(context), layers[self.index] if self.index >= 0 else None)
 
 
 _MOST = dict.fromkeys(effects.PALETTES, MAX_COLORS) | {"bursts": MAX_BURSTS}
@@ -105,8 +110,8 @@ class EMBERLINE_OT_add_item(OnLayer):
 
     list: _LIST
 
-    def run(self, context: Any) -> None:
-        items = getattr(effects.active_layer(_tree(context)), self.list)
+    def run(self, context: FullContext) -> None:
+        items = getattr(_layer(context), self.list)
         if len(items) >= _MOST[self.list]:
             raise ValueError(f"This list holds at most {_MOST[self.list]}")
         items.add()
@@ -124,8 +129,8 @@ class EMBERLINE_OT_remove_item(OnLayer):
     list: _LIST
     index: props.IntProperty(name="Index", min=0, options={"HIDDEN"})
 
-    def run(self, context: Any) -> None:
-        items = getattr(effects.active_layer(_tree(context)), self.list)
+    def run(self, context: FullContext) -> None:
+        items = getattr(_layer(context), self.list)
         if self.index >= len(items):
             raise ValueError(f"The list has no item number {self.index}")
         items.remove(self.index)

@@ -1,11 +1,13 @@
 """Keeping effects for later: as the user's own presets, and as assets."""
 
-from typing import Any
-
 from bpy import props
+from bpy.types import Context, Event
 
 from .. import api
 from ..properties import library
+from ..properties.stubs import FullContext, OperatorResult, active_object, full_context
+from ..properties.typed import effect_of
+from . import picker
 from .common import OnEmitter, Undoable
 
 
@@ -19,14 +21,14 @@ class EMBERLINE_OT_save_preset(OnEmitter):
     name: props.StringProperty(name="Name", maxlen=library.MAX_NAME)
     overwrite: props.BoolProperty(name="Replace", description="Replace your preset of this name", options={"SKIP_SAVE"})
 
-    def invoke(self, context: Any, event: Any) -> Any:
-        name = context.object.emberline.effect.name
+    def invoke(self, context: Context, event: Event) -> OperatorResult:
+        name = effect_of(active_object(context)).name
         self.name = f"My {name}" if name in library.bundled() else name
-        return context.window_manager.invoke_props_dialog(self)
+        return full_context(context).window_manager.invoke_props_dialog(self)
 
-    def run(self, context: Any) -> None:
-        self.report_lines(api.save_preset(context.object, self.name, self.overwrite), "Saved")
-        context.window_manager.emberline_preset = library.find_name(self.name)
+    def run(self, context: FullContext) -> None:
+        self.report_lines(api.save_preset(active_object(context), self.name, self.overwrite), "Saved")
+        picker.pick(context, library.find_name(self.name))
 
 
 class EMBERLINE_OT_remove_preset(Undoable):
@@ -37,17 +39,15 @@ class EMBERLINE_OT_remove_preset(Undoable):
     bl_options = {"REGISTER"}  # noqa: RUF012
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
-        return cls.unless(
-            context.window_manager.emberline_preset not in library.users(), "This is not a preset that you saved"
-        )
+    def poll(cls, context: Context) -> bool:
+        return cls.unless(picker.picked(context) not in library.users(), "This is not a preset that you saved")
 
-    def invoke(self, context: Any, event: Any) -> Any:
-        return context.window_manager.invoke_confirm(self, event)
+    def invoke(self, context: Context, event: Event) -> OperatorResult:
+        return full_context(context).window_manager.invoke_confirm(self, event)
 
-    def run(self, context: Any) -> None:
-        path = library.users()[context.window_manager.emberline_preset]
-        context.window_manager.property_unset("emberline_preset")
+    def run(self, context: FullContext) -> None:
+        path = library.users()[picker.picked(context)]
+        context.window_manager.property_unset(picker.PROPERTY)
         for suffix in (".json", ".png"):
             path.with_suffix(suffix).unlink(missing_ok=True)
 
@@ -58,8 +58,8 @@ class EMBERLINE_OT_mark_asset(OnEmitter):
     bl_idname = "emberline.mark_asset"
     bl_label = "Mark Effect as Asset"
 
-    def run(self, context: Any) -> None:
-        api.mark_asset(context.object)
+    def run(self, context: FullContext) -> None:
+        api.mark_asset(active_object(context))
 
 
 CLASSES = (EMBERLINE_OT_save_preset, EMBERLINE_OT_remove_preset, EMBERLINE_OT_mark_asset)

@@ -3,16 +3,18 @@
 import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import bpy
 import bpy.utils.previews
 from bpy import props
+from bpy.types import Context
 
 from .. import state
 from ..properties import library
 from ..properties.library import BLANK
 from ..state import Until
+
+PROPERTY = "emberline_preset"  # of the window manager
 
 Item = tuple[str, str, str, str | int, int]  # identifier, label, description, icon and number
 
@@ -42,7 +44,7 @@ class _Listing:
 _listing = state.container(Until.DISABLE, _Listing())
 
 
-def items(_self: Any, _context: Any) -> list[Item]:
+def items(_owner: bpy.types.bpy_struct, _context: Context | None) -> list[Item]:
     if _listing.stamp != (stamp := library.users_changed()):
         _listing.clear()
         _listing.stamp = stamp
@@ -55,13 +57,21 @@ def items(_self: Any, _context: Any) -> list[Item]:
     return _listing.items
 
 
-def preset_property() -> Any:
-    return props.EnumProperty(name="Preset", description="The effect to start from", items=items)
+def preset_property() -> object:
+    return props.EnumProperty(name="Preset", description="The effect to start from", items=items)  # pyright: ignore[reportArgumentType]
+
+
+def picked(context: Context) -> str:
+    return getattr(context.window_manager, PROPERTY)
+
+
+def pick(context: Context, name: str) -> None:
+    setattr(context.window_manager, PROPERTY, name)
 
 
 def register() -> None:
-    bpy.types.WindowManager.emberline_preset = preset_property()  # pyright: ignore[reportAttributeAccessIssue]
+    setattr(bpy.types.WindowManager, PROPERTY, preset_property())
 
 
 def unregister() -> None:
-    del bpy.types.WindowManager.emberline_preset  # pyright: ignore[reportAttributeAccessIssue]
+    delattr(bpy.types.WindowManager, PROPERTY)

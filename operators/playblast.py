@@ -2,28 +2,33 @@
 
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import Any
 
 import bpy
 import gpu
+import numpy as np
 from bpy import props
+from bpy.types import Context
+from gpu.types import GPUOffScreen
+from mathutils import Matrix
+from numpy.typing import NDArray
 
 from ..core.model import srgb
 from ..formats import images
-from ..gpu_draw import offscreen
+from ..gpu_draw import offscreen, resources
 from ..gpu_draw.accumulator import lacks_depth
+from ..properties.stubs import FullContext, ViewportContext, present, viewport_context
 from ..properties.versions import make_movie
 from .common import Stepped
 
 
-def _camera_matrices(context: Any, width: int, height: int) -> tuple[Any, Any]:
+def _camera_matrices(context: ViewportContext, width: int, height: int) -> tuple[Matrix, Matrix]:
     """The scene's camera if the view is through it, as for Viewport Render, and otherwise the view itself."""
-    view = context.space_data.region_3d
+    view = present(context.space_data.region_3d)
     if view.view_perspective == "CAMERA" and context.scene.camera:
         return offscreen.through_camera(context.scene, width, height)
     projection = view.window_matrix.copy()
@@ -31,14 +36,14 @@ def _camera_matrices(context: Any, width: int, height: int) -> tuple[Any, Any]:
     return view.view_matrix, projection
 
 
-def _picture(context: Any, target: Any) -> Any:
+def _picture(context: ViewportContext, target: GPUOffScreen) -> NDArray[np.uint8]:
     """Eight-bit RGB, top row first."""
     scene, space, size = context.scene, context.space_data, (target.width, target.height)
     region = next(each for each in context.area.regions if each.type == "WINDOW")
     view, projection = _camera_matrices(context, *size)
     draw = partial(target.draw_view3d, scene, context.view_layer, space, region, view, projection)
     draw(do_color_management=True)
-    with target.bind():
+    with resources.bound(target):
         backdrop = srgb.decode(offscreen.read_pixels(*size)[..., :3])
     if lacks_depth(scene, space):
         shading, space.shading.type = space.shading.type, "SOLID"
@@ -46,8 +51,8 @@ def _picture(context: Any, target: Any) -> Any:
             draw()
         finally:
             space.shading.type = shading
-    with target.bind():
-        gpu.state.active_framebuffer_get().clear(color=(0, 0, 0, 0))  # pyright: ignore[reportOptionalMemberAccess, reportAttributeAccessIssue]
+    with resources.bound(target):
+        gpu.state.active_framebuffer_get().clear(color=(0, 0, 0, 0))
         offscreen.draw(scene, context.view_layer, space, view, projection, is_linear=False)
         particles = offscreen.read_pixels(*size)
     return images.to_bytes(srgb.encode(particles[..., :3] + backdrop * (1 - particles[..., 3:])))[::-1]
@@ -99,12 +104,12 @@ class EMBERLINE_OT_playblast(Stepped):
     )
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return cls.unless(
             context.area is None or context.area.type != "VIEW_3D", "A playblast is made from a 3D viewport"
         )
 
-    def steps(self, context: Any) -> Iterator[float]:
+    def steps(self, context: FullContext) -> Generator[float, None, None]:
         scene, render = context.scene, context.scene.render
         first, last = (
             (scene.frame_preview_start, scene.frame_preview_end)
@@ -114,25 +119,25 @@ class EMBERLINE_OT_playblast(Stepped):
         frames = range(first, last + 1, scene.frame_step)
         users_frame, users_subframe = scene.frame_current, scene.frame_subframe
         # H.264 takes only even sizes.
-        size: Any = [
+        width, height = (
             max(side * render.resolution_percentage // 200, 1) * 2
             for side in (render.resolution_x, render.resolution_y)
-        ]
+        )
         movie = _output_path(render, ".mp4")
-        target: Any = gpu.types.GPUOffScreen(*size, format="RGBA16F")
+        target = gpu.types.GPUOffScreen(width, height, format="RGBA16F")
         try:
             # Files take their places only at the end, so that cancelling leaves an earlier playblast whole.
             with _draft_folder(movie.parent) as folder:
                 drafts, paths = [folder / f"{index:06}.png" for index in range(len(frames))], []
                 for index, frame in enumerate(frames):
                     scene.frame_set(frame)
-                    drafts[index].write_bytes(images.png(_picture(bpy.context, target), level=1))
+                    drafts[index].write_bytes(images.png(_picture(viewport_context(), target), level=1))
                     if self.format == "PNG":  # for each frame, since markers can change {camera_name}
                         paths.append(_output_path(render, f"{frame:04}.png"))
                     yield (index + 1) / len(frames)
                 if self.format == "MOVIE":
                     fps_base = render.fps_base * scene.frame_step
-                    drafts, paths = [make_movie(drafts, size, render.fps, fps_base)], [movie]
+                    drafts, paths = [make_movie(drafts, (width, height), render.fps, fps_base)], [movie]
                 saved = {path: _move(draft, path) for draft, path in zip(drafts, paths, strict=True)}
         finally:
             target.free()

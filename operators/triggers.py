@@ -1,12 +1,13 @@
 """Keying, deleting, reseeding and visiting triggers."""
 
 import math
-from typing import Any
 
 from bpy import props
+from bpy.types import Context, Event, Object, Scene
 
 from .. import api
 from ..properties.groups import is_emitter
+from ..properties.stubs import FullContext, OperatorResult, active_object, full_context
 from ..timeline import triggers
 from ..timeline.clock import Clock, current_frame
 from .common import OnEmitter
@@ -14,11 +15,12 @@ from .common import OnEmitter
 MAX_KEYS = 10_000
 
 
-def animation_frame(context: Any) -> float:
-    return current_frame(context.scene) * Clock.of(context.scene).stretch
+def animation_frame(context: Context) -> float:
+    scene = full_context(context).scene
+    return current_frame(scene) * Clock.of(scene).stretch
 
 
-def _emitters(context: Any) -> list[Any]:
+def _emitters(context: Context) -> list[Object]:
     """The active emitter, and the other selected ones."""
     chosen = dict.fromkeys([context.object, *context.selected_objects])
     return [obj for obj in chosen if is_emitter(obj) and obj.library is None]
@@ -26,8 +28,10 @@ def _emitters(context: Any) -> list[Any]:
 
 class OnKeyable(OnEmitter):
     @classmethod
-    def poll(cls, context: Any) -> bool:
-        return super().poll(context) and cls.unless(context.object.library, "The emitter is linked; override it first")
+    def poll(cls, context: Context) -> bool:
+        return super().poll(context) and cls.unless(
+            active_object(context).library, "The emitter is linked; override it first"
+        )
 
 
 class EMBERLINE_OT_key_trigger(OnKeyable):
@@ -36,7 +40,7 @@ class EMBERLINE_OT_key_trigger(OnKeyable):
     bl_idname = "emberline.key_trigger"
     bl_label = "Key Trigger"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: FullContext) -> None:
         for emitter in _emitters(context):
             api.trigger(emitter, current_frame(context.scene))
 
@@ -48,12 +52,13 @@ class EMBERLINE_OT_delete_trigger(OnKeyable):
     bl_label = "Delete Trigger"
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return super().poll(context) and cls.unless(
-            triggers.find_key(context.object, animation_frame(context)) is None, "No trigger is keyed at this frame"
+            triggers.find_key(active_object(context), animation_frame(context)) is None,
+            "No trigger is keyed at this frame",
         )
 
-    def run(self, context: Any) -> None:
+    def run(self, context: FullContext) -> None:
         for emitter in _emitters(context):
             triggers.remove(emitter, animation_frame(context))
 
@@ -64,8 +69,8 @@ class EMBERLINE_OT_reseed_shot(OnKeyable):
     bl_idname = "emberline.reseed_shot"
     bl_label = "Reseed Shot"
 
-    def run(self, context: Any) -> None:
-        key = triggers.latest_key(context.object, animation_frame(context))
+    def run(self, context: FullContext) -> None:
+        key = triggers.latest_key(active_object(context), animation_frame(context))
         if key is None:
             raise ValueError("No trigger key of the active action fired the latest shot")
         triggers.reseed(key)
@@ -79,10 +84,10 @@ class EMBERLINE_OT_jump_to_trigger(OnEmitter):
 
     next: props.BoolProperty(name="Next", description="Go forward rather than back", default=True)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: FullContext) -> None:
         scene = context.scene
         stretch = Clock.of(scene).stretch
-        shots = triggers.shots(context.object, max(scene.frame_end, scene.frame_current) * stretch)
+        shots = triggers.shots(active_object(context), max(scene.frame_end, scene.frame_current) * stretch)
         # A shot between two frames first shows on the later one.
         frames = [math.ceil(frame / stretch - 1e-4) for frame in (shots.frames if shots else ())]
         frames = [
@@ -112,10 +117,10 @@ class EMBERLINE_OT_trigger_on_markers(OnKeyable):
         step=100,
     )
 
-    def invoke(self, context: Any, event: Any) -> Any:
-        return context.window_manager.invoke_props_dialog(self)
+    def invoke(self, context: Context, event: Event) -> OperatorResult:
+        return full_context(context).window_manager.invoke_props_dialog(self)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: FullContext) -> None:
         frames = sorted({marker.frame - self.lead for marker in context.scene.timeline_markers if marker.select})
         if not frames:
             raise ValueError("No timeline marker is selected")
@@ -137,18 +142,18 @@ class EMBERLINE_OT_trigger_at_interval(OnKeyable):
         name="Interval", description="Frames between triggers", default=12, min=0.05, step=100
     )
 
-    def _fill_in(self, scene: Any) -> None:
+    def _fill_in(self, scene: Scene) -> None:
         if not self.properties.is_property_set("start"):
             self.start = scene.frame_current
         if not self.properties.is_property_set("end"):
             self.end = scene.frame_preview_end if scene.use_preview_range else scene.frame_end
 
-    def invoke(self, context: Any, event: Any) -> Any:
-        self._fill_in(context.scene)
-        return context.window_manager.invoke_props_dialog(self)
+    def invoke(self, context: Context, event: Event) -> OperatorResult:
+        self._fill_in(full_context(context).scene)
+        return full_context(context).window_manager.invoke_props_dialog(self)
 
-    def run(self, context: Any) -> None:
-        self._fill_in(context.scene)
+    def run(self, context: FullContext) -> None:
+        self._fill_in(full_context(context).scene)
         count = math.floor((self.end - self.start) / self.interval + 1e-4) + 1
         if not 1 <= count <= MAX_KEYS:
             raise ValueError("The end is before the start" if count < 1 else f"That is more than {MAX_KEYS:,} triggers")

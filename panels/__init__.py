@@ -2,6 +2,7 @@
 
 import bpy
 
+from ..properties.stubs import extensible
 from . import emitter, failures, gizmos, layers, menus
 
 _register, _unregister = bpy.utils.register_classes_factory(
@@ -13,11 +14,11 @@ def register() -> None:
     _register()
     failures.register()
     for menu, entry in menus.ENTRIES:
-        menu.append(entry)
+        extensible(menu).append(entry)
 
 
 def unregister() -> None:
     for menu, entry in menus.ENTRIES:
-        menu.remove(entry)
+        extensible(menu).remove(entry)
     failures.unregister()
     _unregister()

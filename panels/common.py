@@ -1,11 +1,13 @@
 """What the sidebar's panels share."""
 
 import textwrap
-from typing import Any
+from typing import Literal
 
 import bpy
+from bpy.types import Context, UILayout
 
 from ..properties.groups import is_emitter
+from ..properties.stubs import present, viewport_context
 
 
 class Sidebar(bpy.types.Panel):
@@ -13,21 +15,21 @@ class Sidebar(bpy.types.Panel):
     bl_region_type = "UI"
     bl_category = "Emberline"
 
-    def split_layout(self, keyable: bool = False) -> Any:
-        layout: Any = self.layout
+    def split_layout(self, keyable: bool = False) -> UILayout:
+        layout = present(self.layout)
         layout.use_property_split, layout.use_property_decorate = True, keyable
         return layout
 
 
 class ForEmitter(Sidebar):
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return is_emitter(context.object)
 
 
-def paragraph(layout: Any, text: str, icon: str, characters: int | None = None) -> None:
+def paragraph(layout: UILayout, text: str, icon: Literal["ERROR", "INFO"], characters: int | None = None) -> None:
     """A label that wraps, by default to the sidebar's width."""
-    context: Any = bpy.context
+    context = viewport_context()
     characters = characters or max(int(context.region.width / context.preferences.system.ui_scale / 7.5) - 4, 12)
     column = layout.column(align=True)
     for number, line in enumerate(textwrap.wrap(text, characters)):

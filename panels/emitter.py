@@ -1,15 +1,18 @@
 """The panels for the emitter itself: its effect, its triggers and its keyable factors."""
 
 from contextlib import suppress
-from typing import Any
 
 import bpy
+from bpy.types import Context, Depsgraph, Object, Scene, UILayout
 
 from .. import state
 from ..core.evaluation.particles import live_count
 from ..core.schedule.spans import ScheduleError
 from ..gpu_draw.accumulator import lacks_depth
+from ..operators import picker
 from ..properties.groups import is_emitter
+from ..properties.stubs import active_object, full_context, present, viewport_context
+from ..properties.typed import effect_of, emitter_props, scene_props
 from ..render import staging
 from ..timeline import placements, scripted, tracks, triggers, watch
 from ..timeline.clock import current_frame
@@ -23,7 +26,7 @@ def _counted(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
-def _draw_count(layout: Any, scene: Any, emitter: Any, depsgraph: Any) -> None:
+def _draw_count(layout: UILayout, scene: Scene, emitter: Object, depsgraph: Depsgraph) -> None:
     own = [each for each in placements.in_scene(scene) if each.chain == (emitter,)]
     playing, lacking = Moment(scene, own, current_frame(scene), tracks.shown).playing(depsgraph)
     watch.sample_soon(scene, lacking)
@@ -36,39 +39,37 @@ def _draw_count(layout: Any, scene: Any, emitter: Any, depsgraph: Any) -> None:
     total = sum(count.live for count in counts)
     about = "" if all(count.is_exact for count in counts) else "About "
     layout.label(text=about + _counted(total, "live particle"), icon=ICON)
-    uid = emitter.emberline.effect.session_uid
+    uid = effect_of(emitter).session_uid
     for failure in (state.sampling_failures.get(uid), state.drawing_failures.get(uid), *map(scripted.failure, own)):
         if failure:
             paragraph(layout, failure, "ERROR")
 
 
-def _draw_picker(layout: Any, context: Any) -> None:
-    manager = context.window_manager
-    layout.template_icon_view(manager, "emberline_preset", show_labels=True, scale=7, scale_popup=5)
+def _draw_picker(layout: UILayout, context: Context) -> None:
+    layout.template_icon_view(context.window_manager, picker.PROPERTY, show_labels=True, scale=7, scale_popup=5)
     row = layout.row(align=True)
-    if manager.emberline_preset:
-        row.operator(
-            "emberline.add_emitter", text=f"Add {manager.emberline_preset}", icon="ADD"
-        ).preset = manager.emberline_preset
-        row.operator("emberline.use_preset", text="", icon="UV_SYNC_SELECT").preset = manager.emberline_preset
+    if preset := picker.picked(context):
+        present(row.operator("emberline.add_emitter", text=f"Add {preset}", icon="ADD")).preset = preset
+        present(row.operator("emberline.use_preset", text="", icon="UV_SYNC_SELECT")).preset = preset
     row.operator("emberline.remove_preset", text="", icon="TRASH")
 
 
 class EMBERLINE_PT_effect(Sidebar):
     bl_label = "Effect"
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layout, obj = self.split_layout(), context.object
         if not is_emitter(obj):
             _draw_picker(layout, context)
         if obj is None or not (obj.type == "EMPTY" or is_emitter(obj)):
             return
         row = layout.row(align=True)
-        row.template_ID(obj.emberline, "effect", new="emberline.new_effect")
+        row.template_ID(emitter_props(obj), "effect", new="emberline.new_effect")
         if is_emitter(obj):
             row.popover("EMBERLINE_PT_library", text="", icon="PRESET")
             row.menu("EMBERLINE_MT_effect", text="", icon="DOWNARROW_HLT")
-            _draw_count(layout, context.scene, obj, context.view_layer.depsgraph)
+            context = full_context(context)
+            _draw_count(layout, context.scene, obj, present(context.view_layer.depsgraph))
 
 
 class EMBERLINE_PT_library(bpy.types.Panel):
@@ -78,24 +79,24 @@ class EMBERLINE_PT_library(bpy.types.Panel):
     bl_space_type = "VIEW_3D"
     bl_region_type = "HEADER"
 
-    def draw(self, context: Any) -> None:
-        _draw_picker(self.layout, context)
+    def draw(self, context: Context) -> None:
+        _draw_picker(present(self.layout), context)
 
 
 class EMBERLINE_PT_triggers(ForEmitter):
     bl_label = "Triggers"
 
-    def draw(self, context: Any) -> None:
-        layout, emitter = self.split_layout(), context.object
+    def draw(self, context: Context) -> None:
+        layout, emitter = self.split_layout(), active_object(context)
         row = layout.row(align=True)
-        row.operator("emberline.jump_to_trigger", text="", icon="PREV_KEYFRAME").next = False
+        present(row.operator("emberline.jump_to_trigger", text="", icon="PREV_KEYFRAME")).next = False
         row.operator("emberline.key_trigger", text="Key", icon="KEY_HLT")
         row.operator("emberline.delete_trigger", text="Delete", icon="KEY_DEHLT")
-        row.operator("emberline.jump_to_trigger", text="", icon="NEXT_KEYFRAME").next = True
+        present(row.operator("emberline.jump_to_trigger", text="", icon="NEXT_KEYFRAME")).next = True
         row.menu("EMBERLINE_MT_triggers", text="", icon="DOWNARROW_HLT")
-        shots = triggers.shots(emitter, context.scene.frame_end)
+        shots = triggers.shots(emitter, full_context(context).scene.frame_end)
         if shots is None:
-            layout.prop(emitter.emberline, "start_frame")
+            layout.prop(emitter_props(emitter), "start_frame")
         else:
             text = _counted(len(shots.frames), "shot")
             layout.label(text=f"{text}, repeating" if shots.endless else text)
@@ -105,8 +106,8 @@ class EMBERLINE_PT_emitter(ForEmitter):
     bl_label = "Emitter"
     bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
 
-    def draw(self, context: Any) -> None:
-        layout, own = self.split_layout(keyable=True), context.object.emberline
+    def draw(self, context: Context) -> None:
+        layout, own = self.split_layout(keyable=True), emitter_props(active_object(context))
         layout.prop(own, "emitting")
         column = layout.column(align=True)
         for name in ("rate", "size", "speed", "life"):
@@ -120,17 +121,17 @@ class EMBERLINE_PT_output(Sidebar):
     bl_order = 1
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
-        return bool(placements.in_scene(context.scene))
+    def poll(cls, context: Context) -> bool:
+        return bool(placements.in_scene(full_context(context).scene))
 
-    def draw(self, context: Any) -> None:
-        layout, scene = self.split_layout(), context.scene
+    def draw(self, context: Context) -> None:
+        layout, scene = self.split_layout(), full_context(context).scene
         draw_failures(layout)
         if notice := staging.bounces_notice(scene):
             paragraph(layout, notice, "INFO")
-        if lacks_depth(scene, context.space_data):
+        if lacks_depth(scene, viewport_context(context).space_data):
             paragraph(layout, "Turn overlays on for objects to hide particles in this view.", "INFO")
-        layout.prop(scene.emberline, "preview")
+        layout.prop(scene_props(scene), "preview")
         layout.operator_context = "INVOKE_DEFAULT"
         layout.operator_menu_enum("emberline.playblast", "format", text="Playblast", icon="RENDER_ANIMATION")
         layout.operator("emberline.convert", icon="OUTLINER_OB_MESH")

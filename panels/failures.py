@@ -1,16 +1,16 @@
 """Shows what renders lack, in the Output panel and in the status bar, until it is mended."""
 
-from typing import Any
-
 import bpy
+from bpy.types import Context, Header, UILayout
 
+from ..properties.stubs import extensible, present
 from ..render import failures
 from .common import paragraph
 
 _POPOVER_UNITS = 18
 
 
-def draw_failures(layout: Any, characters: int | None = None) -> None:
+def draw_failures(layout: UILayout, characters: int | None = None) -> None:
     if messages := failures.messages():
         for message in messages:
             paragraph(layout, message, "ERROR", characters)
@@ -25,23 +25,24 @@ class EMBERLINE_PT_failures(bpy.types.Panel):
     bl_region_type = "HEADER"
     bl_ui_units_x = _POPOVER_UNITS
 
-    def draw(self, context: bpy.types.Context | None) -> None:
-        draw_failures(self.layout, 3 * _POPOVER_UNITS)
+    def draw(self, context: Context | None) -> None:
+        draw_failures(present(self.layout), 3 * _POPOVER_UNITS)
 
 
-def _draw_status(header: Any, _context: bpy.types.Context) -> None:
+def _draw_status(header: Header, _context: Context) -> None:
     if failures.messages():
-        row = header.layout.row()
+        layout = present(header.layout)
+        row = layout.row()
         row.alert = True
         row.label(text="Emberline has render errors", icon="ERROR")
-        header.layout.popover(EMBERLINE_PT_failures.__name__, text="Details")
+        layout.popover(EMBERLINE_PT_failures.__name__, text="Details")
 
 
 def register() -> None:
     bpy.utils.register_class(EMBERLINE_PT_failures)
-    bpy.types.STATUSBAR_HT_header.append(_draw_status)  # pyright: ignore[reportArgumentType]
+    extensible(bpy.types.STATUSBAR_HT_header).append(_draw_status)
 
 
 def unregister() -> None:
-    bpy.types.STATUSBAR_HT_header.remove(_draw_status)  # pyright: ignore[reportArgumentType]
+    extensible(bpy.types.STATUSBAR_HT_header).remove(_draw_status)
     bpy.utils.unregister_class(EMBERLINE_PT_failures)

@@ -1,34 +1,36 @@
 """The list of layers, and a panel for each section of the active layer's settings."""
 
-from typing import Any
-
 import bpy
+from bpy.types import Context, UILayout
 
 from ..core.model import settings as kinds
 from ..core.model.layer import Burst, Layer
 from ..core.model.menus import EVENTS
 from ..core.model.sections import SECTIONS
 from ..properties import effects, widgets
+from ..properties.stubs import active_object, full_context, present
+from ..properties.typed import EffectProps, LayerProps, effect_of, effect_props, layers_of
 from .common import ForEmitter
 
 
-def _active_layer(context: Any) -> Any:
-    return effects.active_layer(context.object.emberline.effect)
+def _active_layer(context: Context) -> LayerProps | None:
+    return effects.active_layer(effect_of(active_object(context)))
 
 
 class EMBERLINE_UL_layers(bpy.types.UIList):
     def draw_item(
         self,
-        context: Any,
-        layout: Any,
-        data: Any,
-        item: Any,
-        icon: Any,
-        active_data: Any,
-        active_property: Any,
-        index: Any,
-        flt_flag: Any,
+        context: Context | None,
+        layout: UILayout,
+        data: EffectProps | None,
+        item: LayerProps | None,
+        icon: int | None,
+        active_data: EffectProps,
+        active_property: str | None,
+        index: int | None,
+        flt_flag: int | None,
     ) -> None:
+        data, item = present(data), present(item)
         name = layout.row()
         name.active = item.solo if any(layer.solo for layer in data.layers) else not item.mute
         name.prop(item, "name", text="", emboss=False, icon="CON_CHILDOF" if item.emission in EVENTS else "PARTICLES")
@@ -40,20 +42,20 @@ class EMBERLINE_UL_layers(bpy.types.UIList):
 class EMBERLINE_MT_parents(bpy.types.Menu):
     bl_label = "Parent Layer"
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
-        effect = context.object.emberline.effect.emberline
+    def draw(self, context: Context | None) -> None:
+        layout = present(self.layout)
+        effect = effect_props(effect_of(active_object(full_context(context))))
         for index, layer in enumerate(effect.layers):
             if index != effect.active_index:
-                layout.operator("emberline.set_parent", text=layer.name, translate=False).index = index
-        layout.operator("emberline.set_parent", text="None", icon="X").index = -1
+                present(layout.operator("emberline.set_parent", text=layer.name, translate=False)).index = index
+        present(layout.operator("emberline.set_parent", text="None", icon="X")).index = -1
 
 
 class EMBERLINE_PT_layers(ForEmitter):
     bl_label = "Layers"
 
-    def draw(self, context: Any) -> None:
-        layout, effect = self.split_layout(), context.object.emberline.effect.emberline
+    def draw(self, context: Context) -> None:
+        layout, effect = self.split_layout(), effect_props(effect_of(active_object(context)))
         row = layout.row()
         row.template_list("EMBERLINE_UL_layers", "", effect, "layers", effect, "active_index", rows=4)
         column = row.column(align=True)
@@ -61,8 +63,8 @@ class EMBERLINE_PT_layers(ForEmitter):
         column.operator("emberline.remove_layer", text="", icon="REMOVE")
         column.operator("emberline.duplicate_layer", text="", icon="DUPLICATE")
         column.separator()
-        column.operator("emberline.move_layer", text="", icon="TRIA_UP").direction = "UP"
-        column.operator("emberline.move_layer", text="", icon="TRIA_DOWN").direction = "DOWN"
+        present(column.operator("emberline.move_layer", text="", icon="TRIA_UP")).direction = "UP"
+        present(column.operator("emberline.move_layer", text="", icon="TRIA_DOWN")).direction = "DOWN"
         row = layout.row(heading="Exact Loop")
         row.prop(effect, "use_loop", text="")
         length = row.row()
@@ -70,7 +72,7 @@ class EMBERLINE_PT_layers(ForEmitter):
         length.prop(effect, "loop_frames", text="")
 
 
-def _draw_palette(layout: Any, layer: Any, name: str) -> None:
+def _draw_palette(layout: UILayout, layer: LayerProps, name: str) -> None:
     colors = getattr(layer, name)
     grid = layout.grid_flow(row_major=True, columns=3, even_columns=True)
     grid.use_property_split = False
@@ -78,12 +80,12 @@ def _draw_palette(layout: Any, layer: Any, name: str) -> None:
         row = grid.row(align=True)
         row.prop(item, "color", text="")
         if len(colors) > 1:
-            remove = row.operator("emberline.remove_item", text="", icon="X")
+            remove = present(row.operator("emberline.remove_item", text="", icon="X"))
             remove.list, remove.index = name, index
-    grid.operator("emberline.add_item", text="Add", icon="ADD").list = name
+    present(grid.operator("emberline.add_item", text="Add", icon="ADD")).list = name
 
 
-def _draw_setting(layout: Any, layer: Any, name: str, setting: kinds.Setting) -> None:
+def _draw_setting(layout: UILayout, layer: LayerProps, name: str, setting: kinds.Setting) -> None:
     match setting:
         case kinds.Number() if setting.components and setting.components != kinds.XYZ:
             column = layout.column(align=True)
@@ -105,9 +107,7 @@ def _draw_setting(layout: Any, layer: Any, name: str, setting: kinds.Setting) ->
             index, row = effects.parent_index(layer), layout.split(factor=0.4)
             row.alignment, row.alert = "RIGHT", index < 0
             row.label(text=setting.label)
-            row.menu(
-                "EMBERLINE_MT_parents", text=layer.id_data.emberline.layers[index].name if index >= 0 else "Choose"
-            )
+            row.menu("EMBERLINE_MT_parents", text=layers_of(layer.id_data)[index].name if index >= 0 else "Choose")
         case kinds.ListSetting():
             for index, burst in enumerate(layer.bursts):
                 row = layout.row()
@@ -115,9 +115,9 @@ def _draw_setting(layout: Any, layer: Any, name: str, setting: kinds.Setting) ->
                 for each in kinds.declared(Burst):
                     if each != "interval" or burst.repeats > 1:
                         column.prop(burst, each)
-                remove = row.operator("emberline.remove_item", text="", icon="X", emboss=False)
+                remove = present(row.operator("emberline.remove_item", text="", icon="X", emboss=False))
                 remove.list, remove.index = name, index
-            layout.operator("emberline.add_item", text="Add Burst", icon="ADD").list = name
+            present(layout.operator("emberline.add_item", text="Add Burst", icon="ADD")).list = name
         case kinds.ImageSetting():
             layout.template_ID(layer, name, open="image.open")
         case _:
@@ -128,15 +128,15 @@ class _SectionPanel(ForEmitter):
     section = ""
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return super().poll(context) and _active_layer(context) is not None
 
-    def draw_header(self, context: Any) -> None:
+    def draw_header(self, context: Context) -> None:
         if toggle := SECTIONS[self.section].toggle:
-            self.layout.prop(_active_layer(context), toggle, text="")  # pyright: ignore[reportOptionalMemberAccess]
+            present(self.layout).prop(_active_layer(context), toggle, text="")
 
-    def draw(self, context: Any) -> None:
-        layout, layer, toggle = self.split_layout(), _active_layer(context), SECTIONS[self.section].toggle
+    def draw(self, context: Context) -> None:
+        layout, layer, toggle = self.split_layout(), present(_active_layer(context)), SECTIONS[self.section].toggle
         layout.active = not toggle or getattr(layer, toggle)
         for name, (setting, _) in kinds.declared(Layer).items():
             if setting.section == self.section and setting.when(layer):

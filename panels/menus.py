@@ -1,10 +1,10 @@
 """Entries in Blender's own menus."""
 
-from typing import Any
-
 import bpy
+from bpy.types import Context, Menu
 
 from ..formats.presets import FORMATS
+from ..properties.stubs import present
 
 ICON = "PARTICLES"
 
@@ -13,8 +13,8 @@ class EMBERLINE_MT_add(bpy.types.Menu):
     bl_label = "Emberline"
     bl_options = {"SEARCH_ON_KEY_PRESS"}  # noqa: RUF012
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context | None) -> None:
+        layout = present(self.layout)
         layout.operator_context = "EXEC_REGION_WIN"
         layout.operator_enum("emberline.add_emitter", "preset")
         layout.separator()
@@ -24,8 +24,8 @@ class EMBERLINE_MT_add(bpy.types.Menu):
 class EMBERLINE_MT_effect(bpy.types.Menu):
     bl_label = "Effect Tools"
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context | None) -> None:
+        layout = present(self.layout)
         layout.operator_context = "INVOKE_DEFAULT"
         layout.operator("emberline.save_preset", text="Save to Library...", icon="PRESET_NEW")
         layout.operator("emberline.mark_asset", icon="ASSET_MANAGER")
@@ -40,8 +40,8 @@ class EMBERLINE_MT_effect(bpy.types.Menu):
 class EMBERLINE_MT_triggers(bpy.types.Menu):
     bl_label = "More Trigger Tools"
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context | None) -> None:
+        layout = present(self.layout)
         layout.operator_context = "INVOKE_DEFAULT"
         layout.operator("emberline.trigger_on_markers", text="Key on Selected Markers...", icon="MARKER_HLT")
         layout.operator("emberline.trigger_at_interval", text="Key at Interval...", icon="TIME")
@@ -49,28 +49,29 @@ class EMBERLINE_MT_triggers(bpy.types.Menu):
         layout.operator("emberline.reseed_shot", icon="FILE_REFRESH")
 
 
-def _add(menu: Any, _context: Any) -> None:
-    menu.layout.separator()
-    menu.layout.menu("EMBERLINE_MT_add", icon=ICON)
+def _add(menu: Menu, _context: Context) -> None:
+    present(menu.layout).separator()
+    present(menu.layout).menu("EMBERLINE_MT_add", icon=ICON)
 
 
-def _import(menu: Any, _context: Any) -> None:
-    menu.layout.operator("emberline.import_preset", text="Emberline or wawa-vfx Effect (.json)")
+def _import(menu: Menu, _context: Context) -> None:
+    present(menu.layout).operator("emberline.import_preset", text="Emberline or wawa-vfx Effect (.json)")
 
 
-def _export(menu: Any, _context: Any) -> None:
+def _export(menu: Menu, _context: Context | None) -> None:
+    layout = present(menu.layout)
     for key, label in FORMATS.items():
-        menu.layout.operator("emberline.export_preset", text=f"{label} Effect (.json)").format = key
-    menu.layout.operator("emberline.export_sheet", text="Emberline Sprite Sheet (.png, .exr)")
+        present(layout.operator("emberline.export_preset", text=f"{label} Effect (.json)")).format = key
+    layout.operator("emberline.export_sheet", text="Emberline Sprite Sheet (.png, .exr)")
 
 
-def _playblast(menu: Any, _context: Any) -> None:
-    menu.layout.operator_context = "INVOKE_DEFAULT"
-    menu.layout.operator("emberline.playblast", icon=ICON)
+def _playblast(menu: Menu, _context: Context) -> None:
+    present(menu.layout).operator_context = "INVOKE_DEFAULT"
+    present(menu.layout).operator("emberline.playblast", icon=ICON)
 
 
 CLASSES = (EMBERLINE_MT_add, EMBERLINE_MT_effect, EMBERLINE_MT_triggers)
-ENTRIES: tuple[tuple[Any, Any], ...] = (
+ENTRIES = (
     (bpy.types.VIEW3D_MT_add, _add),
     (bpy.types.VIEW3D_MT_pose, _add),
     (bpy.types.VIEW3D_MT_view, _playblast),

@@ -7,9 +7,11 @@ import uuid
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from operator import attrgetter
+from types import UnionType
 from typing import Any
 
 import bpy
+from bpy.types import ID, NodeTree
 
 from .. import state
 from ..core.model import settings as kinds
@@ -18,20 +20,21 @@ from ..core.model.layer import Burst, Layer
 from ..core.model.limits import MAX_LAYERS, MAX_SEED
 from ..core.model.sections import SECTIONS
 from . import widgets
+from .stubs import present
+from .typed import LayerProps, effect_props, layers_of
 
 DATA_VERSION = 1
 
 _DECLARED = kinds.declared(Layer)
 
 
-def _names(kind: Any, test: Callable[[Any], bool] = lambda _: True) -> tuple[str, ...]:
-    return tuple(name for name, (setting, _) in _DECLARED.items() if isinstance(setting, kind) and test(setting))
+def _names(kind: type | UnionType) -> tuple[str, ...]:
+    return tuple(name for name, (setting, _) in _DECLARED.items() if isinstance(setting, kind))
 
 
-_ARRAYS = _names(kinds.Number, lambda setting: bool(setting.components))
-_SINGLES = _names(kinds.Number, lambda setting: not setting.components) + _names(
-    kinds.Whole | kinds.Choice | kinds.Toggle | kinds.Text
-)
+_ARRAYS = tuple(name for name, (each, _) in _DECLARED.items() if isinstance(each, kinds.Number) and each.components)
+_SCALARS = _names(kinds.Number | kinds.Whole | kinds.Choice | kinds.Toggle | kinds.Text)
+_SINGLES = tuple(name for name in _SCALARS if name not in _ARRAYS)
 PALETTES = _names(kinds.Palette)
 POINTERS = _names(kinds.ImageSetting | kinds.ObjectSetting | kinds.MaterialSetting)
 _ORDER = (*_SINGLES, *_ARRAYS, *PALETTES, *POINTERS, *widgets.DEFAULTS, "bursts", "parent")
@@ -47,13 +50,13 @@ def _layer(values: tuple[Any, ...]) -> Layer:
     return Layer(**settings)
 
 
-def parent_index(group: Any) -> int:
+def parent_index(group: LayerProps) -> int:
     if not (key := group.parent_key):
         return -1
-    return next((index for index, each in enumerate(group.id_data.emberline.layers) if each.key == key), -1)
+    return next((index for index, each in enumerate(layers_of(group.id_data)) if each.key == key), -1)
 
 
-def read_layer(group: Any, is_whole: bool = True) -> Layer:
+def read_layer(group: LayerProps, is_whole: bool = True) -> Layer:
     """Without `is_whole`, a curve or a ramp that is switched off is left at its default, which is quicker."""
     return _layer(
         (
@@ -71,15 +74,15 @@ def read_layer(group: Any, is_whole: bool = True) -> Layer:
     )
 
 
-def read_effect(tree: Any, is_whole: bool = True) -> Effect:
-    group = tree.emberline
+def read_effect(tree: NodeTree, is_whole: bool = True) -> Effect:
+    group = effect_props(tree)
     settings = {name: getattr(group, name) for name in kinds.declared(Effect)}
     return Effect(tree.name, tuple([read_layer(layer, is_whole) for layer in group.layers]), **settings)
 
 
-def append_layer(tree: Any, layer: Layer, datablocks: Mapping[str, Any]) -> Any:
+def append_layer(tree: NodeTree, layer: Layer, datablocks: Mapping[str, ID | None]) -> LayerProps:
     """`datablocks` has the image or object for each setting of POINTERS that the layer uses."""
-    layers = tree.emberline.layers
+    layers = layers_of(tree)
     if len(layers) >= MAX_LAYERS:
         raise ValueError(f"An effect holds at most {MAX_LAYERS} layers")
     group = layers.add()
@@ -100,22 +103,22 @@ def append_layer(tree: Any, layer: Layer, datablocks: Mapping[str, Any]) -> Any:
     return group
 
 
-def new_effect(effect: Effect, datablocks: Callable[[Layer], Mapping[str, Any]]) -> Any:
-    tree: Any = bpy.data.node_groups.new(effect.name, "ShaderNodeTree")
-    tree.emberline.version = DATA_VERSION
+def new_effect(effect: Effect, datablocks: Callable[[Layer], Mapping[str, ID | None]]) -> NodeTree:
+    tree = present(bpy.data.node_groups.new(effect.name, "ShaderNodeTree"))
+    effect_props(tree).version = DATA_VERSION
     for name in kinds.declared(Effect):
-        setattr(tree.emberline, name, getattr(effect, name))
+        setattr(effect_props(tree), name, getattr(effect, name))
     for layer in effect.layers:
         append_layer(tree, layer, datablocks(layer))
-    groups = tree.emberline.layers
+    groups = layers_of(tree)
     for layer, group in zip(effect.layers, groups, strict=True):
         group.parent_key = groups[layer.parent].key if layer.parent >= 0 else ""
     return tree
 
 
-def set_parent(layer: Any, parent: Any) -> None:
+def set_parent(layer: LayerProps, parent: LayerProps | None) -> None:
     """Raises ValueError for a cycle, or for a chain that is too deep."""
-    layers = list(layer.id_data.emberline.layers)
+    layers = list(layers_of(layer.id_data))
     if parent is not None and parent not in layers:
         raise ValueError("A parent must be a layer of the same effect")
     parents = [parent_index(each) for each in layers]
@@ -125,16 +128,16 @@ def set_parent(layer: Any, parent: Any) -> None:
     layer.parent_key = "" if parent is None else parent.key
 
 
-def blank() -> Any:
+def blank() -> NodeTree:
     return new_effect(Effect(layers=(Layer(),)), lambda _: {})
 
 
-def add_layer(tree: Any, like: Any = None) -> Any:
+def add_layer(tree: NodeTree, like: LayerProps | None = None) -> LayerProps:
     """Adds a default layer, or a copy of the layer `like`, with a name and a pattern of its own."""
     layer = Layer() if like is None else read_layer(like)
     datablocks = {} if like is None else {name: getattr(like, name) for name in POINTERS}
     parent_key = like.parent_key if like is not None and like.id_data == tree else ""
-    layers = tree.emberline.layers
+    layers = layers_of(tree)
     names, seeds = {each.name for each in layers}, {each.seed for each in layers}
     stem, _, suffix = layer.name.rpartition(".")
     stem = stem if stem and suffix.isdigit() else layer.name
@@ -145,21 +148,21 @@ def add_layer(tree: Any, like: Any = None) -> Any:
     return group
 
 
-def remove_layer(tree: Any, index: int) -> None:
-    group = tree.emberline
+def remove_layer(tree: NodeTree, index: int) -> None:
+    group = effect_props(tree)
     widgets.remove_all(group.layers[index])
     group.layers.remove(index)
     group.active_index = max(min(index, len(group.layers) - 1), 0)
     tree.update_tag()
 
 
-def move_layer(tree: Any, index: int, target: int) -> None:
-    group = tree.emberline
+def move_layer(tree: NodeTree, index: int, target: int) -> None:
+    group = effect_props(tree)
     group.active_index = target = max(min(target, len(group.layers) - 1), 0)
     group.layers.move(index, target)
     tree.update_tag()
 
 
-def active_layer(tree: Any) -> Any:
-    group = tree.emberline
+def active_layer(tree: NodeTree) -> LayerProps | None:
+    group = effect_props(tree)
     return group.layers[group.active_index] if group.active_index < len(group.layers) else None

@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 from bpy import props
+from bpy.types import Context, Image, Material, Object
 
 from ..core.model import settings as kinds
 from ..core.model.layer import Burst
@@ -19,7 +20,7 @@ _UNITS = {
 }
 
 
-def redraw(_owner: Any, _context: Any) -> None:
+def redraw(_owner: bpy.types.bpy_struct, _context: Context) -> None:
     """An `update` callback. Having one is what makes an edit from a script tag the depsgraph and redraw."""
 
 
@@ -37,7 +38,8 @@ class EMBERLINE_PG_color(bpy.types.PropertyGroup):
     )
 
 
-def _property(setting: kinds.Setting, default: Any) -> Any:
+def _property(setting: kinds.Setting, default: Any) -> object:  # noqa: ANN401
+    """Each kind of setting has its own type of default."""
     named: dict[str, Any] = {"name": setting.label, "description": setting.description, "options": set()}
     common: dict[str, Any] = named | {"update": redraw}
     match setting:
@@ -61,20 +63,18 @@ def _property(setting: kinds.Setting, default: Any) -> Any:
         case kinds.Palette():
             return props.CollectionProperty(type=EMBERLINE_PG_color, **named)
         case kinds.ImageSetting():
-            return props.PointerProperty(type=bpy.types.Image, **common)
+            return props.PointerProperty(type=Image, **common)
         case kinds.ObjectSetting():
             types = setting.types
-            return props.PointerProperty(
-                type=bpy.types.Object, poll=lambda _, obj: getattr(obj, "type", "") in types, **common
-            )
+            return props.PointerProperty(type=Object, poll=lambda _, obj: getattr(obj, "type", "") in types, **common)
         case kinds.MaterialSetting():
-            return props.PointerProperty(type=bpy.types.Material, **common)
+            return props.PointerProperty(type=Material, **common)
         case kinds.ListSetting():
             return props.CollectionProperty(type=EMBERLINE_PG_burst, **named)
     return None  # curves and ramps live in nodes, and a parent is stored as its key
 
 
-def properties_of(owner: type) -> dict[str, Any]:
+def properties_of(owner: type) -> dict[str, object]:
     """Annotations for a property group that mirrors a dataclass."""
     made = {name: _property(setting, default) for name, (setting, default) in kinds.declared(owner).items()}
     return {name: each for name, each in made.items() if each is not None}

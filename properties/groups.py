@@ -2,15 +2,17 @@
 
 import uuid
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple, TypeGuard, cast
 
 import bpy
 from bpy import props
+from bpy.types import ID, Context, NodeTree, Object, Scene
 
 from ..core.model.effect import Effect
 from ..core.model.layer import Layer
 from ..core.model.limits import MAX_SEED
 from .generate import EMBERLINE_PG_burst, EMBERLINE_PG_color, properties_of, redraw
+from .typed import EmitterProps, Preview, SceneProps, effect_props, emitter_props, scene_props
 
 _FIXED: dict[str, Any] = {"options": set(), "override": {"LIBRARY_OVERRIDABLE"}}
 _EDITED: dict[str, Any] = _FIXED | {"update": redraw}
@@ -18,16 +20,16 @@ _KEYABLE: dict[str, Any] = _EDITED | {"options": {"ANIMATABLE"}}
 MAX_FACTOR = 10_000
 
 
-def is_effect(tree: Any) -> bool:
+def is_effect(tree: NodeTree) -> bool:
     # Asking first keeps Blender from adding an empty group to every node tree that is looked at.
-    return tree.is_property_set("emberline") and tree.emberline.version > 0
+    return tree.is_property_set("emberline") and effect_props(tree).version > 0
 
 
-def is_emitter(obj: Any) -> bool:
-    return obj is not None and obj.is_property_set("emberline") and obj.emberline.effect is not None
+def is_emitter(obj: Object | None) -> TypeGuard[Object]:
+    return obj is not None and obj.is_property_set("emberline") and emitter_props(obj).effect is not None
 
 
-def is_editable(datablock: bpy.types.ID) -> bool:
+def is_editable(datablock: ID) -> bool:
     return datablock.library is None and datablock.override_library is None
 
 
@@ -50,12 +52,12 @@ class EMBERLINE_PG_effect(bpy.types.PropertyGroup):
 
 def free_seeds() -> Iterator[int]:
     """The seeds that no emitter in the file has, lowest first."""
-    objects: Any = bpy.data.objects
-    taken = {obj.emberline.seed for obj in objects if obj.is_property_set("emberline") and obj.emberline.identity}
+    stored = (emitter_props(obj) for obj in bpy.data.objects if obj.is_property_set("emberline"))
+    taken = {each.seed for each in stored if each.identity}
     return (seed for seed in range(MAX_SEED) if seed not in taken)
 
 
-def _adopt(emitter: Any, context: Any) -> None:
+def _adopt(emitter: EmitterProps, context: Context) -> None:
     """Completes an emitter when it gets its first effect, by whatever route."""
     if emitter.identity or emitter.effect is None:
         return
@@ -66,7 +68,7 @@ def _adopt(emitter: Any, context: Any) -> None:
     emitter.identity = uuid.uuid4().hex
 
 
-def _factor(name: str, what: str, low: float = 0) -> Any:
+def _factor(name: str, what: str, low: float = 0) -> object:
     description = f"Factor on {what}"
     return props.FloatProperty(
         name=name, description=description, default=1, min=low, max=MAX_FACTOR, soft_min=0, soft_max=10, **_KEYABLE
@@ -75,10 +77,10 @@ def _factor(name: str, what: str, low: float = 0) -> Any:
 
 class EMBERLINE_PG_emitter(bpy.types.PropertyGroup):
     effect: props.PointerProperty(
-        type=bpy.types.NodeTree,
+        type=NodeTree,
         name="Effect",
         description="The effect that this emitter plays",
-        poll=lambda _, tree: is_effect(tree),
+        poll=lambda _, tree: is_effect(cast(NodeTree, tree)),
         update=_adopt,
         **_FIXED,
     )
@@ -121,9 +123,16 @@ class EMBERLINE_PG_emitter(bpy.types.PropertyGroup):
 
 
 class EMBERLINE_PG_legacy_tree(bpy.types.PropertyGroup):
-    tree: props.PointerProperty(
-        type=bpy.types.NodeTree, description="Geometry nodes that the first release stored for a render"
-    )
+    tree: props.PointerProperty(type=NodeTree, description="Geometry nodes that the first release stored for a render")
+
+
+class SceneDefaults(NamedTuple):
+    preview: Preview = "MATCH"
+    former_bounces: int = -1
+    render_failures: str = ""
+
+
+_SCENE_DEFAULTS = SceneDefaults()
 
 
 class EMBERLINE_PG_scene(bpy.types.PropertyGroup):
@@ -139,10 +148,13 @@ class EMBERLINE_PG_scene(bpy.types.PropertyGroup):
                 1,
             ),
         ),
+        default=_SCENE_DEFAULTS.preview,
         **_EDITED,
     )
     former_bounces: props.IntProperty(
-        description="Cycles' transparent bounces before Emberline raised them; -1 if it has not", default=-1, **_FIXED
+        description="Cycles' transparent bounces before Emberline raised them; -1 if it has not",
+        default=_SCENE_DEFAULTS.former_bounces,
+        **_FIXED,
     )
     render_failures: props.StringProperty(description="What the saved file's renders lack, a line for each", **_FIXED)
     # Files of the first release hold their node groups here, until `render.pool` empties it.
@@ -160,27 +172,27 @@ _register, _unregister = bpy.utils.register_classes_factory(
         EMBERLINE_PG_scene,
     )
 )
+_PROPERTY = "emberline"
 _OWNERS = (
-    (bpy.types.NodeTree, EMBERLINE_PG_effect),
-    (bpy.types.Object, EMBERLINE_PG_emitter),
-    (bpy.types.Scene, EMBERLINE_PG_scene),
+    (NodeTree, EMBERLINE_PG_effect),
+    (Object, EMBERLINE_PG_emitter),
+    (Scene, EMBERLINE_PG_scene),
 )
 
 
 def register() -> None:
     _register()
     for owner, group in _OWNERS:
-        owner.emberline = props.PointerProperty(type=group, name="Emberline", override={"LIBRARY_OVERRIDABLE"})  # pyright: ignore[reportAttributeAccessIssue]
+        pointer = props.PointerProperty(type=group, name="Emberline", override={"LIBRARY_OVERRIDABLE"})
+        setattr(owner, _PROPERTY, pointer)
 
 
 def unregister() -> None:
     for owner, _ in _OWNERS:
-        del owner.emberline  # pyright: ignore[reportAttributeAccessIssue]
+        delattr(owner, _PROPERTY)
     _unregister()
 
 
-def scene_setting(scene: Any, name: str) -> Any:
-    """Reads without adding a group to the scene, so that it can be called while drawing."""
-    if scene.is_property_set("emberline"):
-        return getattr(scene.emberline, name)
-    return EMBERLINE_PG_scene.bl_rna.properties[name].default  # pyright: ignore[reportAttributeAccessIssue]
+def read_scene(scene: Scene) -> SceneProps | SceneDefaults:
+    """Adds no group to the scene, so that it can be called while drawing."""
+    return scene_props(scene) if scene.is_property_set("emberline") else _SCENE_DEFAULTS

@@ -3,82 +3,90 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 import bpy
 import gpu
+from bpy.types import Action, AnimData, BlendData, Gizmo, Material, NlaStrip, Node, Scene, Strip
+from gpu.types import GPUTexture
 
 from . import handlers
+from .stubs import present, set_enum, temporary_data
+
+FCurves = bpy.types.ActionChannelbagFCurves | tuple[()]
 
 
-def fcurves(action: Any, slot_user: Any) -> Any:
+def fcurves(action: Action | None, slot_user: AnimData | NlaStrip) -> FCurves:
     """The F-curves that an action has for the animation data or NLA strip that uses it; empty if there are none."""
-    if action is None:
+    if action is None or (slot := slot_user.action_slot) is None:
         return ()
-    slot = slot_user.action_slot
-    for layer in action.layers if slot else ():
+    for layer in action.layers:
         for strip in layer.strips:
-            if bag := strip.channelbag(slot):
+            if bag := cast(bpy.types.ActionKeyframeStrip, strip).channelbag(slot):
                 return bag.fcurves
     return ()
 
 
-def new_material(data: bpy.types.BlendData, name: str) -> Any:
+def new_material(data: BlendData, name: str) -> Material:
     """With an empty node tree."""
-    material: Any = data.materials.new(name)
+    material = data.materials.new(name)
     if bpy.app.version < (5, 0):
         material.use_nodes = True
-    material.node_tree.nodes.clear()
+    present(material.node_tree).nodes.clear()
     return material
 
 
-def compositor_nodes(scene: Any) -> list[Any]:
+def compositor_nodes(scene: Scene) -> list[Node]:
     if bpy.app.version >= (5, 3):
         trees = [effect.node_group for effect in scene.compositor_effects]
+    elif bpy.app.version >= (5, 0):
+        trees = [scene.compositing_node_group]
     else:
-        trees = [scene.compositing_node_group if bpy.app.version >= (5, 0) else scene.node_tree]
+        trees = [scene.node_tree]  # pyright: ignore[reportAttributeAccessIssue]
     nodes = [node for tree in trees if tree for node in tree.nodes]
     for node in nodes:  # which grows by the nodes of each group
-        if node.type == "GROUP" and node.node_tree:
+        if isinstance(node, bpy.types.CompositorNodeGroup) and node.node_tree:
             nodes += node.node_tree.nodes
     return nodes
 
 
-def sync_view_layer(scene: Any) -> None:
+def sync_view_layer(scene: Scene) -> None:
     """After linking objects to a scene in temporary data, which Blender 4.5 does not notice."""
     if bpy.app.version < (5, 0):
         scene.view_layers[0].layer_collection.hide_viewport = False
 
 
-def strip_frames(strip: Any) -> tuple[int, int]:
+def strip_frames(strip: Strip) -> tuple[int, int]:
     """Its first frame, and the one after its last."""
     if bpy.app.version >= (5, 1):
         return strip.left_handle, strip.right_handle
     return strip.frame_final_start, strip.frame_final_end
 
 
-def _render_without_handlers(scene: bpy.types.Scene, animation: bool) -> None:
+def _render_without_handlers(scene: Scene, animation: bool) -> None:
     """Renders a temporary scene. Add-ons' handlers would take it for the user's, and edit it or upload the result."""
     # A render ends by evaluating the context's scene anew, which would discard the user's unkeyed edits.
-    with handlers.muted(), bpy.context.temp_override(scene=scene):  # pyright: ignore[reportCallIssue]
+    with handlers.muted(), bpy.context.temp_override(scene=scene):
         bpy.ops.render.render(animation=animation)
 
 
 def make_movie(pictures: Sequence[Path], size: Sequence[int], fps: int, fps_base: float) -> Path:
     """Encodes pictures that lie in one folder, and returns the file, which is in it too."""
-    scene: Any = bpy.data.scenes.new(".Emberline Movie")
+    scene = bpy.data.scenes.new(".Emberline Movie")
     try:
         strip = scene.sequence_editor_create().strips.new_image("", str(pictures[0]), 1, 1)
         for picture in pictures[1:]:
-            strip.elements.append(picture.name)
+            cast(bpy.types.ImageStrip, strip).elements.append(picture.name)
         render = scene.render
-        scene.frame_end, scene.view_settings.view_transform = len(pictures), "Standard"
+        scene.frame_end = len(pictures)
+        set_enum(present(scene.view_settings), "view_transform", "Standard")
         render.resolution_x, render.resolution_y, render.fps, render.fps_base = *size, fps, fps_base
         if bpy.app.version >= (5, 0):
             render.image_settings.media_type = "VIDEO"
         movie, render.image_settings.file_format = pictures[0].with_name("movie.mp4"), "FFMPEG"
         render.filepath = str(movie).replace("{", "{{").replace("}", "}}")  # it is read as a template
-        render.ffmpeg.format, render.ffmpeg.codec, render.ffmpeg.constant_rate_factor = "MPEG4", "H264", "HIGH"
+        ffmpeg = present(render.ffmpeg)
+        ffmpeg.format, ffmpeg.codec, ffmpeg.constant_rate_factor = "MPEG4", "H264", "HIGH"
         _render_without_handlers(scene, animation=True)
         return movie
     finally:
@@ -92,23 +100,24 @@ def start_gpu() -> None:
         gpu.types.GPUOffScreen(1, 1).free()
     except (SystemError, RuntimeError):
         if hasattr(gpu, "init"):
-            gpu.init()  # pyright: ignore[reportAttributeAccessIssue]
+            gpu.init()
             return
-        with bpy.data.temp_data() as data:  # removing an object from the user's file can empty simulation caches
+        with temporary_data() as data:  # removing an object from the user's file can empty simulation caches
             scene = data.scenes.new("GPU")
-            scene.render.engine, scene.render.resolution_x, scene.render.resolution_y = "BLENDER_WORKBENCH", 4, 4
+            set_enum(scene.render, "engine", "BLENDER_WORKBENCH")
+            scene.render.resolution_x = scene.render.resolution_y = 4
             scene.camera = data.objects.new("Camera", data.cameras.new("Camera"))
             _render_without_handlers(scene, animation=False)
 
 
-def make_undoable(gizmo: Any) -> None:
+def make_undoable(gizmo: Gizmo) -> None:
     """Gives each drag an undo step of its own, which Blender 4.5 cannot."""
     if hasattr(gizmo, "use_undo"):
         gizmo.use_undo = True
 
 
 @contextmanager
-def without_anisotropy(textures: Sequence[Any]) -> Iterator[None]:
+def without_anisotropy(textures: Sequence[GPUTexture]) -> Iterator[None]:
     """For images' textures, which Blender filters anisotropically. Blender 4 has no switch for it."""
     switchable = [each for each in textures if hasattr(each, "anisotropic_filter")]
     for each in switchable:

@@ -1,11 +1,14 @@
 """Turns an emitter's particles into an ordinary object that the artist owns."""
 
-from typing import Any
+from typing import cast
 
 import bpy
 import numpy as np
+from bpy.types import ID, Object, Scene
 
 from ..properties.groups import is_editable
+from ..properties.stubs import present
+from ..properties.typed import emitter_props
 from ..timeline import render_job
 from ..timeline.channels import animated_paths
 from ..timeline.clock import Clock
@@ -16,20 +19,20 @@ from . import generated, pool, render_objects, staging, visibility
 from .render_objects import Surroundings
 
 
-def _own_copies(tree: Any, copies: dict[Any, Any]) -> Any:
+def _own_copies(original: generated.G, copies: dict[ID, ID]) -> generated.G:
     """A copy of a generated node group or material, using copies of the generated ones within it."""
-    if tree not in copies:
-        copies[tree] = copy = generated.made_ordinary(tree.copy())
-        copy.name = tree.name.lstrip(".")
-        for node in getattr(copy, "node_tree", copy).nodes:
-            if node.type == "GROUP":
-                node.node_tree = _own_copies(node.node_tree, copies)
-                if (socket := node.inputs.get("Material")) and generated.is_generated(socket.default_value):
-                    socket.default_value = _own_copies(socket.default_value, copies)
-    return copies[tree]
+    if original not in copies:
+        copies[original] = copy = generated.made_ordinary(present(original.copy()))
+        copy.name = original.name.lstrip(".")
+        for node in generated.group_nodes(copy):
+            node.node_tree = _own_copies(node.node_tree, copies)
+            socket = node.inputs.get("Material")
+            if isinstance(socket, bpy.types.NodeSocketMaterial) and generated.is_generated(socket.default_value):
+                socket.default_value = _own_copies(present(socket.default_value), copies)
+    return cast(generated.G, copies[original])
 
 
-def _hidden_frames(placement: Placement, scene: bpy.types.Scene) -> dict[float, bool]:
+def _hidden_frames(placement: Placement, scene: Scene) -> dict[float, bool]:
     """Where it starts and stops being hidden in renders, whether keys or drivers do that."""
     keyed = [obj for obj in placement.objects if "hide_render" in animated_paths(obj)]
     frames = (np.arange(scene.frame_start, scene.frame_end + 1) * Clock.of(scene).stretch).tolist()
@@ -39,12 +42,13 @@ def _hidden_frames(placement: Placement, scene: bpy.types.Scene) -> dict[float, 
             last = None
             for frame in frames:
                 scratch.set_frame(frame)
-                if last != (last := any(obj.hide_render for obj in scratch.objects)):
-                    changes[frame] = last
+                is_hidden = any(obj.hide_render for obj in scratch.objects)
+                if is_hidden != last:
+                    changes[frame] = last = is_hidden
     return changes
 
 
-def _converted(emitter: bpy.types.Object, scene: bpy.types.Scene) -> Any:
+def _converted(emitter: Object, scene: Scene) -> Object:
     job, placement = staging.Staging(scene), Placement((emitter,))
     members = job.scheduled(scene, [placement], (scene.frame_start, scene.frame_end))
     if not any(each.spans.total for each in members):
@@ -54,14 +58,16 @@ def _converted(emitter: bpy.types.Object, scene: bpy.types.Scene) -> Any:
         scenery = staging.scenery(scene, bpy.data.collections.new(f"{emitter.name} Scenery"))
     obj = pool.new_object(f"{emitter.name} Particles")
     render_objects.fill(obj, members, Surroundings(scene, scenery), job.copies)
-    obj.modifiers[0].node_group = _own_copies(obj.modifiers[0].node_group, {})
+    modifier = pool.modifier_of(obj)
+    modifier.node_group = _own_copies(present(modifier.node_group), {})
     visibility.set_ray_visibility(obj, *visibility.ray_visibility(placement))
-    for frame, obj.hide_render in hidden.items():
+    for frame, is_hidden in hidden.items():
+        obj.hide_render = is_hidden
         obj.keyframe_insert("hide_render", frame=frame)
     return obj
 
 
-def convert(emitter: Any, scene: Any) -> Any:
+def convert(emitter: Object, scene: Scene) -> Object:
     """For the scene's frame range. The emitter is hidden, so that nothing is drawn twice."""
     if render_job.is_reading():
         raise ValueError("An emitter cannot be converted until the render has ended")
@@ -69,7 +75,7 @@ def convert(emitter: Any, scene: Any) -> Any:
         obj = _converted(emitter, scene)
     finally:
         pool.release()
-    obj[CONVERTED] = emitter.emberline.identity
+    obj[CONVERTED] = emitter_props(emitter).identity
     editable = list(filter(is_editable, emitter.users_collection))
     for collection in editable or [scene.collection]:
         collection.objects.link(obj)

@@ -5,12 +5,14 @@ import os
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import bpy
+from bpy.types import Context, Scene, UIPopupMenu
 
 from .. import state
-from ..properties.groups import scene_setting
+from ..properties.groups import read_scene
+from ..properties.stubs import full_context, present
+from ..properties.typed import scene_props
 
 SAVED_IN_RENDER = "The file was saved during a render, and is not ready for a farm. Save it again when that has ended"
 
@@ -28,13 +30,13 @@ def subject(cause: str) -> str:
     return cause.partition(". ")[0]
 
 
-def record(scene: bpy.types.Scene, causes: Sequence[str], is_whole_shot: bool = False) -> None:
+def record(scene: Scene, causes: Sequence[str], is_whole_shot: bool = False) -> None:
     """A render of one frame says nothing of the rest of the shot, so it only adds."""
     earlier = {} if is_whole_shot else state.render_failures.get(scene.session_uid, {})
     state.render_failures[scene.session_uid] = {subject(cause): cause for cause in causes} | earlier
 
 
-def _causes(scene: bpy.types.Scene) -> list[str]:
+def _causes(scene: Scene) -> list[str]:
     return list(state.render_failures.get(scene.session_uid, {}).values())
 
 
@@ -46,27 +48,26 @@ def messages() -> list[str]:
 
 def store() -> None:
     """In the scenes, for whoever opens the file next."""
-    scenes: Any = bpy.data.scenes
-    for scene in scenes:
-        if scene.library is None and (text := "\n".join(_causes(scene))) != scene_setting(scene, "render_failures"):
-            scene.emberline.render_failures = text
+    for scene in bpy.data.scenes:
+        if scene.library is None and (text := "\n".join(_causes(scene))) != read_scene(scene).render_failures:
+            scene_props(scene).render_failures = text
 
 
 def load() -> None:
     """Those that the file was saved with."""
     for scene in bpy.data.scenes:
-        record(scene, scene_setting(scene, "render_failures").splitlines())
+        record(scene, read_scene(scene).render_failures.splitlines())
 
 
 def announce(causes: Sequence[str]) -> None:
     for cause in causes:
         print(f"Emberline: error: {cause}", file=sys.stderr, flush=True)
-    manager: Any = bpy.context.window_manager
+    manager = full_context().window_manager
     if causes and not bpy.app.background and manager.windows:
 
-        def draw(menu: Any, _context: bpy.types.Context) -> None:
+        def draw(menu: UIPopupMenu, _context: Context) -> None:
             for cause in causes[:12]:
-                menu.layout.label(text=cause, translate=False)
+                present(menu.layout).label(text=cause, translate=False)
 
         with bpy.context.temp_override(window=manager.windows[0]):
             manager.popup_menu(draw, title="Emberline", icon="ERROR")

@@ -7,31 +7,51 @@ import atexit
 import hashlib
 from collections.abc import Callable
 from itertools import count
-from typing import Any
+from typing import Protocol, TypeVar, cast
 
 import bpy
+from bpy.types import ID, Material, NodeTree
 
 from .. import state
 from ..properties import detached
+from ..properties.stubs import present
 from ..state import Until
+
+Generated = NodeTree | Material
+G = TypeVar("G", bound=Generated)
 
 _KEY = "emberline_key"
 _REVISION = 2  # raise it when the same key would now be built differently, so that saved copies are replaced
 _MAX_TEMPLATES = 4000
 
-_templates: dict[str, Any] = state.container(Until.DISABLE, {})
+_templates: dict[str, Generated] = state.container(Until.DISABLE, {})
 
 
 def digest(*parts: object) -> str:
     return hashlib.sha256(repr((_REVISION, *parts)).encode()).hexdigest()[:16]
 
 
-def template(key: str, build: Callable[[], Any]) -> Any:
+def template(key: str, build: Callable[[], G]) -> G:
     """`build` makes it in `detached.data()`."""
     if key not in _templates:
         _templates[key] = made = build()
         made[_KEY] = key
-    return _templates[key]
+    return cast(G, _templates[key])
+
+
+def tree_of(datablock: Generated) -> NodeTree:
+    return present(datablock.node_tree) if isinstance(datablock, Material) else datablock
+
+
+class GroupNode(Protocol):
+    """A geometry or a shader group node."""
+
+    node_tree: NodeTree
+    inputs: bpy.types.NodeInputs
+
+
+def group_nodes(datablock: Generated) -> list[GroupNode]:
+    return [cast(GroupNode, node) for node in tree_of(datablock).nodes if node.type == "GROUP"]
 
 
 @atexit.register  # as for `detached.free`
@@ -40,7 +60,7 @@ def free_templates() -> None:
     detached.free()
 
 
-def own() -> list[Any]:
+def own() -> list[Generated]:
     """The generated datablocks of the open file."""
     return [each for each in (*bpy.data.node_groups, *bpy.data.materials) if each.library is None and _KEY in each]
 
@@ -53,26 +73,25 @@ class Copies:
             free_templates()
         self._found = {each[_KEY]: each for each in own()}
 
-    def get(self, key: str, build: Callable[[], Any], user: object = "") -> Any:
+    def get(self, key: str, build: Callable[[], G], user: object = "") -> G:
         """Each `user` has a copy of its own, to set values on."""
         name = f"{key}{user}"
         if name not in self._found:
-            copy = template(key, build).copy()
-            for node in getattr(copy, "node_tree", copy).nodes:
-                if node.type == "GROUP":
-                    node.node_tree = self.get(node.node_tree[_KEY], build)  # its template is built
+            copy = present(template(key, build).copy())
+            for node in group_nodes(copy):
+                node.node_tree = self.get(node.node_tree[_KEY], lambda node=node: node.node_tree)
             copy[_KEY], self._found[name] = name, copy
-        return self._found[name]
+        return cast(G, self._found[name])
 
-    def unused(self, key: str, build: Callable[[], Any]) -> Any:
+    def unused(self, key: str, build: Callable[[], G]) -> G:
         return next(copy for user in count() if not (copy := self.get(key, build, f" {user}")).users)
 
 
-def is_generated(datablock: bpy.types.ID | None) -> bool:
+def is_generated(datablock: ID | None) -> bool:
     return datablock is not None and _KEY in datablock
 
 
-def made_ordinary(datablock: Any) -> Any:
+def made_ordinary(datablock: G) -> G:
     del datablock[_KEY]
     return datablock
 

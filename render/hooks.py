@@ -4,13 +4,14 @@ import traceback
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
 
 import bpy
 from bpy.app.handlers import persistent
+from bpy.types import Depsgraph, Scene
 
 from .. import state
 from ..properties import handlers
+from ..properties.stubs import full_context
 from ..state import Until
 from ..timeline import placements, render_job, scripted, unreported, watch
 from ..timeline.clock import current_frame
@@ -43,8 +44,8 @@ _file = state.record(Until.LOAD, _File)
 
 
 def _stage(
-    wanted: dict[Any, Frames], rendered: bpy.types.Scene, is_whole: bool, is_save: bool = False
-) -> dict[Any, list[str]]:
+    wanted: dict[Scene, Frames], rendered: Scene, is_whole: bool, is_save: bool = False
+) -> dict[Scene, list[str]]:
     """Returns each scene's failures. With `is_whole`, `wanted` is the whole file."""
     job, found = Staging(rendered, is_save), {}
     beyond = staging.BEYOND if is_whole else 0
@@ -75,7 +76,7 @@ def _announce(causes: Iterable[str]) -> None:
         failures.fail_command_line()
 
 
-def _stage_frame(scene: bpy.types.Scene) -> None:
+def _stage_frame(scene: Scene) -> None:
     """A still needs one frame, and a second frame shows that this is an animation.
 
     A save during a job cannot stage anything, so a job stages the whole file at once, as long as that is quick.
@@ -105,7 +106,7 @@ def _before_render(*_: object) -> None:
 
 
 @persistent
-def _before_frame(scene: bpy.types.Scene, _depsgraph: bpy.types.Depsgraph | None = None) -> None:
+def _before_frame(scene: Scene, _depsgraph: Depsgraph | None = None) -> None:
     render = _file.render
     render.scene, render.open_frames = render.scene or scene.session_uid, render.open_frames + 1
     first, last = render.staged.get(scene.session_uid, (1, 0))
@@ -117,7 +118,7 @@ def _before_frame(scene: bpy.types.Scene, _depsgraph: bpy.types.Depsgraph | None
 
 
 @persistent
-def _after_frame(scene: bpy.types.Scene, _depsgraph: bpy.types.Depsgraph | None = None) -> None:
+def _after_frame(scene: Scene, _depsgraph: Depsgraph | None = None) -> None:
     _file.render.open_frames = max(_file.render.open_frames - 1, 0)  # the extension can be enabled within a frame
     if causes := _unannounced(scripted.failures(scene)):
         failures.record(scene, causes)
@@ -132,7 +133,7 @@ def _end_render() -> None:
 
 
 @persistent
-def _after_render(scene: bpy.types.Scene, _depsgraph: bpy.types.Depsgraph | None = None) -> None:
+def _after_render(scene: Scene, _depsgraph: Depsgraph | None = None) -> None:
     """A cancelled animation leaves its last frame open. A job is ended from the main thread, once it has stopped."""
     if scene.session_uid == _file.render.scene or not _file.render.open_frames:
         _file.render.open_frames = 0
@@ -148,14 +149,14 @@ def check() -> list[str]:
     """Tries what a save would, and returns what is still wrong."""
     if _is_rendering():
         raise ValueError("Nothing can be checked until the render has ended")
-    _stage(whole_file(), bpy.context.scene, is_whole=True, is_save=True)
+    _stage(whole_file(), full_context().scene, is_whole=True, is_save=True)
     pool.release()
     return failures.messages()
 
 
 def _stage_save() -> None:
     _file.render.staged.clear()
-    found = _stage(whole_file(), bpy.context.scene, is_whole=True, is_save=True)
+    found = _stage(whole_file(), full_context().scene, is_whole=True, is_save=True)
     failures.announce([cause for causes in found.values() for cause in causes])
 
 

@@ -9,19 +9,19 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Object
 
 from ..core.expressions.expr import Expr, Kind, absolute, select, variable, vector
 from ..core.history.track import Floats, Indices
+from ..properties.stubs import present
 from ..timeline.instancing import instancer_of
-from ..timeline.placements import Placement, compose
+from ..timeline.placements import Chain, Placement, compose
 from ..timeline.transforms import Keyed, can_move
 from . import generated
 from .builder import Builder, put
 
-Chain = tuple[Any, ...]
 
-
-def _is_linked(obj: Any) -> bool:
+def _is_linked(obj: Object | None) -> bool:
     return obj is not None and bool(obj.library or obj.override_library or _is_linked(obj.parent))
 
 
@@ -91,4 +91,4 @@ def set_objects(nodes: bpy.types.Nodes, chains: Sequence[Chain]) -> None:
             inputs = nodes[f"link {number}.{place}"].inputs
             put(inputs["Object"], obj)
             if place + 1 < len(chain):
-                put(inputs["Offset"], (-obj.instance_collection.instance_offset)[:])
+                put(inputs["Offset"], (-present(obj.instance_collection).instance_offset)[:])

@@ -6,9 +6,11 @@ from io import StringIO
 from pathlib import Path
 
 import bpy
+from bpy.types import Depsgraph, Object, Scene, ViewLayer
 
 from ..properties.assets import read_mesh
-from ..timeline.scratch import pull_in
+from ..properties.stubs import temporary_data
+from ..timeline.scratch import pull_in, unlink_all
 from ..timeline.shapes import Evaluated, Shape, Shapes
 from . import pool
 
@@ -18,25 +20,25 @@ class RenderShapes(Shapes):
         super().__init__()
         self._spares, self._collection = spares, None
 
-    def _is_shown(self, obj: bpy.types.Object, view_layer: bpy.types.ViewLayer) -> bool:
+    def _is_shown(self, obj: Object, view_layer: ViewLayer) -> bool:
         return False
 
-    def _evaluate(self, scene: bpy.types.Scene, shapes: Sequence[Shape]) -> list[Evaluated]:
+    def _evaluate(self, scene: Scene, shapes: Sequence[Shape]) -> list[Evaluated]:
         """Python cannot ask for a depsgraph with render settings. An exporter makes one, and shows it to handlers."""
         found: list[Evaluated] = []
 
-        def read(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+        def read(_scene: Scene, depsgraph: Depsgraph) -> None:
             if depsgraph.mode == "RENDER":
                 found[:] = [Evaluated(read_mesh(obj.evaluated_get(depsgraph), edges)) for obj, edges in shapes]
 
         self._collection = collection = self._collection or self._spares.collection()
         unwanted = Path(bpy.app.tempdir, "emberline.obj")
-        with bpy.data.temp_data() as data, ExitStack() as exits:
+        with temporary_data() as data, ExitStack() as exits:
             exits.callback(unwanted.unlink, missing_ok=True)
-            exits.callback(pool.empty, collection)
+            exits.callback(unlink_all, collection)
             pull_in(data, collection, [obj for obj, _ in shapes], with_geometry=True)
-            bpy.app.handlers.depsgraph_update_post.append(read)  # pyright: ignore[reportArgumentType]
-            exits.callback(bpy.app.handlers.depsgraph_update_post.remove, read)  # pyright: ignore[reportArgumentType]
+            bpy.app.handlers.depsgraph_update_post.append(read)
+            exits.callback(bpy.app.handlers.depsgraph_update_post.remove, read)
             with (
                 suppress(RuntimeError),
                 redirect_stdout(StringIO()),

@@ -1,9 +1,10 @@
 """How an emitter is to be seen in renders, and giving a render object the same."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import bpy
+from bpy.types import Collection, LayerCollection, Object, Scene, ViewLayer
 
 from ..timeline.channels import animated_paths
 from ..timeline.instancing import instancer_of
@@ -33,7 +34,7 @@ class Role(NamedTuple):
     indirect_only: bool
 
 
-def _roles(layer: Any) -> Iterator[tuple[Any, Role]]:
+def _roles(layer: LayerCollection) -> Iterator[tuple[Object, Role]]:
     """A collection's Holdout and Indirect Only do not reach the collections within it."""
     if layer.collection.hide_render:
         return
@@ -43,9 +44,9 @@ def _roles(layer: Any) -> Iterator[tuple[Any, Role]]:
         yield from _roles(child)
 
 
-def roles(view_layer: bpy.types.ViewLayer) -> dict[Any, Role]:
+def roles(view_layer: ViewLayer) -> dict[Object, Role]:
     """The objects that a view layer renders, unless they are hidden themselves."""
-    found: dict[Any, Role] = {}
+    found: dict[Object, Role] = {}
     for obj, role in _roles(view_layer.layer_collection):
         found[obj] = Role(*map(max, role, found.get(obj, role)))
     return found
@@ -57,10 +58,10 @@ class Visibility(NamedTuple):
     roles: tuple[Role | None, ...]  # for each view layer
     rays: tuple[bool, ...]
     is_holdout: bool
-    keyed: tuple[Any, ...]  # the objects whose render visibility is animated
+    keyed: tuple[Object, ...]  # the objects whose render visibility is animated
 
     @classmethod
-    def of(cls, placement: Placement, layers: list[dict[Any, Role]]) -> "Visibility | None":
+    def of(cls, placement: Placement, layers: list[dict[Object, Role]]) -> "Visibility | None":
         objects, outermost = placement.objects, placement.chain[0]
         keyed = tuple(obj for obj in objects if "hide_render" in animated_paths(obj))
         instancer = instancer_of(outermost) or outermost
@@ -69,7 +70,7 @@ class Visibility(NamedTuple):
             return None
         return cls(in_layers, *ray_visibility(placement), keyed)
 
-    def apply(self, render_object: bpy.types.Object, collection: bpy.types.Collection, scene: bpy.types.Scene) -> None:
+    def apply(self, render_object: Object, collection: Collection, scene: Scene) -> None:
         """`collection` holds only the render object, and is a child of the scene's."""
         set_ray_visibility(render_object, self.rays, self.is_holdout)
         for view_layer, role in zip(scene.view_layers, self.roles, strict=True):
@@ -83,7 +84,7 @@ def ray_visibility(placement: Placement) -> tuple[tuple[bool, ...], bool]:
     return tuple(all(getattr(obj, ray) for obj in objects) for ray in _RAYS), any(obj.is_holdout for obj in objects)
 
 
-def set_ray_visibility(render_object: bpy.types.Object, rays: tuple[bool, ...], is_holdout: bool) -> None:
+def set_ray_visibility(render_object: Object, rays: tuple[bool, ...], is_holdout: bool) -> None:
     """Particles that cast no shadow still cast none."""
     render_object.is_holdout = is_holdout
     for ray, is_seen in zip(_RAYS, rays, strict=True):

@@ -1,24 +1,23 @@
 """Finds the F-curves that animate an object, in its action and in its NLA strips."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
 
-import bpy
+from bpy.types import FCurve, NlaStrip, Object, Scene
 
-from ..properties.versions import fcurves
+from ..properties.versions import FCurves, fcurves
 
 OWN_PREFIX = "emberline."  # of the data paths of an emitter's properties
 
 
 @dataclass(frozen=True)
 class Channels:
-    curves: Any
-    strip: Any  # None for the object's own action
+    curves: FCurves
+    strip: NlaStrip | None  # None for the object's own action
     muted: bool
 
 
-def _in_strips(strips: Any, muted: bool) -> Iterator[Channels]:
+def _in_strips(strips: Iterable[NlaStrip], muted: bool) -> Iterator[Channels]:
     for strip in strips:
         if strip.type == "META":
             yield from _in_strips(strip.strips, muted or strip.mute)
@@ -26,8 +25,8 @@ def _in_strips(strips: Any, muted: bool) -> Iterator[Channels]:
             yield Channels(fcurves(strip.action, strip), strip, muted or strip.mute)
 
 
-def channels(obj: Any) -> Iterator[Channels]:
-    data = obj.animation_data
+def channels(owner: Object | Scene) -> Iterator[Channels]:
+    data = owner.animation_data
     if data is None:
         return
     soloing = data.use_nla and any(track.is_solo for track in data.nla_tracks)
@@ -37,12 +36,12 @@ def channels(obj: Any) -> Iterator[Channels]:
         yield from _in_strips(track.strips, not data.use_nla or (not track.is_solo if soloing else track.mute))
 
 
-def curves(datablock: Any) -> list[Any]:
+def curves(owner: Object | Scene) -> list[FCurve]:
     """All that animate it, drivers too."""
-    data = datablock.animation_data
-    return [*(curve for each in channels(datablock) for curve in each.curves), *data.drivers] if data else []
+    data = owner.animation_data
+    return [*(curve for each in channels(owner) for curve in each.curves), *data.drivers] if data else []
 
 
-def animated_paths(obj: bpy.types.Object) -> set[str]:
+def animated_paths(obj: Object) -> set[str]:
     """The data paths of an object that have keys or a driver."""
     return {curve.data_path for curve in curves(obj)}

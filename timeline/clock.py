@@ -1,7 +1,8 @@
 """A scene's time. Keys lie on animation frames, which differ from scene frames under time stretching."""
 
 from dataclasses import dataclass
-from typing import Any
+
+from bpy.types import Scene
 
 from ..core.model.effect import Effect
 from ..core.model.settings import as_typed
@@ -13,7 +14,7 @@ class Clock:
     stretch: float  # animation frames to each scene frame
 
     @classmethod
-    def of(cls, scene: Any) -> "Clock":
+    def of(cls, scene: Scene) -> "Clock":
         render = scene.render
         return cls(render.fps / as_typed(render.fps_base), render.frame_map_old / render.frame_map_new)
 
@@ -25,6 +26,6 @@ class Clock:
         return self.seconds(effect.loop_frames) if effect.use_loop else None
 
 
-def current_frame(scene: Any) -> float:
+def current_frame(scene: Scene) -> float:
     """In double precision, which `frame_float` is not."""
     return scene.frame_current + scene.frame_subframe

@@ -1,11 +1,11 @@
 """Gives a duplicated emitter, or a duplicated instance of one, a pattern of its own."""
 
 import uuid
-from typing import Any
 
 import bpy
 
 from ..properties.groups import free_seeds
+from ..properties.typed import emitter_props
 from . import render_job
 from .placements import chains, instancer_seed
 
@@ -14,11 +14,11 @@ def reseed_copies() -> None:
     """Blender has no hook for duplication, but a copy has its original's `identity` and a later `session_uid`."""
     if render_job.is_reading():
         return
-    players: Any = {chain[0] for chain in chains(bpy.data.objects) if chain[0].library is None}
+    players = {chain[0] for chain in chains(bpy.data.objects) if chain[0].library is None}
     seen = set()
     seeds = None
     for obj in sorted(players, key=lambda obj: obj.session_uid):
-        own = obj.emberline
+        own = emitter_props(obj)
         if own.identity in seen:
             seeds = seeds or free_seeds()
             own.seed, own.identity = next(seeds), uuid.uuid4().hex

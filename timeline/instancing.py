@@ -1,47 +1,51 @@
 """Where a mesh's vertex or face instancing puts the objects that are parented to it."""
 
-from typing import Any
+from typing import Literal
 
-import bpy
 import numpy as np
-from mathutils import Vector
+from bpy.types import Object
 
 from ..core.history.track import Floats
 from ..properties.assets import read_array
+from ..properties.stubs import mesh_of
 
 MAX_INSTANCES = 10_000  # of one emitter
+_TRACK_AXES: dict[str, Literal["X", "Y", "Z", "-X", "-Y", "-Z"]] = {
+    "POS_X": "X", "POS_Y": "Y", "POS_Z": "Z", "NEG_X": "-X", "NEG_Y": "-Y", "NEG_Z": "-Z",
+}  # fmt: skip
 
 
-def instancer_of(obj: Any) -> Any:
-    """The nearest ancestor that instances it, or None."""
-    while (obj := obj.parent) and not (obj.instance_type in ("VERTS", "FACES") and obj.type == "MESH"):
-        pass
-    return obj
+def instancer_of(obj: Object) -> Object | None:
+    """The nearest ancestor that instances it."""
+    parent = obj.parent
+    while parent and not (parent.instance_type in ("VERTS", "FACES") and parent.type == "MESH"):
+        parent = parent.parent
+    return parent
 
 
-def count(instancer: Any) -> int:
-    return len(instancer.data.vertices if instancer.instance_type == "VERTS" else instancer.data.polygons)
+def count(instancer: Object) -> int:
+    return len(mesh_of(instancer).vertices if instancer.instance_type == "VERTS" else mesh_of(instancer).polygons)
 
 
 def _unit(vectors: Floats) -> Floats:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-30)
 
 
-def _on_vertices(instancer: Any, child: bpy.types.Object) -> tuple[Floats, Floats]:
-    places = read_array(instancer.data.vertices, "co", 3, np.float32).astype(float)
+def _on_vertices(instancer: Object, child: Object) -> tuple[Floats, Floats]:
+    places = read_array(mesh_of(instancer).vertices, "co", 3, np.float32).astype(float)
     if not instancer.use_instance_vertices_rotation:
         return np.eye(3), places
-    track = child.track_axis.replace("POS_", "").replace("NEG_", "-")
+    track = _TRACK_AXES[child.track_axis]
     up = child.up_axis
     if up == track[-1]:
         up = "Y" if up == "Z" else "Z"
-    normals = (Vector(each.vector) for each in instancer.data.vertex_normals)
-    return np.array([each.to_track_quat(track, up).to_matrix() for each in normals]).reshape(-1, 3, 3), places  # pyright: ignore[reportArgumentType]
+    normals = (each.vector for each in mesh_of(instancer).vertex_normals)
+    return np.array([each.to_track_quat(track, up).to_matrix() for each in normals]).reshape(-1, 3, 3), places
 
 
-def _on_faces(instancer: Any) -> tuple[Floats, Floats]:
+def _on_faces(instancer: Object) -> tuple[Floats, Floats]:
     """Z is the face's normal, and X lies along its first edge."""
-    mesh = instancer.data
+    mesh = mesh_of(instancer)
     corners = read_array(mesh.vertices, "co", 3, np.float32)[read_array(mesh.loops, "vertex_index", 1, np.int32)[:, 0]]
     first = read_array(mesh.polygons, "loop_start", 1, np.int32)[:, 0]
     z, edge = read_array(mesh.polygons, "normal", 3, np.float32).astype(float), corners[first + 1] - corners[first]
@@ -52,9 +56,7 @@ def _on_faces(instancer: Any) -> tuple[Floats, Floats]:
     return axes, read_array(mesh.polygons, "center", 3, np.float32).astype(float)
 
 
-def matrices(
-    instancer: bpy.types.Object, instancer_world: Floats, child: bpy.types.Object, child_world: Floats
-) -> Floats:
+def matrices(instancer: Object, instancer_world: Floats, child: Object, child_world: Floats) -> Floats:
     """The child's (n, 4, 4) world matrices, one for each instance."""
     is_faces = instancer.instance_type == "FACES"
     axes, places = _on_faces(instancer) if is_faces else _on_vertices(instancer, child)

@@ -2,12 +2,14 @@
 
 import math
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Literal
 
 import bpy
 import numpy as np
+from bpy.types import Collection, Object, Scene, SpaceView3D, ViewLayer
+from numpy.typing import NDArray
 
 from .. import state
 from ..core.expressions.hashing import combine
@@ -16,51 +18,56 @@ from ..core.history.refine import states
 from ..core.history.track import Floats, Track
 from ..core.model.limits import MAX_SEED
 from ..properties.groups import is_effect, is_emitter
+from ..properties.stubs import mesh_of, present
+from ..properties.typed import effect_of, emitter_props
 from ..state import Until
 from . import instancing, triggers
 from .channels import OWN_PREFIX, animated_paths
 from .transforms import Keyed, can_move, follows_keys
 
 Key = tuple[int, ...]
+Chain = tuple[Object, ...]  # the collection instances that an emitter is within, outermost first, and then the emitter
+Hiding = Literal["hide_viewport", "hide_render"]
+Seeds = NDArray[np.uint32]
 
 CONVERTED = "emberline_converted"  # on an object made by Convert to Object: its emitter's identity
 
 _HORIZON = 1024  # frames of endlessly repeating triggers that are listed at a time
 
 
-def factors(emitter: Any) -> tuple[float, ...]:
+def factors(emitter: Object) -> tuple[float, ...]:
     """The FACTORS columns of an emitter's state."""
-    own = emitter.emberline
-    return (*own.tint, own.size, own.speed, own.life, own.rate * own.emitting)
+    own = emitter_props(emitter)
+    return (*own.tint, own.size, own.speed, own.life, own.rate if own.emitting else 0.0)
 
 
-def is_plain(emitter: bpy.types.Object) -> bool:
+def is_plain(emitter: Object) -> bool:
     """Whether it plays its effect once, just as the effect is."""
     return set(factors(emitter)) == {1} and not any(path.startswith(OWN_PREFIX) for path in animated_paths(emitter))
 
 
-def instancer_seed(obj: Any) -> int:
-    if obj.is_property_set("emberline") and obj.emberline.identity:
-        return obj.emberline.seed
+def instancer_seed(obj: Object) -> int:
+    if obj.is_property_set("emberline") and emitter_props(obj).identity:
+        return emitter_props(obj).seed
     return zlib.crc32(obj.name.encode()) & MAX_SEED
 
 
-def compose(chain: Sequence[Any], matrices: Sequence[Floats]) -> Floats:
+def compose(chain: Sequence[Object], matrices: Sequence[Floats]) -> Floats:
     """The last object's world matrices, from (n, 4, 4) world matrices for it and each collection instance around it."""
     world = matrices[-1]
     for instancer, outer in reversed(list(zip(chain[:-1], matrices[:-1], strict=True))):
         shifted = world.astype(np.float64)
-        shifted[:, :3, 3] -= instancer.instance_collection.instance_offset
+        shifted[:, :3, 3] -= present(instancer.instance_collection).instance_offset[:]
         world = outer @ shifted
     return world
 
 
-def with_sets(scene: Any) -> list[Any]:
+def with_sets(scene: Scene | None) -> list[Scene]:
     """A scene, its background set, and that one's."""
     return [scene, *with_sets(scene.background_set)] if scene else []
 
 
-def set_layer(scene: bpy.types.Scene) -> bpy.types.ViewLayer:
+def set_layer(scene: Scene) -> ViewLayer:
     """The view layer through which a scene is seen as a background set."""
     return next((each for each in scene.view_layers if each.use), scene.view_layers[0])
 
@@ -71,20 +78,20 @@ class Placement:
     Vertex or face instancing makes it play many times over. It then has a track and a source for each instance.
     """
 
-    def __init__(self, chain: tuple[Any, ...], background: Any = None) -> None:
+    def __init__(self, chain: Chain, background: Scene | None = None) -> None:
         self._background = background  # the background scene that it comes from, if any
-        self.chain = chain  # the instancers that it is within, outermost first, and then the emitter
+        self.chain = chain
         self.emitter = chain[-1]
-        self.tree = self.emitter.emberline.effect
+        self.tree = effect_of(self.emitter)
         self._instancers = [instancing.instancer_of(obj) for obj in chain]
         self.instancers = tuple(filter(None, self._instancers))  # the meshes that instance any of the chain
         self.objects = chain + self.instancers
         self.key: Key = tuple([obj.session_uid for obj in self.objects])
         self._shots_until = -np.inf
-        self._plays: tuple[float, Floats, list[float], Any] | None = None
+        self._plays: tuple[float, Floats, list[float], Seeds] | None = None
         self._sources: tuple[Sequence[Track], list[Source]] | None = None
 
-    def is_visible(self, view_layer: bpy.types.ViewLayer, viewport: Any = None) -> bool:
+    def is_visible(self, view_layer: ViewLayer, viewport: SpaceView3D | None = None) -> bool:
         view_layer = set_layer(self._background) if self._background else view_layer
         instancer = self._instancers[0]
         if instancer and not instancer.visible_get(view_layer=view_layer, viewport=viewport):
@@ -100,13 +107,13 @@ class Placement:
     @cached_property
     def is_driven(self) -> bool:
         data = self.emitter.animation_data
-        return bool(data) and any(curve.data_path.startswith(OWN_PREFIX) for curve in data.drivers)
+        return data is not None and any(curve.data_path.startswith(OWN_PREFIX) for curve in data.drivers)
 
     @cached_property
     def is_still(self) -> bool:
         if self.keyed or any(map(can_move, self.chain)):
             return False
-        is_plain = not any(each.modifiers or each.data.shape_keys for each in self.instancers)
+        is_plain = not any(each.modifiers or mesh_of(each).shape_keys for each in self.instancers)
         return is_plain and self.instance_count(self.objects) <= instancing.MAX_INSTANCES  # sampling refuses more
 
     @cached_property
@@ -116,18 +123,18 @@ class Placement:
 
     @cached_property
     def life_factor(self) -> float:
-        return self.emitter.emberline.life
+        return emitter_props(self.emitter).life
 
     @cached_property
     def still_tracks(self) -> tuple[Track, ...]:
         matrices = [Keyed(obj).matrices([])[0] for obj in self.objects]
         return tuple(map(Track.still, self.instance_states(self.objects, matrices)))
 
-    def instance_count(self, objects: Sequence[bpy.types.Object]) -> int:
+    def instance_count(self, objects: Sequence[Object]) -> int:
         """`objects` are this placement's, or evaluated copies of them."""
         return math.prod(map(instancing.count, objects[len(self.chain) :]))
 
-    def instance_states(self, objects: Sequence[bpy.types.Object], matrices: Sequence[Floats]) -> Floats:
+    def instance_states(self, objects: Sequence[Object], matrices: Sequence[Floats]) -> Floats:
         """A row for each instance, from the same and their world matrices."""
         meshes = zip(objects[len(self.chain) :], matrices[len(self.chain) :], strict=True)
         placed = [
@@ -139,13 +146,13 @@ class Placement:
             placed = [each[pick] for each, pick in zip(placed, picks, strict=True)]
         return states(compose(self.chain, placed), np.array([factors(objects[len(self.chain) - 1])]))
 
-    def plays(self, fps: float, now: float) -> tuple[Floats, list[float], Any]:
+    def plays(self, fps: float, now: float) -> tuple[Floats, list[float], Seeds]:
         """When plays start, in frames and in seconds, and their seeds. Complete at least up to `now`."""
         if self._plays is None or self._plays[0] != fps or now * fps + 1 > self._shots_until:
             until = now * fps + _HORIZON
             shots = triggers.shots(self.emitter, until)
             self._shots_until = until if shots and shots.endless else np.inf
-            own = self.emitter.emberline
+            own = emitter_props(self.emitter)
             seeds = combine(own.seed, *map(instancer_seed, self.chain[:-1]))
             frames = np.array([float(own.start_frame)]) if shots is None else shots.frames
             if shots is not None:
@@ -162,7 +169,7 @@ class Placement:
         return self._sources[1]
 
 
-def _members(collection: bpy.types.Collection, hidden: str) -> Iterator[Any]:
+def _members(collection: Collection, hidden: Hiding) -> Iterator[Object]:
     if not getattr(collection, hidden):
         # Keyed render visibility is followed frame by frame, by whoever renders.
         keyed = {obj for obj in collection.objects if hidden == "hide_render" and hidden in animated_paths(obj)}
@@ -171,12 +178,12 @@ def _members(collection: bpy.types.Collection, hidden: str) -> Iterator[Any]:
             yield from _members(child, hidden)
 
 
-def _is_converted(emitter: Any, identities: set[str], hidden: str) -> bool:
+def _is_converted(emitter: Object, identities: set[str], hidden: Hiding) -> bool:
     """Converting hides an emitter, but keys undo that, and so does reloading its library."""
-    return emitter.emberline.identity in identities and bool(emitter.library or hidden in animated_paths(emitter))
+    return emitter_props(emitter).identity in identities and bool(emitter.library or hidden in animated_paths(emitter))
 
 
-def _chains(objects: Any, hidden: str, inside: dict[Any, list[tuple[Any, ...]]]) -> Iterator[tuple[Any, ...]]:
+def _chains(objects: Iterable[Object], hidden: Hiding, inside: dict[Collection, list[Chain]]) -> Iterator[Chain]:
     """`inside` caches each instanced collection's chains."""
     converted = {obj[CONVERTED] for obj in objects if obj.type == "MESH" and CONVERTED in obj}
     for obj in objects:
@@ -193,14 +200,14 @@ def has_effects() -> bool:
     return any(map(is_effect, bpy.data.node_groups))
 
 
-def chains(objects: Any, hidden: str = "hide_viewport") -> list[tuple[Any, ...]]:
+def chains(objects: Iterable[Object], hidden: Hiding = "hide_viewport") -> list[Chain]:
     """`hidden` is the property that leaves something out of an instanced collection."""
     return list(_chains(objects, hidden, {})) if has_effects() else []
 
 
-def chains_with_sets(scene: bpy.types.Scene, hidden: str = "hide_viewport") -> dict[tuple[Any, ...], Any]:
+def chains_with_sets(scene: Scene, hidden: Hiding = "hide_viewport") -> dict[Chain, Scene | None]:
     """Each with the background set that it comes from, or None."""
-    found: dict[tuple[Any, ...], Any] = {}
+    found: dict[Chain, Scene | None] = {}
     for each in with_sets(scene):
         found |= {
             chain: each if each != scene else None for chain in chains(each.objects, hidden) if chain not in found
@@ -212,14 +219,14 @@ def chains_with_sets(scene: bpy.types.Scene, hidden: str = "hide_viewport") -> d
 _found: dict[int, tuple[list[Placement], int]] = state.container(Until.EDIT, {})
 
 
-def in_scene(scene: bpy.types.Scene) -> list[Placement]:
+def in_scene(scene: Scene) -> list[Placement]:
     count = len(bpy.data.objects)
     if scene.session_uid not in _found or _found[scene.session_uid][1] != count:
         _found[scene.session_uid] = [Placement(*each) for each in chains_with_sets(scene).items()], count
     return _found[scene.session_uid][0]
 
 
-def known(scene: bpy.types.Scene) -> list[Placement]:
+def known(scene: Scene) -> list[Placement]:
     """Those that have been found since the last edit."""
     return _found.get(scene.session_uid, ([],))[0]
 
@@ -228,5 +235,5 @@ def any_known() -> bool:
     return bool(_found)
 
 
-def visible(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer, viewport: Any = None) -> list[Placement]:
+def visible(scene: Scene, view_layer: ViewLayer, viewport: SpaceView3D | None = None) -> list[Placement]:
     return [each for each in in_scene(scene) if each.is_visible(view_layer, viewport)]

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Literal, NamedTuple, overload
 
-import bpy
+from bpy.types import ID, Depsgraph, Image, Material, NodeTree, Object, Scene, ViewLayer
 
 from ..core.evaluation.drawables import Drawable, drawables
 from ..core.history.batch import EmitterBatch, Source
@@ -14,6 +14,8 @@ from ..core.schedule.births import ScheduleQuery
 from ..core.schedule.reach import Reach
 from ..properties.assets import shape_objects
 from ..properties.effects import read_effect
+from ..properties.stubs import full_context, present
+from ..properties.typed import layers_of
 from .clock import Clock
 from .placements import Placement
 from .shapes import Shape
@@ -24,17 +26,23 @@ from .tracks import Tracks
 class Playing:
     """One effect at one time: what it draws, and the emitters that play it."""
 
-    tree: Any
+    tree: NodeTree
     drawables: list[Drawable]
     query: ScheduleQuery
     placements: list[Placement]  # one for each emitter of the batch
 
-    def datablock(self, drawable: Drawable, setting: str) -> Any:
+    @overload
+    def datablock(self, drawable: Drawable, setting: Literal["texture"]) -> Image | None: ...
+    @overload
+    def datablock(self, drawable: Drawable, setting: Literal["mesh"]) -> Object | None: ...
+    @overload
+    def datablock(self, drawable: Drawable, setting: Literal["material"]) -> Material | None: ...
+    def datablock(self, drawable: Drawable, setting: str) -> ID | None:
         """The image, object or material that one of a drawable's settings names."""
-        return getattr(self.tree.emberline.layers[drawable.index], setting)
+        return getattr(layers_of(self.tree)[drawable.index], setting)
 
 
-def _batch(tracks: Tracks, tree: bpy.types.NodeTree, members: Mapping[Placement, list[Source]]) -> EmitterBatch:
+def _batch(tracks: Tracks, tree: NodeTree, members: Mapping[Placement, list[Source]]) -> EmitterBatch:
     recent, sources = tracks.batches.setdefault(tree.session_uid, {}), [it for each in members.values() for it in each]
     key, signature = tuple([placement.key for placement in members]), [source.key for source in sources]
     cached = recent.pop(key, None)
@@ -45,7 +53,7 @@ def _batch(tracks: Tracks, tree: bpy.types.NodeTree, members: Mapping[Placement,
 
 
 class _Entry(NamedTuple):
-    tree: Any
+    tree: NodeTree
     effect: Effect
     reach: Reach
     placements: list[Placement]
@@ -57,7 +65,7 @@ class Moment:
 
     def __init__(
         self,
-        scene: bpy.types.Scene,
+        scene: Scene,
         placements: Sequence[Placement],
         frame: float,
         tracks: Tracks,
@@ -66,7 +74,7 @@ class Moment:
     ) -> None:
         self._scene, self._tracks, self._clock = scene, tracks, Clock.of(scene)
         self._times = self._clock.seconds(frame), self._clock.seconds(frame if last_frame is None else last_frame)
-        by_tree: dict[Any, list[Placement]] = {}
+        by_tree: dict[NodeTree, list[Placement]] = {}
         for placement in placements:
             by_tree.setdefault(placement.tree, []).append(placement)
         self._effects: list[_Entry] = []
@@ -75,18 +83,18 @@ class Moment:
             reach = Reach.of(effect, self._clock.period(effect))
             self._effects.append(_Entry(tree, effect, reach, members, shape_objects(tree, effect, is_whole=False)))
 
-    def _sample(self, entries: Sequence[_Entry], view_layer: bpy.types.ViewLayer | None) -> None:
+    def _sample(self, entries: Sequence[_Entry], view_layer: ViewLayer | None) -> None:
         wanted = [(each, entry.reach) for entry in entries for each in entry.placements if not each.is_still]
         self._tracks.update(self._scene, wanted, self._clock.fps, self._times)
         shapes = [shape for entry in entries for shape in entry.shapes.values()]
-        self._tracks.shapes.update(self._scene, view_layer or bpy.context.view_layer, shapes)  # pyright: ignore[reportArgumentType]
+        self._tracks.shapes.update(self._scene, view_layer or full_context().view_layer, shapes)
 
-    def sample(self, view_layer: bpy.types.ViewLayer | None = None) -> "Moment":
+    def sample(self, view_layer: ViewLayer | None = None) -> "Moment":
         """Brings the tracks and shapes up to date. This writes Blender data, so it must not be called while drawing."""
         self._sample(self._effects, view_layer)
         return self
 
-    def sample_each(self, view_layer: bpy.types.ViewLayer | None = None) -> dict[bpy.types.NodeTree, str]:
+    def sample_each(self, view_layer: ViewLayer | None = None) -> dict[NodeTree, str]:
         """The same, but one effect's failure leaves the others whole. Returns the causes."""
         if len(self._effects) > 1:
             with suppress(ValueError):  # together is quicker
@@ -100,13 +108,13 @@ class Moment:
                 failures[entry.tree] = str(error)
         return failures
 
-    def playing(self, depsgraph: Any) -> tuple[list[Playing], list[Placement]]:
+    def playing(self, depsgraph: Depsgraph) -> tuple[list[Playing], list[Placement]]:
         """What plays, going by what is cached, and the placements whose tracks or shapes are not up to date."""
         found, lacking = [], []
         fps, (now, until), shapes = self._clock.fps, self._times, self._tracks.shapes
         for tree, effect, reach, members, used in self._effects:
             sources = {}
-            lacks_shapes = bool(used and shapes.lacking(self._scene, depsgraph.view_layer, used.values()))
+            lacks_shapes = bool(used and shapes.lacking(self._scene, present(depsgraph.view_layer), used.values()))
             for placement in members:
                 tracks, is_current = self._tracks.get(self._scene, placement, reach, fps, self._times)
                 if tracks:

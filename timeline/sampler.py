@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import bpy
 import numpy as np
+from bpy.types import Object, Scene
 
 from ..core.history.refine import as_frames, refine, states
 from ..core.history.track import WIDTH, Floats, Indices, Track
@@ -44,7 +44,7 @@ def check_size(name: str, samples: int) -> None:
 
 
 def _read(
-    scratch: ScratchScene, emitters: Sequence[tuple[Placement, list[Any]]], which: Indices, frames: Floats
+    scratch: ScratchScene, emitters: Sequence[tuple[Placement, list[Object]]], which: Indices, frames: Floats
 ) -> Floats:
     """A row of state for each pair of a placement's number and a frame. Each frame is evaluated once."""
     matrices: list[list[float]] = [[] for _ in emitters]
@@ -91,9 +91,7 @@ def _from_keys(requests: Sequence[Request], fps: float) -> list[Track]:
     return refine([request.edges(fps) for request in requests], read, fps)
 
 
-def _instances(
-    scratch: ScratchScene, request: Request, objects: Sequence[bpy.types.Object], fps: float
-) -> tuple[Track, ...]:
+def _instances(scratch: ScratchScene, request: Request, objects: Sequence[Object], fps: float) -> tuple[Track, ...]:
     """There are as many as on the shot's first frame. One whose vertex or face is gone emits nothing."""
     placement = request.placement
     scratch.set_frame(scratch.users_scene.frame_start)
@@ -116,7 +114,7 @@ def _instances(
     return tuple(refine([request.edges(fps)] * count, read, fps)) if count else ()
 
 
-def _objects(requests: Sequence[Request]) -> list[Any]:
+def _objects(requests: Sequence[Request]) -> list[Object]:
     return list(dict.fromkeys(obj for request in requests for obj in request.placement.objects))
 
 
@@ -133,7 +131,7 @@ def _from_scratch_scene(
     return {request: Result(tracks, is_simulated) for request, tracks in found.items()}
 
 
-def _without_simulating(scene: bpy.types.Scene, requests: Sequence[Request], fps: float) -> dict[Request, Result]:
+def _without_simulating(scene: Scene, requests: Sequence[Request], fps: float) -> dict[Request, Result]:
     """Leaves out those that need a simulation, with any others that it would do no harm to simulate beside them."""
     with scratch_scene(
         scene, _objects(requests), [obj for each in requests for obj in each.placement.instancers]
@@ -146,7 +144,7 @@ def _without_simulating(scene: bpy.types.Scene, requests: Sequence[Request], fps
     return _without_simulating(scene, requests[:half], fps) | _without_simulating(scene, requests[half:], fps)
 
 
-def _from_blender(scene: bpy.types.Scene, requests: Sequence[Request], fps: float) -> dict[Request, Result]:
+def _from_blender(scene: Scene, requests: Sequence[Request], fps: float) -> dict[Request, Result]:
     with unobserved(scene):
         found = _without_simulating(scene, requests, fps)
         if left := [request for request in requests if request not in found]:
@@ -155,7 +153,7 @@ def _from_blender(scene: bpy.types.Scene, requests: Sequence[Request], fps: floa
     return found
 
 
-def sample(scene: bpy.types.Scene, requests: Sequence[Request], fps: float) -> list[Result]:
+def sample(scene: Scene, requests: Sequence[Request], fps: float) -> list[Result]:
     found: dict[Request, Result] = {}
     if others := [request for request in requests if not request.placement.follows_keys]:
         found = render_job.on_main_thread(lambda: _from_blender(scene, others, fps))

@@ -7,20 +7,23 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from typing import Any
 
 import bpy
+from bpy.types import ID, AnimData, BlendData, Collection, Driver, Object, Scene
 
 from ..properties import detached
+from ..properties.stubs import add_driver, present, temporary_data
 from ..properties.versions import sync_view_layer
 from .channels import curves
+
+Cut = tuple[int, Object]  # a marker's frame and camera
 
 _USERS_SCENE = "emberline_scene"
 
 
-def _show_frame(scene: bpy.types.Scene, whole: int, subframe: float) -> None:
+def _show_frame(scene: Scene, whole: int, subframe: float) -> None:
     """For drivers whose Python reads the user's scene. Unlike setting the property, this tags nothing."""
-    scenes: Any = bpy.data.scenes
+    scenes = bpy.data.scenes
     for name, value in (("frame_current", whole), ("frame_subframe", subframe)):
         scenes.foreach_set(name, [value if each == scene else getattr(each, name) for each in scenes])
 
@@ -29,12 +32,12 @@ def _show_frame(scene: bpy.types.Scene, whole: int, subframe: float) -> None:
 class ScratchScene:
     """A temporary scene whose frame can be set freely, and the objects that it evaluates."""
 
-    users_scene: Any
-    scene: Any
-    objects: Sequence[Any]  # evaluated: each shows its state at the frame last set
-    used: Sequence[Any] = ()  # the originals of all that they depend on
-    cuts: Sequence[tuple[int, Any]] = ()  # the frames and cameras of markers
-    evaluated_scene: Any = None  # the user's, if a driver reads it
+    users_scene: Scene
+    scene: Scene
+    objects: Sequence[Object]  # evaluated: each shows its state at the frame last set
+    used: Sequence[ID] = ()  # the originals of all that they depend on
+    cuts: Sequence[Cut] = ()  # the frames and cameras of markers
+    evaluated_scene: Scene | None = None  # the user's, if a driver reads it
     has_python_drivers: bool = False
 
     def set_frame(self, frame: float) -> None:
@@ -49,12 +52,12 @@ class ScratchScene:
         self.scene.frame_set(whole, subframe=frame - whole)
 
 
-def cuts_of(scene: bpy.types.Scene) -> list[tuple[int, Any]]:
-    markers = [each for each in scene.timeline_markers if each.camera and not each.camera.hide_render]
-    return sorted(((each.frame, each.camera) for each in markers), key=lambda cut: cut[0])
+def cuts_of(scene: Scene) -> list[Cut]:
+    cuts = [(each.frame, each.camera) for each in scene.timeline_markers if each.camera and not each.camera.hide_render]
+    return sorted(cuts, key=lambda cut: cut[0])
 
 
-def take_cuts(scene: Any) -> list[tuple[int, Any]]:
+def take_cuts(scene: Scene) -> list[Cut]:
     """From a scene of our own. If Blender made its cuts, it would switch the cameras of the user's viewports too."""
     cuts = cuts_of(scene)
     for marker in scene.timeline_markers:
@@ -62,9 +65,9 @@ def take_cuts(scene: Any) -> list[tuple[int, Any]]:
     return cuts
 
 
-def _drivers(used: Sequence[Any]) -> list[Any]:
-    animated = (each.animation_data for each in used if getattr(each, "animation_data", None))
-    return [curve.driver for data in animated for curve in data.drivers]
+def _drivers(used: Sequence[ID]) -> list[Driver]:
+    animated: list[AnimData] = [data for each in used if (data := getattr(each, "animation_data", None))]
+    return [present(curve.driver) for data in animated for curve in data.drivers]
 
 
 def _reads_scene(scratch: ScratchScene) -> bool:
@@ -72,7 +75,14 @@ def _reads_scene(scratch: ScratchScene) -> bool:
     return scratch.users_scene in scratch.used or any(each.type == "CONTEXT_PROP" for each in variables)
 
 
-def _blank(data: bpy.types.BlendData, scene: bpy.types.Scene) -> Any:
+def unlink_all(collection: Collection) -> None:
+    for obj in list(collection.objects):
+        collection.objects.unlink(obj)
+    for child in list(collection.children):
+        collection.children.unlink(child)
+
+
+def _blank(data: BlendData, scene: Scene) -> Scene:
     temporary = data.scenes.new(".Emberline")
     temporary.render.fps, temporary.render.fps_base = scene.render.fps, scene.render.fps_base
     temporary.camera = scene.camera
@@ -80,9 +90,9 @@ def _blank(data: bpy.types.BlendData, scene: bpy.types.Scene) -> Any:
 
 
 @contextmanager
-def _emptied_copy(scene: Any) -> Iterator[Any]:
+def _emptied_copy(scene: Scene) -> Iterator[Scene]:
     """All of a scene's settings, properties and animation, with none of its objects."""
-    temporary = scene.copy()
+    temporary = present(scene.copy())
     try:
         temporary.name, temporary.background_set = ".Emberline", None
         temporary.render.frame_map_old = temporary.render.frame_map_new
@@ -90,9 +100,7 @@ def _emptied_copy(scene: Any) -> Iterator[Any]:
         take_cuts(temporary)
         if world := temporary.rigidbody_world:
             world.enabled, world.collection, world.constraints = False, None, None
-        for members in (temporary.collection.children, temporary.collection.objects):
-            for each in list(members):
-                members.unlink(each)
+        unlink_all(temporary.collection)
         # Blender animates only the scene that it evaluates, so the copy passes its values on to the user's.
         temporary[_USERS_SCENE] = scene
         for path, index in {(curve.data_path, curve.array_index) for curve in curves(scene)}:
@@ -104,7 +112,7 @@ def _emptied_copy(scene: Any) -> Iterator[Any]:
 
 
 @detached.editing_drivers()
-def _pass_on(temporary: Any, path: str, index: int) -> None:
+def _pass_on(temporary: Scene, path: str, index: int) -> None:
     try:
         is_array = hasattr(temporary.path_resolve(path), "__len__") and not isinstance(
             temporary.path_resolve(path), str
@@ -112,32 +120,34 @@ def _pass_on(temporary: Any, path: str, index: int) -> None:
     except ValueError:  # a curve whose property is gone
         return
     through = f'["{_USERS_SCENE}"]{path if path.startswith("[") else "." + path}'
-    driver = temporary.animation_data.drivers.new(through, index=index).driver
+    driver = present(present(temporary.animation_data).drivers.new(through, index=index).driver)
     driver.type = "SUM"
     target = driver.variables.new().targets[0]
     target.id_type, target.id, target.data_path = "SCENE", temporary, f"{path}[{index}]" if is_array else path
 
 
 @detached.editing_drivers()
-def pull_in(data: Any, collection: Any, objects: Sequence[Any], with_geometry: bool) -> None:
+def pull_in(data: BlendData, collection: Collection, objects: Sequence[Object], with_geometry: bool) -> None:
     """Has objects evaluated wherever a collection is. A hidden one is, only for the sake of a child that needs it."""
     for obj in objects:
         child = data.objects.new(".Emberline", None)
         child.parent = obj
         if with_geometry:  # which a driver on the dimensions needs, for every type of object
-            driver = child.driver_add("location", 0).driver
+            driver = present(add_driver(child, "location", 0).driver)
             driver.type, target = "SUM", driver.variables.new().targets[0]
             target.id, target.data_path = obj, "dimensions[0]"
         collection.objects.link(child)
 
 
-def _set_up(data: Any, scene: Any, temporary: Any, objects: Sequence[Any], shapes: Sequence[Any]) -> ScratchScene:
+def _set_up(
+    data: BlendData, scene: Scene, temporary: Scene, objects: Sequence[Object], shapes: Sequence[Object]
+) -> ScratchScene:
     pull_in(data, temporary.collection, objects, with_geometry=False)
     pull_in(data, temporary.collection, shapes, with_geometry=True)
     sync_view_layer(temporary)
     temporary.frame_set(scene.frame_current, subframe=scene.frame_subframe)
-    depsgraph = temporary.view_layers[0].depsgraph
-    used = [each.original for each in depsgraph.ids]
+    depsgraph = present(temporary.view_layers[0].depsgraph)
+    used = [present(each.original) for each in depsgraph.ids]
     return ScratchScene(
         scene,
         temporary,
@@ -150,14 +160,12 @@ def _set_up(data: Any, scene: Any, temporary: Any, objects: Sequence[Any], shape
 
 
 @contextmanager
-def scratch_scene(
-    scene: bpy.types.Scene, objects: Sequence[bpy.types.Object], shapes: Sequence[bpy.types.Object] = ()
-) -> Iterator[ScratchScene]:
+def scratch_scene(scene: Scene, objects: Sequence[Object], shapes: Sequence[Object] = ()) -> Iterator[ScratchScene]:
     """Evaluates the geometry too of those objects that are `shapes`. It reads baked simulations, but cannot run any.
 
     Use it within `unobserved`.
     """
-    with bpy.data.temp_data() as data, ExitStack() as exits:
+    with temporary_data() as data, ExitStack() as exits:
         scratch = _set_up(data, scene, _blank(data, scene), objects, shapes)
         if _reads_scene(scratch):
             scratch = _set_up(data, scene, exits.enter_context(_emptied_copy(scene)), objects, shapes)

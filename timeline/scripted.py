@@ -3,12 +3,12 @@
 Their past could be had only by running that handler on other frames, which would change the user's scene.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from weakref import WeakKeyDictionary
 
-import bpy
 from bpy.app.handlers import persistent
+from bpy.types import Object, PoseBone, Scene
 
 from .. import state
 from ..properties import handlers
@@ -16,33 +16,33 @@ from ..state import Until
 from . import placements, render_job
 from .placements import Key, Placement, factors
 
-Mover = tuple[bpy.types.Object, str]  # an object, or the bone of that name in it
+Mover = tuple[Object, str]  # an object, or the bone of that name in it
 
 _LISTS = ("frame_change_pre", "frame_change_post")
 
 # For each placement that was moved, the handlers that may have done it. It is mended once one of them is gone.
-_moved: dict[Key, list[Callable[..., None]]] = state.container(Until.LOAD, {})
+_moved: dict[Key, list[handlers.Handler]] = state.container(Until.LOAD, {})
 # The poses before a list of handlers ran: on the main thread, and on a render's. An edit by one must not drop them.
 _before: dict[bool, list[tuple[Placement, list[object]]]] = state.container(Until.LOAD, {})
 _movers: WeakKeyDictionary[Placement, list[Mover]] = state.container(Until.LOAD, WeakKeyDictionary())
 
 
-def _others(name: str) -> list[Callable[..., None]]:
-    return handlers.others(getattr(bpy.app.handlers, name))
+def _others(name: str) -> list[handlers.Handler]:
+    return handlers.others(handlers.named(name))
 
 
-def _known(scene: bpy.types.Scene) -> list[Placement]:
+def _known(scene: Scene) -> list[Placement]:
     return placements.in_scene(scene) if render_job.is_main_thread() else placements.known(scene)
 
 
-def _posed(mover: Mover) -> bpy.types.Object | bpy.types.PoseBone:
+def _posed(mover: Mover) -> Object | PoseBone:
     obj, bone = mover
     return (obj.pose and obj.pose.bones.get(bone)) or obj
 
 
 def _inputs(mover: Mover) -> Iterator[tuple[object, str]]:
     (obj, _), own = mover, _posed(mover)
-    if isinstance(own, bpy.types.PoseBone):
+    if isinstance(own, PoseBone):
         yield from ((obj, ""), (obj, own.parent.name if own.parent else ""))
     else:
         yield obj.parent, obj.parent_bone
@@ -56,16 +56,16 @@ def _pose(placement: Placement) -> list[object]:
     if placement not in _movers:
         found = _movers[placement] = [(obj, "") for obj in placement.objects]
         for mover in found:
-            inputs = {(obj, bone) for obj, bone in _inputs(mover) if isinstance(obj, bpy.types.Object)}
+            inputs = {(obj, bone) for obj, bone in _inputs(mover) if isinstance(obj, Object)}
             found += inputs.difference(found)
     return [factors(placement.emitter), *(_posed(each).matrix_basis.copy() for each in _movers[placement])]
 
 
-def _bracket(name: str) -> tuple[Callable[..., None], Callable[..., None]]:
+def _bracket(name: str) -> tuple[handlers.Handler, handlers.Handler]:
     """Handlers for the start and the end of a list."""
 
     @persistent
-    def first(scene: bpy.types.Scene, _depsgraph: object = None) -> None:
+    def first(scene: Scene, _depsgraph: object = None) -> None:
         is_main = render_job.is_main_thread()
         _before.pop(is_main, None)
         if not _others(name):
@@ -75,7 +75,7 @@ def _bracket(name: str) -> tuple[Callable[..., None], Callable[..., None]]:
             _before[is_main] = [(each, _pose(each)) for each in _known(scene)]
 
     @persistent
-    def last(_scene: bpy.types.Scene, _depsgraph: object = None) -> None:
+    def last(_scene: Scene, _depsgraph: object = None) -> None:
         handlers.move(name, first, to_front=True)
         with suppress(ReferenceError):
             for placement, pose in _before.pop(render_job.is_main_thread(), ()):
@@ -95,7 +95,7 @@ def failure(placement: Placement) -> str:
     )
 
 
-def failures(scene: bpy.types.Scene) -> list[str]:
+def failures(scene: Scene) -> list[str]:
     return [cause for each in (_known(scene) if _moved else ()) if (cause := failure(each))]
 
 

@@ -2,18 +2,20 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import bpy
+from bpy.types import Depsgraph, Object, Scene, ViewLayer
 
 from ..core.model.assets import Mesh
+from ..properties import handlers
 from ..properties.assets import read_mesh
+from ..properties.stubs import mesh_of, present
 from . import render_job
 from .clock import Clock, current_frame
 from .scratch import scratch_scene
 from .unreported import unobserved
 
-Shape = tuple[bpy.types.Object, bool]  # and whether its edges are needed
+Shape = tuple[Object, bool]  # and whether its edges are needed
 
 
 @dataclass
@@ -24,8 +26,8 @@ class Evaluated:
     is_stale: bool = False
 
 
-def _is_plain(obj: Any) -> bool:
-    return obj.type == "MESH" and not (obj.modifiers or obj.data.shape_keys or obj.data.is_editmode)
+def _is_plain(obj: Object) -> bool:
+    return obj.type == "MESH" and not (obj.modifiers or (mesh := mesh_of(obj)).shape_keys or mesh.is_editmode)
 
 
 class Shapes:
@@ -34,36 +36,36 @@ class Shapes:
     def __init__(self) -> None:
         self._evaluated: dict[tuple[int, bool], Evaluated] = {}
 
-    def _is_shown(self, obj: bpy.types.Object, view_layer: bpy.types.ViewLayer) -> bool:
+    def _is_shown(self, obj: Object, view_layer: ViewLayer) -> bool:
         return obj.visible_get(view_layer=view_layer)
 
-    def _evaluate(self, scene: bpy.types.Scene, shapes: Sequence[Shape]) -> list[Evaluated]:
+    def _evaluate(self, scene: Scene, shapes: Sequence[Shape]) -> list[Evaluated]:
         objects = [obj for obj, _ in shapes]
         with scratch_scene(scene, objects, objects) as scratch:
             frame, stretch = current_frame(scene), Clock.of(scene).stretch
             scratch.set_frame(frame * stretch)
             meshes = [read_mesh(obj, with_edges) for obj, (_, with_edges) in zip(scratch.objects, shapes, strict=True)]
             changed: list[bool] = []
-            bpy.app.handlers.frame_change_post.append(  # the list is put back afterwards
-                lambda _, graph: changed.extend(each.id in scratch.objects for each in graph.updates)  # pyright: ignore[reportArgumentType]
-            )
+
+            def note(_scene: Scene, depsgraph: Depsgraph) -> None:
+                changed.extend(each.id in scratch.objects for each in depsgraph.updates)
+
+            handlers.named("frame_change_post").append(note)  # `unobserved` puts the list back afterwards
             scratch.set_frame((frame + 1) * stretch)
             names = frozenset(each.name for each in scratch.used)
         return [Evaluated(mesh, frame if any(changed) else None, names) for mesh in meshes]
 
-    def _is_lacking(self, scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer, shape: Shape) -> bool:
+    def _is_lacking(self, scene: Scene, view_layer: ViewLayer, shape: Shape) -> bool:
         obj, with_edges = shape
         if _is_plain(obj) or self._is_shown(obj, view_layer):
             return False
         found = self._evaluated.get((obj.session_uid, with_edges))
         return found is None or found.is_stale or found.frame not in (None, current_frame(scene))
 
-    def lacking(
-        self, scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer, shapes: Collection[Shape]
-    ) -> list[Shape]:
+    def lacking(self, scene: Scene, view_layer: ViewLayer, shapes: Collection[Shape]) -> list[Shape]:
         return [shape for shape in dict.fromkeys(shapes) if self._is_lacking(scene, view_layer, shape)]
 
-    def update(self, scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer, shapes: Collection[Shape]) -> None:
+    def update(self, scene: Scene, view_layer: ViewLayer, shapes: Collection[Shape]) -> None:
         def evaluate() -> list[Evaluated]:
             with unobserved(scene):
                 return self._evaluate(scene, lacking)
@@ -72,10 +74,10 @@ class Shapes:
             for (obj, with_edges), found in zip(lacking, render_job.on_main_thread(evaluate), strict=True):
                 self._evaluated[obj.session_uid, with_edges] = found
 
-    def get(self, depsgraph: Any, shape: Shape) -> Mesh:
+    def get(self, depsgraph: Depsgraph, shape: Shape) -> Mesh:
         """The mesh as last evaluated, even if that is stale. It evaluates nothing, so drawing code may call it."""
         obj, with_edges = shape
-        if self._is_shown(obj, depsgraph.view_layer):
+        if self._is_shown(obj, present(depsgraph.view_layer)):
             return read_mesh(obj.evaluated_get(depsgraph), with_edges)
         found = None if _is_plain(obj) else self._evaluated.get((obj.session_uid, with_edges))
         return found.mesh if found else read_mesh(obj, with_edges)
@@ -92,5 +94,5 @@ class Shapes:
 def read_now(shapes: Mapping[str, Shape]) -> dict[str, Mesh]:
     """In the context's scene."""
     reader, depsgraph = Shapes(), bpy.context.evaluated_depsgraph_get()
-    reader.update(depsgraph.scene, depsgraph.view_layer, shapes.values())  # pyright: ignore[reportArgumentType]
+    reader.update(present(depsgraph.scene), present(depsgraph.view_layer), shapes.values())
     return {name: reader.get(depsgraph, shape) for name, shape in shapes.items()}

@@ -3,21 +3,36 @@
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import cast
 
 import bpy
+from bpy.types import (
+    BlendData,
+    ClothModifier,
+    NodesModifier,
+    NodesModifierBake,
+    Object,
+    PointCache,
+    Scene,
+    SoftBodyModifier,
+)
 
+from ..properties.stubs import present, temporary_data
 from ..properties.versions import sync_view_layer
 from .placements import with_sets
 from .scratch import ScratchScene, take_cuts
 
 
-def _caches(obj: Any) -> list[Any]:
-    return [each.point_cache for each in obj.modifiers if each.type in ("CLOTH", "SOFT_BODY")]
+def _caches(obj: Object) -> list[PointCache]:
+    return [each.point_cache for each in obj.modifiers if isinstance(each, ClothModifier | SoftBodyModifier)]
 
 
-def _objects(scratch: ScratchScene) -> list[Any]:
-    return [each for each in scratch.used if isinstance(each, bpy.types.Object)]
+def _node_bakes(obj: Object) -> list[NodesModifierBake]:
+    return [bake for each in obj.modifiers if isinstance(each, NodesModifier) for bake in each.bakes]
+
+
+def _objects(scratch: ScratchScene) -> list[Object]:
+    return [each for each in scratch.used if isinstance(each, Object)]
 
 
 def has_bakes(scratch: ScratchScene) -> bool:
@@ -28,41 +43,43 @@ def has_bakes(scratch: ScratchScene) -> bool:
 def is_needed(scratch: ScratchScene) -> bool:
     worlds = any(each.rigidbody_world and each.rigidbody_world.enabled for each in with_sets(scratch.users_scene))
     return any(
-        (obj.rigid_body and worlds)
-        or any(each.type == "NODES" and each.bakes for each in obj.modifiers)
-        or not all(cache.is_baked for cache in _caches(obj))
+        (obj.rigid_body and worlds) or _node_bakes(obj) or not all(cache.is_baked for cache in _caches(obj))
         for obj in _objects(scratch)
     )
 
 
-def _first_frame(data: Any, scene: Any) -> int:
+def _first_frame(data: BlendData, scene: Scene) -> int:
     """A simulation may begin before the shot, to settle."""
     caches = [each.rigidbody_world.point_cache for each in data.scenes if each.rigidbody_world]
     caches += [cache for obj in data.objects for cache in _caches(obj)]
-    bakes = [bake for obj in data.objects for each in obj.modifiers if each.type == "NODES" for bake in each.bakes]
+    bakes = [bake for obj in data.objects for bake in _node_bakes(obj)]
     starts = [each.frame_start for each in (*caches, *(b for b in bakes if b.use_custom_simulation_frame_range))]
     return min(scene.simulation_frame_start if scene.use_custom_simulation_range else 1, scene.frame_start, *starts)
 
 
+def _copy_into(data: BlendData, scene: Scene) -> Scene:
+    """With all that it uses, through a file."""
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            path = f"{folder}/simulation.blend"
+            bpy.data.libraries.write(path, {scene}, path_remap="ABSOLUTE")
+            with present(data.libraries.load(path)) as (_, wanted):
+                wanted.scenes = [scene.name]
+    except (OSError, RuntimeError) as error:
+        cause = str(error).strip()
+        raise ValueError(f"A simulation that moves it needs room in the temporary folder: {cause}") from None
+    return cast(Scene, wanted.scenes[0])  # loading replaces each name with its datablock
+
+
 @contextmanager
-def simulated(scene: Any, objects: Sequence[Any], last_frame: int) -> Iterator[ScratchScene]:
+def simulated(scene: Scene, objects: Sequence[Object], last_frame: int) -> Iterator[ScratchScene]:
     """Simulated up to a frame. Use it within `unobserved`.
 
     Only an active depsgraph runs simulations, and it writes its results back into the data that it evaluates. So the
     copy must share nothing with the user's data, which a round trip through a file ensures.
     """
-    with bpy.data.temp_data() as data:
-        try:
-            with tempfile.TemporaryDirectory() as folder:
-                path = f"{folder}/simulation.blend"
-                bpy.data.libraries.write(path, {scene}, path_remap="ABSOLUTE")
-                with data.libraries.load(path) as (_, wanted):  # pyright: ignore[reportGeneralTypeIssues, reportOptionalContextManager]
-                    wanted.scenes = [scene.name]
-        except (OSError, RuntimeError) as error:
-            raise ValueError(
-                f"A simulation that moves it needs room in the temporary folder: {str(error).strip()}"
-            ) from None
-        copy = wanted.scenes[0]
+    with temporary_data() as data:
+        copy = _copy_into(data, scene)
         try:
             twins = {(obj.name, obj.library is None): obj for obj in data.objects}
             chosen = [twins[obj.name, obj.library is None] for obj in objects]
@@ -80,7 +97,9 @@ def simulated(scene: Any, objects: Sequence[Any], last_frame: int) -> Iterator[S
             copy.frame_current, cuts = (first := _first_frame(data, copy)), take_cuts(copy)
             view_layer = copy.view_layers[0]
             view_layer.update()
-            scratch = ScratchScene(scene, copy, [obj.evaluated_get(view_layer.depsgraph) for obj in chosen], cuts=cuts)
+            scratch = ScratchScene(
+                scene, copy, [obj.evaluated_get(present(view_layer.depsgraph)) for obj in chosen], cuts=cuts
+            )
             for frame in range(first, last_frame + 1):
                 scratch.set_frame(frame)
             yield scratch

@@ -4,9 +4,8 @@ import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
-import bpy
+from bpy.types import Scene
 
 from .. import state
 from ..core.history.batch import EmitterBatch
@@ -55,18 +54,18 @@ class Tracks:
         for (_, key), sampled in self._sampled.items():
             sampled.stale = sampled.stale or test(key, sampled)
 
-    def mark_scene_stale(self, scene: bpy.types.Scene) -> None:
+    def mark_scene_stale(self, scene: Scene) -> None:
         for (owner, _), sampled in self._sampled.items():
             sampled.stale = sampled.stale or owner == scene.session_uid
 
-    def keep_only(self, scene: bpy.types.Scene, placements: Sequence[Placement]) -> None:
+    def keep_only(self, scene: Scene, placements: Sequence[Placement]) -> None:
         """Drops the tracks of a scene's other emitters: Blender reports no edits to those it does not evaluate."""
         keys = {placement.key for placement in placements}
         self._sampled = {at: each for at, each in self._sampled.items() if at[0] != scene.session_uid or at[1] in keys}
 
     def _needed(
-        self, scene: bpy.types.Scene, placement: Placement, reach: Reach, fps: float, times: Times
-    ) -> tuple[Any, Any]:
+        self, scene: Scene, placement: Placement, reach: Reach, fps: float, times: Times
+    ) -> tuple[Sampled | None, tuple[int, int] | None]:
         """The sampled track, if any, and the first and last frame that it must cover, if any."""
         now, until = times
         sampled = self._sampled.get((scene.session_uid, placement.key))
@@ -85,7 +84,7 @@ class Tracks:
         return sampled, (math.floor(earliest * fps + 1e-6), math.floor(until * fps + 1e-3) + 1)
 
     def get(
-        self, scene: bpy.types.Scene, placement: Placement, reach: Reach, fps: float, times: Times
+        self, scene: Scene, placement: Placement, reach: Reach, fps: float, times: Times
     ) -> tuple[tuple[Track, ...], bool]:
         """The cached tracks, which are none if there is nothing to draw, and whether they are up to date."""
         if placement.is_still:
@@ -97,9 +96,7 @@ class Tracks:
             return (), False
         return sampled.tracks, not sampled.stale and sampled.first <= frames[0]
 
-    def update(
-        self, scene: bpy.types.Scene, wanted: Sequence[tuple[Placement, Reach]], fps: float, times: Times
-    ) -> None:
+    def update(self, scene: Scene, wanted: Sequence[tuple[Placement, Reach]], fps: float, times: Times) -> None:
         """Samples whatever these emitters lack at this time."""
         unreported.in_use.add(scene.session_uid)
         for _ in range(2):  # how far a prewarm reaches under a keyed life is known only from the first round
@@ -108,14 +105,14 @@ class Tracks:
                 return
             self._extend(scene, lacking, fps, times)
 
-    def _extend(
-        self, scene: bpy.types.Scene, lacking: Sequence[tuple[Placement, Reach]], fps: float, times: Times
-    ) -> None:
+    def _extend(self, scene: Scene, lacking: Sequence[tuple[Placement, Reach]], fps: float, times: Times) -> None:
         requests: list[Request] = []
         plans = []
         sizes: Counter[str] = Counter()
         for placement, reach in lacking:
-            old, (first, last) = self._needed(scene, placement, reach, fps, times)
+            old, frames = self._needed(scene, placement, reach, fps, times)
+            assert frames, "a track that is not needed is never lacking"
+            first, last = frames
             if last - first > MAX_FRAMES:
                 name = placement.emitter.name
                 raise ValueError(f'"{name}" needs {last - first:,} frames of its past; the limit is {MAX_FRAMES:,}')
@@ -125,7 +122,7 @@ class Tracks:
                 old, gaps = None, [(first, last)]
             else:
                 # A simulation starts again each time, so it doubles its track instead.
-                ahead = min(old.last - old.first, math.inf if old.is_simulated else AHEAD)
+                ahead = old.last - old.first if old.is_simulated else min(old.last - old.first, AHEAD)
                 gaps = []
                 if first < old.first:
                     gaps.append((first, old.first))

@@ -1,30 +1,30 @@
 """World matrices of objects that are still or moved by keys alone. These need no depsgraph, which is far slower."""
 
-from typing import Any
-
 import numpy as np
+from bpy.types import FCurve, Object
 
 from ..core.history.track import Floats
+from ..properties.stubs import present
 from .channels import OWN_PREFIX, animated_paths, channels
 
 _KEYED = ("location", "rotation_euler", "scale")
 
 
-def _is_driven_by_others(obj: Any) -> bool:
+def _is_driven_by_others(obj: Object) -> bool:
     parent = obj.parent
     is_carried = parent is not None and (obj.parent_type != "OBJECT" or parent.type == "CURVE")
     return bool(obj.constraints or obj.rigid_body or is_carried)
 
 
-def _moving_paths(obj: Any) -> set[str]:
+def _moving_paths(obj: Object) -> set[str]:
     return {path for path in animated_paths(obj) if not path.startswith(OWN_PREFIX)}
 
 
-def can_move(obj: Any) -> bool:
+def can_move(obj: Object | None) -> bool:
     return obj is not None and bool(_is_driven_by_others(obj) or _moving_paths(obj) or can_move(obj.parent))
 
 
-def follows_keys(obj: Any) -> bool:
+def follows_keys(obj: Object | None) -> bool:
     """Whether `Keyed` gives the matrices that Blender does."""
     if obj is None:
         return True
@@ -32,14 +32,14 @@ def follows_keys(obj: Any) -> bool:
         return False
     if not (paths := _moving_paths(obj)):
         return True
-    data = obj.animation_data
+    data = present(obj.animation_data)
     has_deltas = any((*obj.delta_location, *obj.delta_rotation_euler)) or obj.delta_scale[:] != (1, 1, 1)
     return (
         paths.issubset(_KEYED) and len(obj.rotation_mode) == 3 and not (data.drivers or data.nla_tracks or has_deltas)
     )
 
 
-def _plays(curve: Any) -> bool:
+def _plays(curve: FCurve) -> bool:
     return (
         curve.is_valid
         and curve.array_index < 3
@@ -50,7 +50,7 @@ def _plays(curve: Any) -> bool:
 class Keyed:
     """An object for which `follows_keys` holds. Unlike `matrix_world`, this is right for hidden objects too."""
 
-    def __init__(self, obj: Any) -> None:
+    def __init__(self, obj: Object) -> None:
         self._parent = obj.parent and (Keyed(obj.parent), np.array(obj.matrix_parent_inverse, float))
         self._curves = [
             (_KEYED.index(curve.data_path), curve.array_index, curve.evaluate)

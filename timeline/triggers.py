@@ -2,11 +2,13 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
+import bpy
 import numpy as np
+from bpy.types import FCurve, Keyframe, NlaStrip, Object
 
 from ..core.history.track import Floats
+from ..properties.typed import emitter_props
 from ..properties.versions import fcurves
 from .channels import Channels, channels
 
@@ -22,24 +24,24 @@ class Shots:
     endless: bool  # whether more follow, past the frame that was asked for
 
 
-def _curve(each: Channels) -> Any:
+def _curve(each: Channels) -> FCurve | None:
     curve = each.curves.find(PATH) if each.curves else None
     return curve if curve and len(curve.keyframe_points) else None
 
 
-def _keys(curve: Any) -> Floats:
+def _keys(curve: FCurve) -> Floats:
     """Rows of frame and value."""
     keys = np.empty(2 * len(curve.keyframe_points), np.float32)
     curve.keyframe_points.foreach_get("co", keys)
     return keys.reshape(-1, 2).astype(np.float64)
 
 
-def _cycles(curve: Any) -> Any:
+def _cycles(curve: FCurve) -> bpy.types.FModifierCycles | None:
     modifier = curve.modifiers[0] if curve.modifiers else None  # Blender keeps Cycles first
-    return modifier if modifier and modifier.type == "CYCLES" and not modifier.mute else None
+    return modifier if isinstance(modifier, bpy.types.FModifierCycles) and not modifier.mute else None
 
 
-def _cycled(curve: Any, begin: float, end: float) -> Floats:
+def _cycled(curve: FCurve, begin: float, end: float) -> Floats:
     """The keys, and their repeats under a Cycles modifier from `begin` to `end`."""
     keys, modifier = _keys(curve), _cycles(curve)
     first, last = keys[:, 0].min(), keys[:, 0].max()
@@ -62,7 +64,7 @@ def _cycled(curve: Any, begin: float, end: float) -> Floats:
     return np.concatenate(parts)
 
 
-def _in_scene_time(keys: Floats, strip: Any) -> Floats:
+def _in_scene_time(keys: Floats, strip: NlaStrip) -> Floats:
     """Where a strip plays keys of its action."""
     first, last = strip.action_frame_start, strip.action_frame_end
     keys = keys[(first - 1e-4 <= keys[:, 0]) & (keys[:, 0] <= last + 1e-4)]
@@ -75,7 +77,7 @@ def _in_scene_time(keys: Floats, strip: Any) -> Floats:
     return np.column_stack([frames, np.tile(keys[:, 1], len(repeat))])[frames <= strip.frame_end + 1e-3]
 
 
-def _crossings(keys: Floats, warp: Any, strip: Any) -> Floats:
+def _crossings(keys: Floats, warp: FCurve, strip: NlaStrip) -> Floats:
     """Where a strip's animated time passes each key."""
     frames = np.linspace(strip.frame_start, strip.frame_end, 8 * math.ceil(strip.frame_end - strip.frame_start) + 1)
     times = np.array([warp.evaluate(frame) for frame in frames])
@@ -89,7 +91,7 @@ def _crossings(keys: Floats, warp: Any, strip: Any) -> Floats:
     return np.concatenate(shots)
 
 
-def shots(emitter: Any, until: float) -> Shots | None:
+def shots(emitter: Object, until: float) -> Shots | None:
     """The emitter's shots, complete at least up to a frame. None if it has no trigger keys; muted keys fire nothing."""
     parts, keyed, endless = [np.empty((0, 2))], False, False
     for each in channels(emitter):
@@ -102,7 +104,7 @@ def shots(emitter: Any, until: float) -> Shots | None:
             keys = _cycled(curve, each.strip.action_frame_start, each.strip.action_frame_end)
             parts.append(_in_scene_time(keys, each.strip))
         else:
-            parts.append(_cycled(curve, emitter.emberline.start_frame, until))
+            parts.append(_cycled(curve, emitter_props(emitter).start_frame, until))
             endless |= _cycles(curve) is not None
     if not keyed:
         return None
@@ -112,18 +114,18 @@ def shots(emitter: Any, until: float) -> Shots | None:
     return Shots(keys[:, 0], keys[:, 1], endless)
 
 
-def _own_curve(emitter: Any) -> Any:
+def _own_curve(emitter: Object) -> FCurve | None:
     """The trigger channel of the action that new keys go to."""
     data = emitter.animation_data
     return _curve(Channels(fcurves(data.action, data), None, False)) if data else None
 
 
-def _in_action_time(emitter: Any, frame: float) -> float:
+def _in_action_time(emitter: Object, frame: float) -> float:
     data = emitter.animation_data
     return data.nla_tweak_strip_time_to_scene(frame, invert=True) if data else frame
 
 
-def find_key(emitter: Any, frame: float) -> Any:
+def find_key(emitter: Object, frame: float) -> Keyframe | None:
     """The key on an animation frame, in the action that is being edited, or None."""
     curve = _own_curve(emitter)
     if curve is None:
@@ -132,7 +134,7 @@ def find_key(emitter: Any, frame: float) -> Any:
     return curve.keyframe_points[int(gaps.argmin())] if gaps.min() < SAME_FRAME else None
 
 
-def add(emitter: Any, frame: float) -> None:
+def add(emitter: Object, frame: float) -> None:
     if find_key(emitter, frame):
         return
     if emitter.library or not emitter.keyframe_insert(PATH, frame=frame, group="Emberline"):
@@ -141,18 +143,18 @@ def add(emitter: Any, frame: float) -> None:
         key.co_ui.y, key.interpolation = 0, "CONSTANT"
 
 
-def remove(emitter: Any, frame: float) -> None:
+def remove(emitter: Object, frame: float) -> None:
     if find_key(emitter, frame):
         emitter.keyframe_delete(PATH, frame=frame)
         emitter.update_tag()
 
 
-def latest_key(emitter: Any, frame: float) -> Any:
+def latest_key(emitter: Object, frame: float) -> Keyframe | None:
     """The key that fired the last shot at or before an animation frame, if it is in the action being edited."""
     fired = shots(emitter, frame)
     earlier = fired.frames[fired.frames < frame + SAME_FRAME] if fired else np.empty(0)
     return find_key(emitter, earlier[-1]) if len(earlier) else None
 
 
-def reseed(key: Any) -> None:
+def reseed(key: Keyframe) -> None:
     key.co_ui.y = round(key.co.y) + 1

@@ -1,14 +1,15 @@
 """The handlers that keep placements and tracks in step with the user's edits. None of them runs while idle."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import bpy
 from bpy.app.handlers import persistent
+from bpy.types import Collection, Depsgraph, NodeTree, Scene, Window
 
 from .. import state
 from ..properties import handlers
+from ..properties.stubs import full_context, present
 from ..state import Until
 from . import placements, playback, render_job, tracks, unreported
 from .clock import current_frame
@@ -27,7 +28,7 @@ class _Edits:
 _edits = state.record(Until.DISABLE, _Edits)
 
 
-def _windows() -> Any:
+def _windows() -> Iterable[Window]:
     return bpy.context.window_manager.windows if bpy.context.window_manager else ()
 
 
@@ -42,7 +43,7 @@ def edit_count() -> int:
     return _edits.count
 
 
-def _sample(scene: bpy.types.Scene) -> None:
+def _sample(scene: Scene) -> None:
     """Samples what the scene's viewports show. During a render job, what needs a scratch scene fails and waits."""
     layers = {w.view_layer for w in _windows() if w.scene == scene and any(a.type == "VIEW_3D" for a in w.screen.areas)}
     asked = _drawn.get(scene.session_uid, ())
@@ -58,14 +59,14 @@ def _sample(scene: bpy.types.Scene) -> None:
 
 
 def _catch_up() -> None:
-    if not bpy.context.window_manager.is_interface_locked:  # pyright: ignore[reportOptionalMemberAccess]
+    if not full_context().window_manager.is_interface_locked:
         unreported.flush_edits()
         for scene in {window.scene for window in _windows()}:
             _sample(scene)
         redraw_viewports()
 
 
-def sample_soon(scene: bpy.types.Scene, lacking: Sequence[Placement]) -> None:
+def sample_soon(scene: Scene, lacking: Sequence[Placement]) -> None:
     """For drawing code, which must not sample."""
     if keys := [each.key for each in lacking if each.tree.session_uid not in state.sampling_failures]:
         _drawn.setdefault(scene.session_uid, set()).update(keys)
@@ -81,7 +82,7 @@ def _after_job() -> None:
 
 
 @persistent
-def _after_edit(scene: Any, depsgraph: Any) -> None:
+def _after_edit(scene: Scene, depsgraph: Depsgraph) -> None:
     """An update's `original` is not read: it may have been freed, by a script or by an earlier handler."""
     if not render_job.is_main_thread():  # renders and exports call handlers from their own threads
         return
@@ -89,39 +90,38 @@ def _after_edit(scene: Any, depsgraph: Any) -> None:
     if not placements.has_effects():
         return
     updates = list(depsgraph.updates)
-    _edits.count += any(not isinstance(update.id, bpy.types.Scene) for update in updates)  # selecting lists the scene
-    if any(isinstance(update.id, bpy.types.Scene | bpy.types.Collection) for update in updates):
+    _edits.count += any(not isinstance(update.id, Scene) for update in updates)  # selecting lists the scene
+    if any(isinstance(update.id, Scene | Collection) for update in updates):
         reseed_copies()
         _drawn.clear()
         if tracks.shown:
             evaluated = [each for each in placements.in_scene(scene) if _is_evaluated(each, depsgraph)]
             tracks.shown.keep_only(scene, evaluated)
         tracks.shown.shapes.mark_stale()
-    tracks.shown.shapes.mark_stale({update.id.name for update in updates})
+    tracks.shown.shapes.mark_stale({present(update.id).name for update in updates})
     if tracks.shown:
         _mark_stale(scene, depsgraph, updates)
-    if any(isinstance(update.id, bpy.types.NodeTree) for update in updates):
+    if any(isinstance(update.id, NodeTree) for update in updates):
         redraw_viewports()
 
 
-def _mark_stale(
-    scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph, updates: Sequence[bpy.types.DepsgraphUpdate]
-) -> None:
+def _mark_stale(scene: Scene, depsgraph: Depsgraph, updates: Sequence[bpy.types.DepsgraphUpdate]) -> None:
     # A change to the scene's structure lists every object, but flags only those whose transform it touches. An edit
     # that reaches only an emitter's own properties is unflagged as well.
     flagged = {each.id: each.is_updated_transform or each.is_updated_geometry for each in updates}
     objects = {obj for each in placements.in_scene(scene) if not each.is_still for obj in each.objects}
     found = {obj.session_uid: flagged.get(obj.evaluated_get(depsgraph)) for obj in objects}
-    listed, moved = ({uid for uid, flag in found.items() if flag in wanted} for wanted in ((True, False), (True,)))
+    listed = {uid for uid, flag in found.items() if flag is not None}
+    moved = {uid for uid, flag in found.items() if flag}
     tracks.shown.mark_stale(lambda key, sampled: not (listed if sampled.keyed else moved).isdisjoint(key))
 
 
-def _is_evaluated(placement: Placement, depsgraph: bpy.types.Depsgraph) -> bool:
+def _is_evaluated(placement: Placement, depsgraph: Depsgraph) -> bool:
     return placement.chain[0].evaluated_get(depsgraph).is_evaluated
 
 
 @persistent
-def _before_frame(scene: bpy.types.Scene, _depsgraph: bpy.types.Depsgraph | None) -> None:
+def _before_frame(scene: Scene, _depsgraph: Depsgraph | None) -> None:
     """A frame change evaluates pending edits without reporting them, so they are looked at here.
 
     It runs first, or whatever another handler sets on each frame would pass for an edit.
@@ -131,14 +131,14 @@ def _before_frame(scene: bpy.types.Scene, _depsgraph: bpy.types.Depsgraph | None
         return
     graphs = [layer.depsgraph for layer in scene.view_layers if layer.depsgraph]
     # Moving the playhead tags the scene itself.
-    if any(not isinstance(update.id, bpy.types.Scene) for depsgraph in graphs for update in depsgraph.updates):
+    if any(not isinstance(update.id, Scene) for depsgraph in graphs for update in depsgraph.updates):
         state.reset(Until.EDIT)
         tracks.shown.mark_scene_stale(scene)
         tracks.shown.shapes.mark_stale()
 
 
 @persistent
-def _after_frame(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+def _after_frame(scene: Scene, depsgraph: Depsgraph) -> None:
     if not bpy.app.background and render_job.is_main_thread() and depsgraph.mode == "VIEWPORT":
         with unreported.changing_frame(scene):
             _sample(scene)
