@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
+from bpy.types import Image
 
+from .. import state
 from ..core.evaluation import bounds
 from ..core.evaluation.drawables import Drawable
 from ..core.expressions.interval import Interval
@@ -14,20 +15,19 @@ from ..core.history.track import COLUMNS, Floats, scale_of
 from ..core.schedule.births import stride_for
 from ..core.schedule.query import ScheduleQuery
 from ..core.schedule.spans import ScheduleError, Spans
+from ..state import Until
 from ..timeline.playback import Playing
-from . import resources
 from .view import View
 
 # For one frame. A mesh particle counts once for every 16 triangles.
 BUDGET = 4 * 2**20
 PIXEL_BUDGET = 2e10
 
-# Why some of an effect could not be drawn, by its `session_uid`.
-failures: dict[int, str] = {}
-
 
 @dataclass(frozen=True)
 class Item:
+    """One drawable in one view: the births that can be on screen, and how large their particles look."""
+
     playing: Playing
     drawable: Drawable
     spans: Spans
@@ -38,7 +38,7 @@ class Item:
     most_pixels: float  # a width that none is past
 
     @cached_property
-    def image(self) -> Any:
+    def image(self) -> Image | None:
         return self.playing.datablock(self.drawable, "texture") if self.drawable.mask == "TEXTURE" else None
 
     @property
@@ -90,22 +90,26 @@ class _Schedules:
         self._last: dict[tuple[Drawable, ScheduleQuery, int], _Scheduled | None] = {}
         self._current: dict[tuple[Drawable, ScheduleQuery, int], _Scheduled | None] = {}
 
-    def get(self, *key: Any) -> _Scheduled | None:
+    def get(self, drawable: Drawable, query: ScheduleQuery, stride: int) -> _Scheduled | None:
+        key = drawable, query, stride
         self._current[key] = found = self._last[key] if key in self._last else _schedule(*key)
         return found
 
     def turn_over(self) -> None:
         self._last, self._current = self._current, {}
 
+    def clear(self) -> None:
+        self._last, self._current = {}, {}
 
-_schedules = resources.cached(1)(_Schedules)
+
+_schedules = state.container(Until.LOAD, _Schedules())
 
 
 def _item(playing: Playing, drawable: Drawable, view: View, stride: int) -> Item | None:
     try:
-        own = _schedules().get(drawable, playing.query, stride)
+        own = _schedules.get(drawable, playing.query, stride)
     except ScheduleError as error:
-        failures[playing.tree.session_uid] = str(error)
+        state.drawing_failures[playing.tree.session_uid] = str(error)
         return None
     if own and not (is_seen := view.sees(own.boxes)).all():
         rows = np.flatnonzero(is_seen)
@@ -120,10 +124,10 @@ def _item(playing: Playing, drawable: Drawable, view: View, stride: int) -> Item
 
 
 def items(playing: Sequence[Playing], view: View, is_complete: bool) -> list[Item]:
-    """Far effects first, and each effect's parts in their order."""
-    _schedules().turn_over()
+    """Far effects first, and each effect's drawables in their order."""
+    _schedules.turn_over()
     for each in playing:
-        failures.pop(each.tree.session_uid, None)
+        state.drawing_failures.pop(each.tree.session_uid, None)
     found = [item for each in playing for drawable in each.drawables if (item := _item(each, drawable, view, 1))]
     if is_complete:
         if (total := sum(item.spans.total for item in found)) > 2 * BUDGET:
@@ -135,7 +139,7 @@ def items(playing: Sequence[Playing], view: View, is_complete: bool) -> list[Ite
 
 
 def _within_budget(found: list[Item], view: View) -> list[Item]:
-    """Thins the heaviest parts, and leaves the light ones whole."""
+    """Thins the heaviest drawables, and leaves the light ones whole."""
     loads = [
         max(item.weight / BUDGET, item.spans.total * min(item.pixels**2, view.width * view.height) / PIXEL_BUDGET)
         for item in found

@@ -1,4 +1,4 @@
-"""Draws effects into the bound framebuffer: the law pass, any sort, and a draw call for each group of parts."""
+"""Draws effects into the bound framebuffer: the law pass, any sort, and a draw call for each group of drawables."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -6,17 +6,21 @@ from contextlib import contextmanager
 from functools import reduce
 from itertools import compress
 from operator import or_
-from typing import Any
 
 import gpu
+from bpy.types import Image
+from gpu.types import GPUTexture
 
+from .. import state
 from ..core.history.track import COLUMNS
+from ..properties.stubs import MatrixLike
 from ..timeline.playback import Playing
 from . import resources, sort_pass
 from .display import Display, accumulating
-from .items import Item, failures, items
+from .items import Item, items
 from .law_pass import LawPass
-from .shapes import shape
+from .resources import restoring_blend_and_depth
+from .shapes import Outline, shape
 from .sources import ShaderError
 from .sprite_pass import MAX_PICTURES, SpritePass
 from .sprite_shader import MAX_STYLES
@@ -30,20 +34,16 @@ _POINT_PIXELS = 48  # every GPU draws points of 63
 
 @contextmanager
 def _particle_state() -> Iterator[None]:
-    state: Any = gpu.state
-    blend, depth_test, depth_mask = state.blend_get(), state.depth_test_get(), state.depth_mask_get()
-    state.blend_set("ALPHA_PREMULT")
-    state.depth_test_set("LESS_EQUAL")
-    state.depth_mask_set(False)
-    state.program_point_size_set(True)
-    try:
-        yield
-    finally:
-        gpu.shader.unbind()  # Blender 5.2 would bind it again after making mipmaps, even once it has been freed
-        state.program_point_size_set(False)
-        state.blend_set(blend)
-        state.depth_test_set(depth_test)
-        state.depth_mask_set(depth_mask)
+    with restoring_blend_and_depth():
+        gpu.state.blend_set("ALPHA_PREMULT")
+        gpu.state.depth_test_set("LESS_EQUAL")
+        gpu.state.depth_mask_set(False)
+        gpu.state.program_point_size_set(True)
+        try:
+            yield
+        finally:
+            gpu.shader.unbind()  # Blender 5.2 would bind it again after making mipmaps, even once it has been freed
+            gpu.state.program_point_size_set(False)
 
 
 @contextmanager
@@ -53,18 +53,19 @@ def _blaming(group: Sequence[Item]) -> Iterator[None]:
         yield
     except ShaderError as error:
         for item in group:
-            failures[item.playing.tree.session_uid] = f'The GPU cannot draw "{item.drawable.layer.name}": {error}'
+            cause = f'The GPU cannot draw "{item.drawable.layer.name}": {error}'
+            state.drawing_failures[item.playing.tree.session_uid] = cause
 
 
 def _groups(found: Sequence[Item]) -> list[list[Item]]:
-    """Opaque meshes, then each part that is drawn by itself, then all the sorted sprites together."""
+    """Opaque meshes, then each item that is drawn by itself, then all the sorted sprites together."""
     solid = [item for item in found if item.is_opaque_mesh]
     rest = [item for item in found if not item.is_opaque_mesh]
     sortable = [item.drawable.layer.sort and item.drawable.mesh is None for item in rest]
     if not any(is_in and item.drawable.is_alpha_blended for item, is_in in zip(rest, sortable, strict=True)):
         return [[item] for item in solid + rest]  # light adds up the same in any order
     shared: list[list[Item]] = [[]]
-    images: set[Any] = {None}
+    images: set[Image | None] = {None}
     for item in compress(rest, sortable):
         if len(shared[-1]) == MAX_STYLES or (item.image not in images and len(images) > MAX_PICTURES):
             shared.append([])
@@ -74,7 +75,7 @@ def _groups(found: Sequence[Item]) -> list[list[Item]]:
     return [[item] for item in solid + [item for item, is_in in zip(rest, sortable, strict=True) if not is_in]] + shared
 
 
-def _outline(group: Sequence[Item], view: View) -> Any:
+def _outline(group: Sequence[Item], view: View) -> Outline:
     """Small sprites cost by the vertex and the triangle, and large ones by the pixel."""
     largest = min(_POINT_PIXELS, view.width - 1, view.height - 1)
     if view.is_perspective:  # a point has no perspective of its own, which shifts its edge by under 0.2 pixels
@@ -88,7 +89,7 @@ def _outline(group: Sequence[Item], view: View) -> Any:
     return group[0].drawable.mesh or ("WEDGE" if is_tiny else "QUAD")
 
 
-def _draw_group(group: Sequence[Item], view: View, scene_depth: Any, owns_depth: bool) -> None:
+def _draw_group(group: Sequence[Item], view: View, scene_depth: GPUTexture | None, owns_depth: bool) -> None:
     writes_depth = owns_depth and group[0].is_opaque_mesh
     is_sorted = not writes_depth and any(item.drawable.is_alpha_blended and item.drawable.layer.sort for item in group)
     laws: list[tuple[LawPass, int, int]] = []
@@ -106,7 +107,7 @@ def _draw_group(group: Sequence[Item], view: View, scene_depth: Any, owns_depth:
             if own := min(own, count - slot):
                 law.run(sprites, first, own, slot, look if drawing.variant.detailed else -1)
             slot += own
-        order = sort_pass.sort(sprites, count, view.matrix[2]) if is_sorted else None
+        order = sort_pass.sort(sprites, count, view.matrix[2].tolist()) if is_sorted else None
         gpu.state.depth_mask_set(writes_depth)
         drawing.draw(geometry, sprites, order, count)
         gpu.state.depth_mask_set(False)
@@ -119,20 +120,20 @@ def _survives_eight_bits(item: Item) -> bool:
         return False
     if item.drawable.is_alpha_blended:
         return True
-    colors = layer.colors + layer.end_colors * layer.use_end_colors
+    colors = layer.colors + layer.end_colors if layer.use_end_colors else layer.colors
     dimmest = min(map(max, colors), default=1) * layer.intensity * batch.extremes.low[:, COLUMNS.tint].min()
     return dimmest >= 0.25 and not (layer.use_color_ramp or layer.use_color_by_speed or layer.inherit_color)
 
 
 def draw(
     playing: Sequence[Playing],
-    view_matrix: Any,
-    projection_matrix: Any,
+    view_matrix: MatrixLike,
+    projection_matrix: MatrixLike,
     display: Display | None,
     *,
     is_complete: bool = False,
 ) -> int:
-    """With no `display`, draws straight into the framebuffer. Returns 1, or the stride of the most thinned part."""
+    """With no `display`, draws straight into the framebuffer. Returns 1, or the stride of the most thinned item."""
     view = View(view_matrix, projection_matrix, *gpu.state.viewport_get()[2:])
     found = items(playing, view, is_complete)
     if not found:
@@ -142,7 +143,7 @@ def draw(
     if display and display.is_neutral and not (is_soft or has_solids):
         display = None if display.is_float or all(map(_survives_eight_bits, found)) else display
 
-    def draw_all(view: View, scene_depth: Any, owns_depth: bool) -> None:
+    def draw_all(view: View, scene_depth: GPUTexture | None, owns_depth: bool) -> None:
         for group in _groups(found):
             with _blaming(group):
                 _draw_group(group, view, scene_depth, owns_depth)

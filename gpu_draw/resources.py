@@ -1,13 +1,20 @@
-"""GPU memory: textures from arrays, scratch buffers, and caches that are emptied together."""
+"""GPU memory: textures from arrays, and the buffers that all layers share. Disabling the extension frees it."""
 
-import functools
 import weakref
-from collections.abc import Callable
-from typing import Any, TypeVar
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import Literal, cast
 
 import gpu
 import numpy as np
-from numpy.typing import NDArray
+from gpu.types import GPUOffScreen, GPUTexture, GPUUniformBuf, GPUVertBuf
+from numpy.typing import ArrayLike, NDArray
+
+from .. import state
+from ..properties.stubs import as_floats
+from ..state import Until
+
+TextureFormat = Literal["RGBA32F", "RGBA16F", "RG32F", "R32F", "DEPTH_COMPONENT32F"]
 
 from .record import RECORD
 
@@ -15,38 +22,40 @@ ROW_SLOTS = 1024
 ROW_SPANS = 256
 PLANES = RECORD.rows
 
-F = TypeVar("F", bound=Callable[..., Any])
-
-_caches: list[Any] = []
-_buffers: dict[str, Any] = {}
-# What lives for as long as its key does.
-attached: weakref.WeakKeyDictionary[Any, Any] = weakref.WeakKeyDictionary()
+cached = state.cached  # for functions that return GPU objects
+_buffers: dict[str, GPUTexture] = state.container(Until.DISABLE, {})
+# Textures that live for as long as their keys do.
+attached: weakref.WeakKeyDictionary[object, GPUTexture] = state.container(Until.DISABLE, weakref.WeakKeyDictionary())
 
 
-def cached(size: int) -> Callable[[F], F]:
-    """`lru_cache` for functions that return GPU objects, which must be freed when the extension is disabled."""
-
-    def decorate(function: F) -> F:
-        _caches.append(functools.lru_cache(maxsize=size)(function))
-        return _caches[-1]
-
-    return decorate
-
-
-def free_all() -> None:
-    _buffers.clear()
-    attached.clear()
-    for cache in _caches:
-        cache.cache_clear()
+@contextmanager
+def restoring_blend_and_depth() -> Iterator[None]:
+    blend, depth_test, depth_mask = gpu.state.blend_get(), gpu.state.depth_test_get(), gpu.state.depth_mask_get()
+    try:
+        yield
+    finally:
+        # The stubs have the getters return any string.
+        gpu.state.blend_set(blend)  # pyright: ignore[reportArgumentType]
+        gpu.state.depth_test_set(depth_test)  # pyright: ignore[reportArgumentType]
+        gpu.state.depth_mask_set(depth_mask)
 
 
-def upload(texels: NDArray[np.float32], format: Any = "RGBA32F") -> Any:
+def bound(target: GPUOffScreen | gpu.types.GPUFrameBuffer) -> AbstractContextManager[object]:
+    """The stubs do not know that binding gives a context manager."""
+    return cast("AbstractContextManager[object]", target.bind())
+
+
+def shared_buffer(values: NDArray[np.float32]) -> gpu.types.Buffer:
+    """It uses a contiguous array's own memory."""
+    return gpu.types.Buffer("FLOAT", values.size, as_floats(values.ravel()))
+
+
+def upload(texels: NDArray[np.float32], format: TextureFormat = "RGBA32F") -> GPUTexture:
     """A texture from an array of rows, or of slices of rows, with a last axis for the channels."""
-    data = gpu.types.Buffer("FLOAT", texels.size, texels.ravel())  # pyright: ignore[reportArgumentType]
-    return gpu.types.GPUTexture(texels.shape[-2::-1], format=format, data=data)  # pyright: ignore[reportArgumentType]
+    return GPUTexture(texels.shape[-2::-1], format=format, data=shared_buffer(texels))
 
 
-def in_rows(per_row: int, *columns: Any) -> Any:
+def in_rows(per_row: int, *columns: NDArray[np.floating]) -> GPUTexture:
     """A texture of items that are whole texels each, with zeros after the last. Each column is (items, floats)."""
     count, floats = len(columns[0]), sum(each.shape[1] for each in columns)
     rows = np.zeros((-(-count // per_row), min(count, per_row), -(-floats // 4) * 4), np.float32)
@@ -54,14 +63,14 @@ def in_rows(per_row: int, *columns: Any) -> Any:
     return upload(rows.reshape(len(rows), -1, 4))
 
 
-def _buffer(name: str, format: Any, planes: int, slots: int) -> Any:
+def _buffer(name: str, format: TextureFormat, planes: int, slots: int) -> GPUTexture:
     rows = 1 << ((slots - 1) // ROW_SLOTS).bit_length()
     if name not in _buffers or _buffers[name].height < rows:
         _buffers[name] = gpu.types.GPUTexture((ROW_SLOTS * planes, rows), format=format)
     return _buffers[name]
 
 
-def sprite_buffer(slots: int) -> Any:
+def sprite_buffer(slots: int) -> GPUTexture:
     """The one buffer that every layer's particles pass through; see `shaders/sprites_lib.glsl`."""
     return _buffer("sprites", "RGBA32F", PLANES, slots)
 
@@ -71,16 +80,16 @@ def order_buffers(slots: int) -> tuple[gpu.types.GPUTexture, gpu.types.GPUTextur
     return _buffer("order", "RG32F", 1, slots), _buffer("spare order", "RG32F", 1, slots)
 
 
-def uniforms(values: Any) -> Any:
+def uniforms(values: ArrayLike) -> GPUUniformBuf:
     return gpu.types.GPUUniformBuf(np.ascontiguousarray(values, np.float32))  # pyright: ignore[reportArgumentType]
 
 
-def vertex_buffer(**attributes: Any) -> Any:
+def vertex_buffer(**attributes: NDArray[np.number]) -> GPUVertBuf:
     """From an array of rows for each attribute."""
-    layout: Any = gpu.types.GPUVertFormat()
+    layout = gpu.types.GPUVertFormat()
     for name, rows in attributes.items():
         layout.attr_add(id=name, comp_type="F32", len=rows.shape[1], fetch_mode="FLOAT")
-    vertices: Any = gpu.types.GPUVertBuf(layout, len(next(iter(attributes.values()))))
+    vertices = gpu.types.GPUVertBuf(layout, len(next(iter(attributes.values()))))
     for name, rows in attributes.items():
-        vertices.attr_fill(name, np.ascontiguousarray(rows, np.float32))
+        vertices.attr_fill(name, as_floats(np.ascontiguousarray(rows, np.float32)))
     return vertices

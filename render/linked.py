@@ -1,27 +1,27 @@
 """Lets a saved shot follow a linked emitter that its library has moved since, on a farm that lacks the extension.
 
-The tracks hold each pose less the still, linked end of its chain. The nodes read that part from the objects themselves.
+An emitter's chain is the collection instances around it, and then itself. Where the end of that chain is linked and
+does not move, its transform is taken out of the track, and the nodes read it from the objects themselves.
 """
 
 from collections.abc import Sequence
-from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Object
 
 from ..core.expressions.expr import Expr, Kind, absolute, select, variable, vector
 from ..core.history.track import Floats, Indices
+from ..properties.stubs import present
 from ..timeline.instancing import instancer_of
-from ..timeline.placements import Placement, compose
+from ..timeline.placements import Chain, Placement, compose
 from ..timeline.transforms import Keyed, can_move
 from . import generated
 from .builder import Builder, Value, put
 from .node_backend import evaluate
 
-Chain = tuple[Any, ...]
 
-
-def _is_linked(obj: Any) -> bool:
+def _is_linked(obj: Object | None) -> bool:
     return obj is not None and bool(obj.library or obj.override_library or _is_linked(obj.parent))
 
 
@@ -91,4 +91,4 @@ def set_objects(nodes: bpy.types.Nodes, chains: Sequence[Chain]) -> None:
             inputs = nodes[f"link {number}.{place}"].inputs
             put(inputs["Object"], obj)
             if place + 1 < len(chain):
-                put(inputs["Offset"], (-obj.instance_collection.instance_offset)[:])
+                put(inputs["Offset"], (-present(obj.instance_collection).instance_offset)[:])
