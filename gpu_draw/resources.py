@@ -13,10 +13,10 @@ from numpy.typing import ArrayLike, NDArray
 from .. import state
 from ..properties.stubs import as_floats
 from ..state import Until
+from .record import RECORD
 
 TextureFormat = Literal["RGBA32F", "RGBA16F", "RG32F", "R32F", "DEPTH_COMPONENT32F"]
 
-from .record import RECORD
 
 ROW_SLOTS = 1024
 ROW_SPANS = 256

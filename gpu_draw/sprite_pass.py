@@ -14,6 +14,7 @@ from ..core.evaluation.drawables import Drawable
 from ..core.expressions.packing import Rows
 from ..core.law.pixel import MASKS
 from ..properties.assets import is_premultiplied
+from ..properties.stubs import as_floats
 from ..properties.versions import without_anisotropy
 from . import resources, sprite_shader
 from .items import Item
@@ -83,7 +84,7 @@ class SpritePass:
         shader.bind()
         shader.uniform_block("styles", self._styles)
         shader.uniform_sampler("sprites", sprites)
-        shader.uniform_float("to_clip", self._to_clip)
+        shader.uniform_float("to_clip", as_floats(self._to_clip))
         shader.uniform_int("count", count)
         shader.uniform_int("copies", shape.copies)
         if self.variant.points:

@@ -1,4 +1,4 @@
-"""Narrows Blender's type stubs where they are wrong, or say less than Blender guarantees. Nothing here checks a value."""
+"""Narrows Blender's type stubs where they are wrong, or say less than Blender guarantees. Nothing is checked."""
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
@@ -69,7 +69,7 @@ def mesh_of(obj: bpy.types.Object) -> bpy.types.Mesh:
     return cast(bpy.types.Mesh, obj.data)
 
 
-def as_floats(values: "Vector | NDArray[np.floating] | bpy.types.bpy_prop_array") -> Sequence[float]:
+def as_floats(values: "Vector | Matrix | NDArray[np.floating] | bpy.types.bpy_prop_array") -> Sequence[float]:
     """Blender takes all of these as sequences, and the stubs none."""
     return cast("Sequence[float]", values)
 

@@ -8,6 +8,7 @@ from bpy.types import Node, NodeSocket, NodeTree
 
 from ..core.expressions.expr import Kind
 from ..properties import detached
+from ..properties.stubs import present
 
 # What an input is linked to or set to. None leaves it as it is.
 Value: TypeAlias = NodeSocket | float | tuple[float, ...] | str | bpy.types.ID | None
@@ -38,10 +39,9 @@ class Builder:
         cls, name: str, inputs: Mapping[str, SocketType], outputs: Mapping[str, SocketType], kind: TreeType = "Geometry"
     ) -> "Builder":
         """A template node group."""
-        tree = detached.data().node_groups.new(
-            f".Emberline {name}", "ShaderNodeTree" if kind == "Shader" else "GeometryNodeTree"
-        )
-        interface = cast(bpy.types.NodeTreeInterface, tree.interface)
+        tree_type = "ShaderNodeTree" if kind == "Shader" else "GeometryNodeTree"
+        tree = present(detached.data().node_groups.new(f".Emberline {name}", tree_type))
+        interface = present(tree.interface)
         for way, sockets in (("OUTPUT", outputs), ("INPUT", inputs)):
             for socket, holds in sockets.items():
                 interface.new_socket(socket, in_out=way, socket_type=f"NodeSocket{holds}")  # pyright: ignore[reportArgumentType]

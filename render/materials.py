@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial, reduce
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from bpy.types import Image, Material, NodeSocket, NodeTree, ShaderNodeTexImage
 
@@ -26,6 +26,7 @@ from ..core.law import pixel, sprites
 from ..core.law.pixel import Fragment, Mask, Pixel, Style
 from ..core.model.settings import Vector
 from ..properties import detached
+from ..properties.stubs import image_size, present
 from ..properties.versions import new_material
 from . import generated, layout
 from .builder import Builder, Value
@@ -41,7 +42,7 @@ _FAR = 1e9  # meters
 
 
 def _size(image: Image) -> list[int]:
-    return [max(side, 1) for side in cast(Sequence[int], image.size)]
+    return [max(side, 1) for side in image_size(image)]
 
 
 class Look(NamedTuple):
@@ -138,7 +139,7 @@ class _Surface:
 
 def _build(looks: Sequence[Look]) -> Material:
     material = new_material(detached.data(), ".Emberline")
-    shader = _Surface(cast(NodeTree, material.node_tree))
+    shader = _Surface(present(material.node_tree))
     result = shader.closure(looks[0], 0)
     for number, look in enumerate(looks[1:], 1):
         (is_reached,) = shader.evaluate(layout.STYLE_NUMBER.expr > number - 0.5)
@@ -156,7 +157,7 @@ def material(copies: generated.Copies, looks: Sequence[Look]) -> Material:
     key = generated.digest([look.describe() for look in looks])
     user = generated.digest([look.image.name_full for look in looks if look.image])
     found = copies.get(key, lambda: _build(looks), user)
-    for node in cast(NodeTree, found.node_tree).nodes:
+    for node in present(found.node_tree).nodes:
         if isinstance(node, ShaderNodeTexImage) and node.image != (image := looks[int(node.label)].image):
             node.image = image
     return found

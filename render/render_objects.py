@@ -12,6 +12,7 @@ from ..core.evaluation.drawables import Drawable
 from ..core.expressions.packing import Rows
 from ..core.history.track import Indices, Track
 from ..core.schedule.spans import Spans
+from ..properties.stubs import mesh_of, present
 from ..timeline.clock import Clock
 from ..timeline.playback import Playing
 from . import generated, linked, materials, memory, object_nodes
@@ -67,7 +68,7 @@ class Surroundings:
 
 def _set_shape(inputs: bpy.types.NodeInputs, each: Scheduled) -> None:
     if mesh := each.drawable.mesh:
-        obj = each.playing.datablock(each.drawable, "mesh")
+        obj = present(each.playing.datablock(each.drawable, "mesh"))
         layers = getattr(obj.data, "uv_layers", None)
         put(inputs["Object"], obj)
         put(inputs["Scale"], (obj.scale / mesh.longest_side)[:])
@@ -178,5 +179,5 @@ def fill(obj: bpy.types.Object, members: Sequence[Scheduled], around: Surroundin
         shutter.set_timing(tree.nodes, scene)
     if around.cuts and structure.cameras:
         around.cuts.apply(tree)
-    _write(cast(bpy.types.Mesh, obj.data), rows)
+    _write(mesh_of(obj), rows)
     obj.visible_shadow = any(each.drawable.is_alpha_blended for each in members)

@@ -1,10 +1,10 @@
 """What EEVEE's motion blur needs. Cycles blurs from the `velocity` attribute, and needs none of it."""
 
 from dataclasses import dataclass
-from typing import cast
 
 import bpy
 
+from ..properties.stubs import present
 from ..timeline.clock import Clock
 from .builder import put
 
@@ -22,7 +22,7 @@ class Shutter:
             return None
         frames = render.motion_blur_shutter
         lead = 0.5 + {"START": -0.5, "CENTER": 0, "END": 0.5}[render.motion_blur_position] * min(frames, 0.999)
-        return cls(frames, lead, cast(bpy.types.SceneEEVEE, scene.eevee).motion_blur_steps)
+        return cls(frames, lead, present(scene.eevee).motion_blur_steps)
 
     def set_timing(self, nodes: bpy.types.Nodes, scene: bpy.types.Scene) -> None:
         """On the value nodes of a render object's tree."""

@@ -28,6 +28,17 @@ def scene():
     return reset()
 
 
+@pytest.fixture
+def plain_filtering(scene):
+    """Mesa's anisotropic filter blurs even a texture that faces the view."""
+    import bpy
+
+    owner = scene.render if hasattr(scene.render, "anisotropic_filter") else bpy.context.preferences.system
+    before, owner.anisotropic_filter = owner.anisotropic_filter, "FILTER_0"
+    yield
+    owner.anisotropic_filter = before
+
+
 def _needed(find):
     try:
         find()

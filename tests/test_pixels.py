@@ -22,20 +22,13 @@ TINT, ALPHA = np.array((0.9, 0.5, 0.7)), 0.8
 U, V = np.meshgrid((np.arange(PIXELS) + 0.5) / PIXELS, 1 - (np.arange(PIXELS) + 0.5) / PIXELS)
 RADIUS = np.hypot(2 * U - 1, 2 * V - 1)
 
+pytestmark = pytest.mark.usefixtures("plain_filtering")
+
 
 class Swatch(NamedTuple):
     settings: dict
     expected: np.ndarray  # premultiplied RGBA, before the layer's color and alpha
     scale: float = 1  # of the emitter
-
-
-@pytest.fixture(autouse=True)
-def plain_filtering(scene):
-    """Mesa's anisotropic filter blurs even a texture that faces the view."""
-    owner = scene.render if hasattr(scene.render, "anisotropic_filter") else bpy.context.preferences.system
-    before, owner.anisotropic_filter = owner.anisotropic_filter, "FILTER_0"
-    yield
-    owner.anisotropic_filter = before
 
 
 def white(coverage):

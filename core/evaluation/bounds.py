@@ -26,7 +26,8 @@ from ..model.lineage import Features, Lineage
 from ..schedule.spans import Spans
 from .drawables import Drawable
 
-_EDGES = np.linspace(0, 1, 13)
+_MOST_SLICES, _LEAST_SLICES = 48, 8
+_CELLS = 512  # emitters times slices, up to which numpy's cost is by the call and not by the element
 _UNBOUNDED = 1e12
 _MARGIN = 1e-4  # of a box's reach, for the single precision of what is drawn
 _UNKNOWN = Interval(np.full((1, 1), np.nan), np.full((1, 1), np.nan))
@@ -62,7 +63,7 @@ class _Formulas(NamedTuple):
 
 @lru_cache(maxsize=512)
 def _formulas(features: Features, generation: int) -> _Formulas:
-    p = with_any_impact(Motion.of(layer_inputs(features, generation), _BIRTH))
+    p = with_any_impact(Motion.of(layer_inputs(features, generation), _BIRTH), _STATE.origin.z)
     stretch = orientation.stretch(p) if p.layer.orientation == "STRETCHED" else lift(1)
     return _Formulas(p.life.lifetime, p.flight.position, p.flight.velocity, look.born_size(p), look.size(p), stretch)
 
@@ -135,9 +136,10 @@ def _extent(drawable: Drawable, states: Interval, scales: Interval, cycle: float
     lineage, layer = drawable.lineage, drawable.layer
     known = {**_emitter_ranges(states, scales), CYCLE: Interval.of(np.full((1, 1), cycle))}
     box = origin = known[_HOME]
+    slices = min(max(_CELLS // len(states.low), _LEAST_SLICES), _MOST_SLICES)
     for generation in reversed(range(len(lineage.layers))):
         formulas = _formulas(lineage.features[generation], generation)
-        ages = np.maximum(_bounded([formulas.lifetime], lineage, known)[0].high, 0) * _EDGES
+        ages = np.maximum(_bounded([formulas.lifetime], lineage, known)[0].high, 0) * (np.arange(slices + 1) / slices)
         known[_AGE] = Interval(ages[:, :-1], ages[:, 1:])
         box += _bounded([formulas.position], lineage, known)[0]
         if generation:  # as `family.as_emitter`

@@ -15,7 +15,7 @@ Vec = TypeVar("Vec")
 Float = TypeVar("Float")
 
 
-def _channel(*at_rest: float) -> Any:
+def _channel(*at_rest: float) -> Any:  # noqa: ANN401  its type is whatever the field's annotation says
     return field(metadata={"at_rest": at_rest})
 
 

@@ -113,11 +113,12 @@ def _over_ground(layer: LayerInputs, birth: Birth, life: Life, launch: Expr) -> 
     return Flight(position, velocity, pace, _heading(pace, heading), active, alive, impact_age, last_age)
 
 
-def with_any_impact(p: "Motion") -> "Motion":
+def with_any_impact(p: "Motion", altitude: Expr) -> "Motion":
     """A hint for bounds, which cannot follow the search for an impact.
 
     This particle lands at its present age, wherever it is, and is then anywhere that its bounces could take it. Over a
-    whole life, that covers every real flight.
+    whole life, that covers every real flight. Its positions are about its emitter, and `altitude` is the Z of `home`
+    in the world.
     """
     layer, birth, life = p.layer, p.birth, p.life
     if not layer.use_ground:
@@ -137,6 +138,10 @@ def with_any_impact(p: "Motion") -> "Motion":
         slid = forces.coast(layer, left)
         position += vector(pace.x * slid, pace.y * slid, minimum(up * up / (2 * g), up * left)) * some
         velocity = pace = pace * (some * 2 - 1)
+    floor = ground.level(layer, birth)
+    if layer.ground_space == "WORLD":
+        floor += birth.home.z - altitude
+    position = vector(position.x, position.y, select(drop.start > floor, maximum(position.z, floor), position.z))
     return replace(p, flight=replace(p.flight, position=position, velocity=velocity, pace=pace))
 
 

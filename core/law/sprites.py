@@ -95,7 +95,7 @@ def _segment(points: list[Expr], widths: list[Expr], has_third: Expr) -> tuple[E
 
 @function
 def _along_trail(layer: LayerInputs, age: Expr, segment: Expr) -> tuple[list[Expr], list[Expr]]:
-    """For a segment's two ends and the next one's rear: how far down the trail each is, and the particle's age there."""
+    """For a segment's ends and the next one's rear: how far down the trail each is, and the particle's age there."""
     places = [(to_float(segment) + step) / layer.trail_segments for step in range(3)]
     return places, [maximum(age - place * layer.trail_length, 0) for place in places]
 

@@ -25,7 +25,7 @@ class Setting:
     # Whether the panel shows it. It is given anything that has the settings as attributes.
     when: Callable[[Any], bool] = field(default=lambda _: True, kw_only=True)
 
-    def __call__(self, default: object) -> Any:
+    def __call__(self, default: object) -> Any:  # noqa: ANN401
         """Makes the dataclass field, whose type is whatever its annotation says."""
         return field(default=default, metadata={"setting": self})
 

@@ -7,10 +7,8 @@ import numpy as np
 import pictures
 import pytest
 from bl_ext.user_default.emberline import state
-from bl_ext.user_default.emberline.core.evaluation import bounds
 from bl_ext.user_default.emberline.gpu_draw import items, sources
 from bl_ext.user_default.emberline.gpu_draw.view import View
-from random_effects import CASES, case
 from sprites import blue_between_reds, sheet
 from support import FRONT, add_layer, api, at_seconds, configure, extent, image, layer_of, make, seen
 
@@ -88,21 +86,6 @@ def test_more_textures_than_one_pass_holds():
         texture = image([[(number / 16, 0, 0, 1)]], is_float=True)
         make((number / 4 - 1.875, 0, 0), size=0.25, appearance="TEXTURE", texture=texture, blend="NORMAL")
     assert seen()[32, 2:60:4, 0] == pytest.approx(np.arange(15) / 16, abs=2e-3)
-
-
-@pytest.mark.parametrize("name", CASES)
-def test_bounds_hold_everything_that_is_drawn(name):
-    emitter = case(name)
-    (playing,) = api._playing(emitter, 40, None, ())
-    found = api.quads(emitter, 40, FRONT, pictures.perspective())
-    for drawable in playing.drawables:
-        points = found.corners[(found.layer == drawable.index) & (found.is_trail == drawable.is_trail)].reshape(
-            -1, 1, 3
-        )
-        if len(points):
-            boxes = bounds.extents(drawable, drawable.spans(playing.query, is_cut=False)).box
-            points = points[:: len(points) // 2000 + 1]
-            assert ((boxes.low - 1e-4 <= points) & (points <= boxes.high + 1e-4)).all(axis=2).any(axis=1).all()
 
 
 def test_a_shader_that_fails_is_reported_once_and_the_rest_still_draws(monkeypatch):

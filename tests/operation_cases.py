@@ -121,7 +121,8 @@ CASES = {
     "normalize nothing": Case(lambda g: e.normalize(g.u - g.u), lambda s: 0, EXACT),
     "integer add": Case(lambda g: _bits(g.i + g.j), lambda s: _bits_of(s.i + s.j), EXACT),
     "integer subtract": Case(lambda g: _bits(g.i - g.j), lambda s: _bits_of(s.i - s.j), EXACT),
-    "integer multiply": Case(lambda g: _bits(g.i * g.j + 0xF0000001), lambda s: _bits_of(s.i * s.j + 0xF0000001), EXACT),
+    "integer multiply": Case(
+        lambda g: _bits(g.i * g.j + 0xF0000001), lambda s: _bits_of(s.i * s.j + 0xF0000001), EXACT),
     "quotient": Case(
         lambda g: e.to_float(e.to_int(e.fraction(g.i) * 2**24) // e.to_int(e.floor(g.p * 9) + 1)),
         lambda s: (s.i >> 8) // (int(s.p * 9) + 1), EXACT),
@@ -133,7 +134,7 @@ CASES = {
     "sample": Case(lambda g: e.sample(g.image, g.u * 0.8)[0], lambda s: _filtered(*s.u[:2] * 0.8)[:3], FILTERED),
     "sample alpha": Case(lambda g: e.sample(g.image, g.v * 0.8)[1], lambda s: _filtered(*s.v[:2] * 0.8)[3], FILTERED),
     "marks": Case(
-        lambda g: e.alias(g.a, "a") + e.held(e.floor(g.b)) + e.assume(g.p, 0, 4) + e.monotonic(g.p * g.p - g.p / 8, g.p),
+        lambda g: e.alias(g.a, 0) + e.held(e.floor(g.b)) + e.assume(g.p, 0, 4) + e.monotonic(g.p * g.p - g.p / 8, g.p),
         lambda s: s.a + s.b // 1 + s.p + s.p * s.p - s.p / 8),
     "calls": Case(
         _with_calls, lambda s: s.u * math.cos(s.a) * math.sin(2 * s.a) + s.u * math.sin(s.a) + 2 * s.v),

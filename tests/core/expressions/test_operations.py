@@ -1,6 +1,5 @@
 """Every operation gives the right numbers on every back end, and has the right derivative."""
 
-from functools import cache
 from types import SimpleNamespace
 from typing import get_args
 
@@ -20,7 +19,7 @@ from bl_ext.user_default.emberline.core.expressions.packing import Layout
 from bl_ext.user_default.emberline.gpu_draw import resources, sources
 from bl_ext.user_default.emberline.gpu_draw.record import unpacked
 from bl_ext.user_default.emberline.properties import detached
-from bl_ext.user_default.emberline.properties.versions import new_material
+from bl_ext.user_default.emberline.properties.versions import new_material, without_anisotropy
 from bl_ext.user_default.emberline.render import generated, node_backend
 from bl_ext.user_default.emberline.render.builder import Builder
 from gpu_readback import read_texture
@@ -67,7 +66,7 @@ def on_glsl():
     text = f"""
         #define given(texel) texelFetch(inputs, ivec2(texel, number), 0)
         vec3 table_row(vec3 table, int row) {{ return texelFetch(rows, ivec2(int(table.x) + row, 0), 0).xyz; }}
-        vec4 texture_at(int image, vec2 uv) {{ return textureLod(pixels, fract(uv), 0.0); }}
+        vec4 texture_at(int image, vec2 uv) {{ return textureLod(pixels, uv, 0.0); }}
         {writer.definitions}
         void main() {{
           int number = min(int(gl_GlobalInvocationID.x), {len(SAMPLES) - 1}), image = 0;
@@ -87,7 +86,9 @@ def on_glsl():
     for name, texture in textures.items():
         shader.uniform_sampler(name, texture)
     shader.image("results", results)
-    sources.dispatch(shader, len(SAMPLES))
+    with without_anisotropy([textures["pixels"]]):
+        shader.uniform_sampler("pixels", textures["pixels"])
+        sources.dispatch(shader, len(SAMPLES))
     gpu.shader.unbind()
     return read_texture(results)[..., :3]
 
@@ -178,7 +179,6 @@ def on_shader_nodes(engine):
     ], shown
 
 
-@cache
 def results(back_end):
     if back_end in ("cycles", "eevee"):
         found, shown = on_shader_nodes(back_end)
@@ -188,8 +188,10 @@ def results(back_end):
     return dict(zip(CASES, found, strict=True))
 
 
-@pytest.mark.parametrize("back_end", ["numpy", "GLSL", "geometry nodes", "cycles", "eevee"])
-def test_each_operation(back_end):
+@pytest.mark.parametrize(
+    "back_end", ["numpy", pytest.param("GLSL", marks=pytest.mark.viewport), "geometry nodes", "cycles", "eevee"]
+)
+def test_each_operation(back_end, plain_filtering):
     errors = {name: np.abs(found - expected(name)).max() for name, found in results(back_end).items()}
     assert {name: error for name, error in errors.items() if not error <= CASES[name].tolerance} == {}
 
