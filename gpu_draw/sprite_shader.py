@@ -89,7 +89,7 @@ def _sources(variant: Variant) -> tuple[str, str, int]:
         passed_values.append(STYLE_NUMBER)
     passed = Layout(passed_values)
 
-    def stage(name: str, values: Layout, texel: str, text: dict[str, str], **blocks: dict[str, Expr]) -> str:
+    def source(name: str, values: Layout, texel: str, text: dict[str, str], **blocks: dict[str, Expr]) -> str:
         number = {"style": to_int(STYLE_NUMBER.expr)} if variant.detailed else {}
         written = {
             marker: _statements(each, variant, values, texel) for marker, each in (blocks | {"STYLE": number}).items()
@@ -108,9 +108,9 @@ def _sources(variant: Variant) -> tuple[str, str, int]:
         "has_depth": HAS_DEPTH.expr,
         "soft_distance": ANY_STYLE.soft_distance,
     }
-    vertex = stage("sprite_vert", RECORD, "record[{}]", {}, RECORD=placed)
+    vertex = source("sprite_vert", RECORD, "record[{}]", {}, RECORD=placed)
     pictures = {"PICTURES": _picture_functions(variant.pictures)}
-    return vertex, stage("sprite_frag", passed, "passed{}", pictures, SET_UP=set_up, LAW=law), passed.rows
+    return vertex, source("sprite_frag", passed, "passed{}", pictures, SET_UP=set_up, LAW=law), passed.rows
 
 
 @sources.compiled_once

@@ -9,8 +9,8 @@ if __name__ == "__main__":
     folder = environment("lint", "3.11", LINT_PACKAGES)
     ruff, fix = program(folder, "ruff"), "--fix" in sys.argv
     commands = (
-        [ruff, "format", "-q", *["--check"] * (not fix)],
-        [ruff, "check", "--output-format=concise", *["--fix"] * fix],
+        [ruff, "format", "-q", *([] if fix else ["--check"])],
+        [ruff, "check", "--output-format=concise", "--fix" if fix else "--no-fix"],
         [program(folder, "pyright"), "--pythonpath", program(folder, "python")],
     )
     sys.exit(max(subprocess.call(command, cwd=ROOT) for command in commands))
