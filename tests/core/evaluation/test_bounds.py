@@ -85,7 +85,7 @@ def test_a_child_that_takes_its_parents_size():
 
 
 def test_a_layer_in_local_space_takes_none_of_its_emitters_velocity():
-    emitter = make(**DUST, space="LOCAL", inherit_velocity=1)
+    emitter = make(**DUST, space="LOCAL", inherit_velocity=1, speed=3, direction=(-1, 0, 0))
     key(emitter, "location", {-100: (0, 0, 0), 200: (90, 0, 0)})
     assert_held_closely(emitter)
 
