@@ -59,13 +59,13 @@ def crowd(motion: str) -> dict[str, Any]:
         if motion == "drifting":
             key(emitter, "location", {1: (number % 5 / 5, 0, 0), 250: (0, number % 7 / 7, 0)}, "BEZIER")
         else:  # a turn in four seconds, half a metre out
-            render_object = empty()
-            key(render_object, "rotation_euler", {1: (0, 0, number), 961: (0, 0, number + 10 * math.tau)})
+            turntable = empty()
+            key(turntable, "rotation_euler", {1: (0, 0, number), 961: (0, 0, number + 10 * math.tau)})
             emitter.location = (0.5, 0, 0)
             if motion == "circling":
-                emitter.parent = render_object
+                emitter.parent = turntable
             else:
-                emitter.constraints.new("CHILD_OF").target = render_object
+                emitter.constraints.new("CHILD_OF").target = turntable
                 emitter.constraints[0].set_inverse_pending = False
     lone = bpy.data.scenes.new("One")
     large = fountain(200_000)

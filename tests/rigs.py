@@ -43,8 +43,8 @@ def follow_path(emitter):
 
 
 def child_of(emitter):
-    emitter.constraints.new("CHILD_OF").target = render_object = empty()
-    keys(render_object)
+    emitter.constraints.new("CHILD_OF").target = holder = empty()
+    keys(holder)
 
 
 def track_to(emitter):

@@ -103,8 +103,8 @@ EDITS = (
 def test_an_edit_reaches_the_whole_trail(edit, then):
     emitter = trail()
     rigs.follow_path(emitter)
-    emitter.constraints[0].target.parent = render_object = empty()
-    key(render_object, "location", {10: (0, 0, 0), 40: (0, 0, 2)})
+    emitter.constraints[0].target.parent = holder = empty()
+    key(holder, "location", {10: (0, 0, 0), 40: (0, 0, 2)})
     rigs.drive(emitter, "emberline.size", "var", source=empty(), source_path="scale[0]")
     before = seen(30, 16)
     edit(emitter)
