@@ -13,6 +13,7 @@ from gpu.types import GPUTexture
 
 from .. import state
 from ..core.history.track import COLUMNS
+from ..core.law.pixel import ROUND_MASKS
 from ..properties.stubs import MatrixLike
 from ..timeline.playback import Playing
 from . import resources, sort_pass
@@ -83,7 +84,7 @@ def _outline(group: Sequence[Item], view: View) -> Outline:
     if all(item.drawable.is_billboard and item.most_pixels * math.sqrt(2) < largest for item in group):
         return "POINT"
     pixels = max(item.pixels for item in group)
-    if pixels < _TRIANGLE_PIXELS and all(item.drawable.mask in ("DISC", "GLOW") for item in group):
+    if pixels < _TRIANGLE_PIXELS and all(item.drawable.mask in ROUND_MASKS for item in group):
         return group[0].drawable.mesh or "TRIANGLE"
     is_tiny = pixels < _TRIANGLE_PIXELS / 2 and all(item.drawable.is_billboard for item in group)
     return group[0].drawable.mesh or ("WEDGE" if is_tiny else "QUAD")

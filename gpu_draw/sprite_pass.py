@@ -12,7 +12,6 @@ from mathutils import Matrix
 from ..core.evaluation.compiled import STYLE_INPUTS
 from ..core.evaluation.drawables import Drawable
 from ..core.expressions.packing import Rows
-from ..core.law.pixel import MASKS
 from ..properties.assets import is_premultiplied
 from ..properties.stubs import as_floats
 from ..properties.versions import without_anisotropy
@@ -52,7 +51,7 @@ class SpritePass:
         drawables = [item.drawable for item in items]
         is_flipbook = is_mixed or any(drawable.is_flipbook for drawable in drawables)
         self.variant = Variant(
-            masks=MASKS if is_mixed else (drawables[0].mask,),
+            mask=None if is_mixed else drawables[0].mask,
             pictures=(4 if len(images) <= 4 else MAX_PICTURES) if is_mixed else len(images),
             detailed=is_flipbook or drawables[0].is_strip,
             sorted=is_sorted,

@@ -25,7 +25,7 @@ _PLAIN: dict[Input, float] = {sprites.V_TOP: 1}  # a draw that is not detailed t
 
 
 class Variant(NamedTuple):
-    masks: tuple[Mask, ...]
+    mask: Mask | None  # None for any
     pictures: int
     detailed: bool
     sorted: bool
@@ -39,6 +39,8 @@ class Variant(NamedTuple):
 def _pixel_outputs(variant: Variant) -> dict[str, Expr]:
     """What the variant lacks is constant, and drops out of the law."""
     style = ANY_STYLE
+    if variant.mask:
+        style = replace(style, mask=lift(pixel.MASKS.index(variant.mask)))
     if not variant.lit:
         style = replace(style, emission=lift(1), diffuse=lift(0), translucent=lift(0))
     if not variant.soft:
@@ -46,7 +48,7 @@ def _pixel_outputs(variant: Variant) -> dict[str, Expr]:
     if not variant.discards:
         style = replace(style, hidden_side=lift(0))
     texture = variable("picture", Kind.TEXTURE) if variant.pictures else None
-    shaded = pixel.shade(style, FRAGMENT, variant.masks, texture, variant.flipbook)
+    shaded = pixel.shade(style, FRAGMENT, texture, variant.flipbook)
     rgb = pixel.under_preview_light(style, shaded, variable("normal", Kind.VECTOR))
     return {"color.rgb": rgb, "color.a": shaded.opacity, "alpha": shaded.alpha}
 
@@ -125,7 +127,7 @@ def shader(variant: Variant) -> GPUShaderCreateInfo:
     info = sources.new_info(
         constants,
         TEXTURED=variant.pictures > 0,
-        ROUND=variant.masks in (("DISC",), ("GLOW",)),
+        ROUND=variant.mask in pixel.ROUND_MASKS,
         RECORD_TEXELS=RECORD.rows if variant.detailed else BASIC_TEXELS,
         **flags,
     )

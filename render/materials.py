@@ -23,7 +23,7 @@ from ..core.expressions.expr import (
 )
 from ..core.expressions.functions import closed, function, with_calls
 from ..core.law import pixel, sprites
-from ..core.law.pixel import Fragment, Mask, Pixel, Style
+from ..core.law.pixel import Fragment, Pixel, Style
 from ..core.model.settings import Vector
 from ..properties import detached
 from ..properties.stubs import image_size, present
@@ -49,7 +49,6 @@ class Look(NamedTuple):
     """All that a drawable's surface is built from. It holds none of the numbers that an artist drags."""
 
     style: Style[float, Vector]
-    mask: Mask
     image: Image | None
     is_mesh: bool
     is_opaque: bool
@@ -57,7 +56,7 @@ class Look(NamedTuple):
     @classmethod
     def of(cls, drawable: Drawable, image: Image | None, is_opaque: bool) -> "Look":
         style = replace(drawable.style, grid=(1, 1, 1), soft_distance=float(drawable.layer.use_soft))
-        return cls(style, drawable.mask, image if drawable.mask == "TEXTURE" else None, bool(drawable.mesh), is_opaque)
+        return cls(style, image if drawable.mask == "TEXTURE" else None, bool(drawable.mesh), is_opaque)
 
     def describe(self) -> tuple[object, ...]:
         """What its nodes depend on. The images are set on them afterwards."""
@@ -92,7 +91,7 @@ def _shaded(look: Look) -> Pixel:
             margin=style.grid * vector(0.5 / width, 0.5 / height, 0),
         )
         texture = variable("texture", Kind.TEXTURE) if look.image else None
-        return pixel.shade(style, fragment, [look.mask], texture, bool(look.style.is_tiled))
+        return pixel.shade(style, fragment, texture, bool(look.style.is_tiled))
 
 
 def _from_attributes(expr: Expr) -> Expr:
@@ -125,7 +124,7 @@ class _Surface:
             "ShaderNodeBsdfDiffuse": shaded.diffuse,
             "ShaderNodeBsdfTranslucent": shaded.translucent,
         }
-        if not (look.is_opaque and look.mask == "SQUARE" and not look.style.hidden_side):
+        if not (look.is_opaque and look.style.mask == pixel.MASKS.index("SQUARE") and not look.style.hidden_side):
             colors["ShaderNodeBsdfTransparent"] = 1 - shaded.opacity
         colors = {kind: color for kind, color in colors.items() if not is_constant(color, 0)}
         self._inputs["texture"] = Picture(str(number), repeats=look.is_mesh and not look.style.is_tiled)

@@ -115,7 +115,7 @@ def _fused(outputs: Sequence[Expr]) -> list[Expr]:
     uses = Counter([*outputs, *(arg for each in steps for arg in each.args)])
     new: dict[Expr, Expr] = {}
     for expr in steps:
-        op, args = expr.op, expr.args
+        op, args = expr.op, expr.args[:2] if expr.op == "sample" else expr.args  # nodes cannot skip a sample
         for product, other in (args, args[::-1]) if op == "add" else ():
             if product.op == "multiply" and product.kind is expr.kind and uses[product] == 1:
                 op, args = "multiply_add", (*product.args, other)

@@ -38,7 +38,7 @@ FRAGMENT = Fragment(variable("point", Kind.VECTOR), variable("side"), variable("
 
 
 def _read_by_pixels(texture: Expr | None) -> list[SpriteOutput]:
-    return inputs_of(vars(pixel.shade(ANY_STYLE, FRAGMENT, pixel.MASKS, texture, True)).values(), SpriteOutput)
+    return inputs_of(vars(pixel.shade(ANY_STYLE, FRAGMENT, texture, True)).values(), SpriteOutput)
 
 
 # The sprite record: where a sprite lies, what the pixel law reads of every sprite, and what it reads of only some.

@@ -69,5 +69,5 @@ def mask_pixels(mask: pixel.Mask, size: int = 128) -> Array:
     """A mask as an image's alpha, top row first."""
     u, v = np.meshgrid((np.arange(size) + 0.5) / size, 1 - (np.arange(size) + 0.5) / size)
     places = np.column_stack([u.ravel(), v.ravel(), 0 * u.ravel()])
-    (alpha,) = evaluate([pixel.coverage(mask, variable("uv", Kind.VECTOR))], lambda _: places)
+    (alpha,) = evaluate([pixel.coverage(lift(pixel.MASKS.index(mask)), variable("uv", Kind.VECTOR))], lambda _: places)
     return np.broadcast_to(alpha, size * size).reshape(size, size)

@@ -49,7 +49,7 @@ def lookup(table: Array, row: Array) -> Array:
     return table.T.take(row.astype(np.intp), axis=1, mode="clip")
 
 
-def sample(texture: Array, uv: Array) -> Array:
+def sample(texture: Array, uv: Array, _is_needed: Array) -> Array:
     """Bilinear and repeating, from rows of RGBA with the bottom one first."""
     height, width, _ = texture.shape
     (left, across), (bottom, up) = np.divmod(uv[0] * width - 0.5, 1), np.divmod(uv[1] * height - 0.5, 1)

@@ -303,9 +303,9 @@ def ramp(table: Expr, place: Expr, rows: int) -> Expr:
     return node("ramp", Kind.VECTOR, (table, place, lift(rows - 1)))
 
 
-def sample(texture: Expr, uv: Expr) -> tuple[Expr, Expr]:
-    """The filtered colour and alpha at a place."""
-    texel = node("sample", Kind.TEXEL, (texture, uv))
+def sample(texture: Expr, uv: Expr, is_needed: Expr = TRUE) -> tuple[Expr, Expr]:
+    """The filtered colour and alpha at a place. Where it is not needed, a back end may save the work and give zeros."""
+    texel = node("sample", Kind.TEXEL, (texture, uv, is_needed))
     return node("rgb", Kind.VECTOR, (texel,)), node("alpha", Kind.FLOAT, (texel,))
 
 

@@ -166,7 +166,7 @@ OPERATIONS: dict[Op, Operation] = {
     # For bounds, a table or a texture is the range of all its values.
     "lookup": Operation(arrays.lookup, "table_row({}, int({}))", None, _any_row),
     "ramp": Operation(None, None, None, _any_row, _ramp_rate, _ramp),
-    "sample": Operation(arrays.sample, "texture_at({}, {}.xy)", None, _any_row),
+    "sample": Operation(arrays.sample, "{2} ? texture_at({0}, {1}.xy) : vec4(0.0)", None, _any_row),
     "rgb": Operation(operator.itemgetter(slice(3)), "{}.rgb", None, operator.itemgetter(slice(3))),
     "alpha": Operation(operator.itemgetter(3), "{}.a", None, operator.itemgetter(3)),
 

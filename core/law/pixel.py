@@ -1,6 +1,5 @@
 """The pixel law: the colour at one point of a sprite, for the viewport's shader and for materials."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Generic, Literal, TypeVar, get_args
 
@@ -25,6 +24,7 @@ from .sprites import ALPHA, COLOR, TILE
 # A BAND is a ribbon's glow, and a TAIL is a trail's.
 Mask = Literal["SQUARE", "TEXTURE", "DISC", "GLOW", "BAND", "TAIL"]
 MASKS: tuple[Mask, ...] = get_args(Mask)
+ROUND_MASKS: tuple[Mask, ...] = ("DISC", "GLOW")
 
 Float = TypeVar("Float")
 Vec = TypeVar("Vec")
@@ -69,25 +69,16 @@ class Pixel:
     opacity: Expr  # how much of what is behind it is hidden
 
 
-def _glow(radius_squared: Expr) -> Expr:
-    return maximum(1 - radius_squared, 0) ** 2 / (1 + radius_squared * 12)
-
-
 @function
-def coverage(mask: Mask, uv: Expr) -> Expr:
-    """The factor on alpha, apart from any texture."""
-    across, along = (uv.x * 2 - 1) ** 2, (uv.y * 2 - 1) ** 2
-    match mask:
-        case "DISC":
-            return select(across + along < 1, 1, 0)
-        case "GLOW":
-            return _glow(across + along)
-        case "BAND":
-            return _glow(across)
-        case "TAIL":
-            return _glow(across) * uv.y * uv.y
-        case "SQUARE" | "TEXTURE":
-            return lift(1)
+def coverage(mask: Expr, uv: Expr) -> Expr:
+    """The factor on alpha, apart from any texture. `mask` is a place in MASKS."""
+
+    def from_on(first: Mask, then: Expr | float, before: Expr | float) -> Expr:
+        return select(mask > MASKS.index(first) - 0.5, then, before)
+
+    radius_squared = (uv.x * 2 - 1) ** 2 + from_on("BAND", 0, (uv.y * 2 - 1) ** 2)
+    glow = maximum(1 - radius_squared, 0) ** 2 / (1 + radius_squared * 12) * from_on("TAIL", uv.y * uv.y, 1)
+    return from_on("GLOW", glow, from_on("DISC", select(radius_squared < 1, 1, 0), 1))
 
 
 @function
@@ -117,18 +108,12 @@ def _texel(style: Style[Expr, Expr], fragment: Fragment, texture: Expr, blends_t
     color, alpha = _premultiplied(style, *sample(texture, select(style.is_tiled > 0.5, first, fragment.uv)))
     if not blends_tiles:
         return color, alpha
-    next_color, next_alpha = _premultiplied(style, *sample(texture, second))
+    next_color, next_alpha = _premultiplied(style, *sample(texture, second, share > 0))
     return mix(color, next_color, share), mix(alpha, next_alpha, share)
 
 
-def shade(
-    style: Style[Expr, Expr], fragment: Fragment, masks: Sequence[Mask], texture: Expr | None, blends_tiles: bool
-) -> Pixel:
-    """`masks` are those that the style can have, in the order of MASKS."""
-    covered = coverage(masks[0], fragment.uv)
-    for mask in masks[1:]:
-        covered = select(style.mask > MASKS.index(mask) - 0.5, coverage(mask, fragment.uv), covered)
-    alpha = ALPHA.expr * covered * select(fragment.side * style.hidden_side > 0.5, 0, 1)
+def shade(style: Style[Expr, Expr], fragment: Fragment, texture: Expr | None, blends_tiles: bool) -> Pixel:
+    alpha = ALPHA.expr * coverage(style.mask, fragment.uv) * select(fragment.side * style.hidden_side > 0.5, 0, 1)
     alpha *= select(style.soft_distance > 0, smooth(fragment.gap / style.soft_distance), 1)
     color = COLOR.expr * alpha
     if texture is not None:
