@@ -8,8 +8,7 @@ from gpu.types import GPUShaderCreateInfo, GPUTexture
 
 from ..core.evaluation.compiled import CompiledLayer
 from ..core.evaluation.drawables import Drawable
-from ..core.expressions.expr import Expr, Kind, substitute, variable
-from ..core.expressions.functions import closed
+from ..core.expressions.expr import Expr, Kind, variable
 from ..core.expressions.glsl_backend import Writer
 from ..core.expressions.packing import Layout, Rows
 from ..core.law.inputs import ChannelInput, SpanInput, ViewInput, ViewValues, span_input
@@ -71,15 +70,10 @@ class _Program:
         self.uniforms, self.span = Layout([*self.settings, *self.view]), Layout(self.columns)
 
         record = packed(RECORD, {**layer.record, STYLE_NUMBER: variable("float(style)")}, "record[{}]")
-        writer = Writer()
-        search = self._statements(writer, track_table.BEFORE_SEARCH) if reads_track else ""
-        law = self._statements(writer, {"shown": layer.sprite.shown, **record})
+        writer = Writer(self._read)
+        search = writer.statements(track_table.BEFORE_SEARCH) if reads_track else ""
+        law = writer.statements({"shown": layer.sprite.shown, **record})
         self.text = _Text(writer.definitions, search, law, self.uniforms.rows, self.span.rows)
-
-    def _statements(self, writer: Writer, outputs: dict[str, Expr]) -> str:
-        return writer.statements(
-            dict(zip(outputs, substitute(closed(list(outputs.values())), self._read), strict=True))
-        )
 
     def _read(self, expr: Expr) -> Expr:
         match expr.detail:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from gpu.types import GPUShaderCreateInfo
 
 from ..core.evaluation.compiled import ANY_STYLE, BASIC, DETAIL, FRAGMENT, PLACEMENT, STYLE_INPUTS, inputs_of
-from ..core.expressions.expr import Expr, Input, Kind, lift, mix, substitute, to_int, variable
+from ..core.expressions.expr import Expr, Input, Kind, lift, mix, to_int, variable
 from ..core.expressions.glsl_backend import Writer
 from ..core.expressions.packing import Layout
 from ..core.law import pixel, sprites
@@ -65,8 +65,8 @@ def _picture_functions(count: int) -> str:
     )
 
 
-def _statements(outputs: dict[str, Expr], variant: Variant, values: Layout, texel: str) -> str:
-    """A sprite's values are read from `texel`, as `values` lays them out."""
+def _source(name: str, variant: Variant, values: Layout, texel: str, **blocks: dict[str, Expr]) -> str:
+    """A shader with each block of assignments at its marker. A sprite's `values` are read from `texel`."""
 
     def read(expr: Expr) -> Expr:
         if not isinstance(given := expr.detail, Input):
@@ -77,42 +77,37 @@ def _statements(outputs: dict[str, Expr], variant: Variant, values: Layout, texe
             return unpacked(values, given, texel)
         return unpacked(STYLE, given, f"styles.table[int(style) * {STYLE.rows} + {{}}]") if given in STYLE else expr
 
-    return Writer().statements(dict(zip(outputs, substitute(outputs.values(), read), strict=True)))
+    blocks["STYLE"] = {"style": to_int(STYLE_NUMBER.expr)} if variant.detailed else {}
+    writer = Writer(read)
+    written = {marker: writer.statements(assignments) for marker, assignments in blocks.items()}
+    return sources.source(name, FUNCTIONS=_picture_functions(variant.pictures) + writer.definitions, **written)
 
 
-def _sources(variant: Variant) -> tuple[str, str, int]:
-    """The vertex and the fragment shader, and how many vec4s of a sprite's values the one passes to the other."""
-    law = _pixel_outputs(variant)
-    read = inputs_of(law.values(), SpriteOutput)
-    passed_values: list[Input] = [
-        each for each in (*BASIC, *DETAIL) if each in read and (variant.detailed or each in BASIC)
-    ]
-    if variant.detailed:
-        passed_values.append(STYLE_NUMBER)
-    passed = Layout(passed_values)
+def _passed_on(variant: Variant) -> list[Input]:
+    """The values of a sprite that the fragment shader needs."""
+    read = inputs_of(_pixel_outputs(variant).values(), SpriteOutput)
+    basic: list[Input] = [each for each in BASIC if each in read]
+    return [*basic, *(each for each in DETAIL if each in read), STYLE_NUMBER] if variant.detailed else basic
 
-    def source(name: str, values: Layout, texel: str, text: dict[str, str], **blocks: dict[str, Expr]) -> str:
-        number = {"style": to_int(STYLE_NUMBER.expr)} if variant.detailed else {}
-        written = {
-            marker: _statements(each, variant, values, texel) for marker, each in (blocks | {"STYLE": number}).items()
-        }
-        return sources.source(name, **text, **written)
 
-    placed = {each.name: each.expr for each in (*PLACEMENT, sprites.ALPHA)} | {
+def _vertex_source(variant: Variant, passed: list[Input]) -> str:
+    assignments = {each.name: each.expr for each in (*PLACEMENT, sprites.ALPHA)} | {
         "v": mix(sprites.V_BOTTOM.expr, sprites.V_TOP.expr, variable("corner_uv.y")),
         "has_depth": HAS_DEPTH.expr,
         "hidden_side": ANY_STYLE.hidden_side,
-        **packed(passed, {each: each.expr for each in passed_values}, "passed{}"),
+        **packed(Layout(passed), {each: each.expr for each in passed}, "passed{}"),
     }
+    return _source("sprite_vert", variant, RECORD, "record[{}]", RECORD=assignments)
+
+
+def _fragment_source(variant: Variant, passed: list[Input]) -> str:
     set_up = {
         "grid": ANY_STYLE.grid,
         "picture_number": PICTURE.expr,
         "has_depth": HAS_DEPTH.expr,
         "soft_distance": ANY_STYLE.soft_distance,
     }
-    vertex = source("sprite_vert", RECORD, "record[{}]", {}, RECORD=placed)
-    pictures = {"PICTURES": _picture_functions(variant.pictures)}
-    return vertex, source("sprite_frag", passed, "passed{}", pictures, SET_UP=set_up, LAW=law), passed.rows
+    return _source("sprite_frag", variant, Layout(passed), "passed{}", SET_UP=set_up, LAW=_pixel_outputs(variant))
 
 
 @sources.compiled_once
@@ -139,10 +134,10 @@ def shader(variant: Variant) -> GPUShaderCreateInfo:
         info.sampler(slot, "FLOAT_2D", name)
     info.vertex_in(0, "VEC4", "corner")
     info.vertex_in(1, "VEC2", "corner_uv")
-    vertex, fragment, passed_texels = _sources(variant)
+    values = _passed_on(variant)
     passed = sources.interface()
     passed.smooth("VEC2", "uv")
-    for number in range(passed_texels):
+    for number in range(Layout(values).rows):
         passed.flat("VEC4", f"passed{number}")
     if variant.points:
         passed.flat("VEC4", "uv_per_pixel")
@@ -150,6 +145,6 @@ def shader(variant: Variant) -> GPUShaderCreateInfo:
         passed.smooth("VEC3", "in_view")
     info.vertex_out(passed)
     info.fragment_out(0, "VEC4", "result")
-    info.vertex_source(vertex)
-    info.fragment_source(fragment)
+    info.vertex_source(_vertex_source(variant, values))
+    info.fragment_source(_fragment_source(variant, values))
     return info

@@ -1,8 +1,9 @@
 """Fills the memory that the nodes read: each drawable's values, tables, spans and tracks for a range of frames."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
+from operator import attrgetter
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,7 +15,7 @@ from ..core.history.batch import EmitterBatch
 from ..core.history.track import POSE, Floats, Track
 from ..core.law.inputs import SpanInput, TrackInput
 from ..core.law.layer_inputs import LayerInput
-from ..core.model.lineage import longest_life
+from ..core.model.lineage import Lineage, longest_life
 from ..core.schedule.query import ScheduleQuery
 from ..core.schedule.spans import ScheduleError, Spans
 from . import layout
@@ -91,39 +92,44 @@ class _Memory:
         self._size += len(self._columns[-1])
         return *divmod(start, HALF), varies
 
-    def _table(self, table: Rows) -> Descriptor:
-        """One that layers share is stored once."""
-        if id(table) not in self._tables:
-            self._tables[id(table)] = table, self._store(table)
-        return self._tables[id(table)][1]
+    def _setting(self, given: LayerInput, lineage: Lineage) -> ArrayLike:
+        """A table gives its descriptor. One that layers share is stored once."""
+        value = np.asarray(given.of(lineage))
+        if given.kind is not Kind.TABLE:
+            return value
+        if id(value) not in self._tables:
+            self._tables[id(value)] = value, self._store(value)
+        return self._tables[id(value)][1]
 
-    def columns(self, own: Layout, reads: Iterable[Input], count: int, value: Callable[[Input], ArrayLike]) -> Rows:
+    def columns(self, own: Layout, reads: Iterable[Input], count: int, contents: Contents) -> Rows:
         """Stores each row of a layout that is read as a column, and returns the descriptors."""
         by_row: dict[int, list[Input]] = {}
         for each in reads:
             if each in own:
                 by_row.setdefault(own.row(each), []).append(each)
-        descriptors = np.zeros((own.rows, 3), np.float32)
+        descriptors, value = np.zeros((own.rows, 3), np.float32), partial(_value, contents=contents)
         for row, members in sorted(by_row.items()):
             descriptors[row] = self._store(own.fill(np.zeros((count, 3), np.float32), members, value, row))
         return descriptors
 
     def fill(self, header: Rows, program: Program, contents: Contents) -> None:
         """All but the track."""
-        values = [each for each in program.reads if isinstance(each, RenderInput) and each in layout.VALUES]
+        own = [each for each in program.reads if isinstance(each, RenderInput)]
+        values = (each for each in own if each in layout.VALUES)
         layout.VALUES.fill(header.reshape(-1), values, lambda each: each.reader(contents))
+        of_spans = [each for each in program.reads if isinstance(each, SpanInput)]
         for behind, spans in enumerate((contents.spans, *contents.spans.behind)):
-            reads = [each.earlier(0) for each in program.reads if isinstance(each, SpanInput) and each.behind == behind]
-            of_render = [] if behind else [each for each in program.reads if isinstance(each, RenderInput)]
-            value = partial(_value, contents=replace(contents, spans=spans))
-            descriptors = self.columns(layout.SPAN, [*reads, *of_render], len(spans.ticks), value)
+            reads = [*(each.earlier(0) for each in of_spans if each.behind == behind), *(() if behind else own)]
+            descriptors = self.columns(layout.SPAN, reads, len(spans.ticks), replace(contents, spans=spans))
             header[layout.SPAN_ROWS[behind] :][: len(descriptors)] = descriptors
-        for each in program.reads:
-            if isinstance(each, LayerInput):
-                value = np.asarray(each.of(contents.drawable.lineage))
-                value = self._table(value) if each.kind is Kind.TABLE else value
-                into = header[layout.SETTINGS_ROWS[each.generation] :].reshape(-1)
-                layout.SETTINGS.fill(into, [replace(each, generation=0)], lambda _, value=value: value)
+        settings = sorted((each for each in program.reads if isinstance(each, LayerInput)), key=attrgetter("name"))
+        for generation, first in enumerate(layout.SETTINGS_ROWS):
+            of_layer = {
+                replace(each, generation=0): self._setting(each, contents.drawable.lineage)
+                for each in settings
+                if each.generation == generation
+            }
+            layout.SETTINGS.fill(header[first:].reshape(-1), of_layer, of_layer.__getitem__)
 
     def rows(self) -> Rows:
         self.headers[:, layout.VALUES.row(layout.LINKED_MATRICES)] = (*divmod(self._size, HALF), 1)
@@ -138,10 +144,7 @@ def laid_out(drawables: Sequence[tuple[Program, Contents]]) -> Rows:
         memory.fill(memory.headers[place], program, contents)
         sharing.setdefault(contents.track, []).append(place)
     for track, places in sharing.items():
-        reads, first = (
-            frozenset[Input]().union(*(drawables[place][0].reads for place in places)),
-            drawables[places[0]][1],
-        )
-        descriptors = memory.columns(layout.TRACK, reads, len(track.start), partial(_value, contents=first))
+        reads = {each for place in places for each in drawables[place][0].reads}
+        descriptors = memory.columns(layout.TRACK, reads, len(track.start), drawables[places[0]][1])
         memory.headers[places, layout.TRACK_ROW : layout.TRACK_ROW + len(descriptors)] = descriptors
     return memory.rows()

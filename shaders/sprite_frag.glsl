@@ -3,7 +3,7 @@
  * The result is premultiplied. With zero alpha that adds light, so one blend state serves both blend modes.
  */
 
-/* PICTURES */
+/* FUNCTIONS */
 
 #ifdef TEXTURED
 /* Derivatives are undefined inside a branch, so the mipmap level is worked out beforehand. */

@@ -3,11 +3,11 @@
 The shader declares `table_row(table, row)` and `texture_at(texture, uv)` if the expressions look anything up.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import cast
 
 from . import hashing
-from .expr import Expr, Kind, in_order
+from .expr import Expr, Kind, in_order, substitute
 from .functions import Function, callee, closed, substitute_throughout
 from .operations import expand, operation
 
@@ -26,15 +26,20 @@ _ROUNDS = "".join(f"  x = (x ^ (x >> {shift}u)) * {factor}u;\n" for shift, facto
 
 
 class Writer:
-    """Writes one shader's statements, and gathers the functions that they call."""
+    """Writes one shader's statements, and gathers the functions that they call.
 
-    def __init__(self) -> None:
+    An input's name is its GLSL. `read` is for `substitute`, and puts such inputs in place of any others.
+    """
+
+    def __init__(self, read: Callable[[Expr], Expr] = lambda expr: expr) -> None:
+        self._read = read
         self._names: dict[Function, str] = {}
         self.definitions = f"uint scramble(uint x)\n{{\n{_ROUNDS}  return x;\n}}\n"
 
     def statements(self, outputs: Mapping[str, Expr]) -> str:
-        """Assigns each expression to the variable that it is listed under. An input's name is its GLSL."""
-        return self._body(list(outputs), closed(substitute_throughout(list(outputs.values()), expand)))
+        """A block that assigns each expression to the variable that it is listed under."""
+        results = closed(substitute_throughout(list(outputs.values()), expand))
+        return self._body(list(outputs), substitute(results, self._read))
 
     def _function(self, called: Function) -> str:
         if called not in self._names:

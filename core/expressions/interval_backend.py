@@ -34,21 +34,19 @@ def _pruned(expr: Expr) -> Expr:
     return expr
 
 
+def _constant(expr: Expr) -> Interval:
+    shape = (3, 1, 1) if expr.kind is Kind.VECTOR else (1, 1)
+    return Interval.of(np.full(shape, expr.value, bool if expr.kind is Kind.BOOL else float))
+
+
 @lru_cache(maxsize=256)
 def _plan(outputs: tuple[Expr, ...]) -> _Plan:
     flat = substitute(inlined(outputs), _pruned)
     everything = in_order(flat)
+    # What lies between a monotonic value and its argument is run only on the argument's two ends.
     steps = in_order(flat, stop_at={each for each in everything if each.op == "monotonic"})
     needed = set(steps).union(*(in_order(each.args[1:]) for each in everything if each.op == "monotonic"))
-    constants = {
-        each: Interval.of(
-            np.full(
-                (3, 1, 1) if each.kind is Kind.VECTOR else (1, 1), each.value, bool if each.kind is Kind.BOOL else float
-            )
-        )
-        for each in everything
-        if each.op == "constant"
-    }
+    constants = {each: _constant(each) for each in everything if each.op == "constant"}
     inputs = [each.input for each in everything if each.op == "input"]
     return _Plan(flat, [each for each in everything if each in needed and each.args], inputs, constants)
 

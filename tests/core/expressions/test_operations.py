@@ -11,7 +11,7 @@ from bl_ext.user_default.emberline.core.expressions import expr as e
 from bl_ext.user_default.emberline.core.expressions import interval_backend, numpy_backend
 from bl_ext.user_default.emberline.core.expressions.derivative import derivative
 from bl_ext.user_default.emberline.core.expressions.expr import Kind
-from bl_ext.user_default.emberline.core.expressions.functions import closed, contents
+from bl_ext.user_default.emberline.core.expressions.functions import contents
 from bl_ext.user_default.emberline.core.expressions.glsl_backend import Writer
 from bl_ext.user_default.emberline.core.expressions.interval import Interval
 from bl_ext.user_default.emberline.core.expressions.operations import OPERATIONS
@@ -54,11 +54,9 @@ def picture(name, pixels):
 
 def on_glsl():
     inputs = [getattr(GIVEN, name).input for name in KINDS]
-    layout, writer = Layout(inputs), Writer()
-    outputs = e.substitute(
-        closed(FORMULAS), lambda it: unpacked(layout, it.input, "given({})") if it.detail in inputs else it
-    )
-    statements = writer.statements({f"found[{number}]": each for number, each in enumerate(outputs)})
+    layout = Layout(inputs)
+    writer = Writer(lambda it: unpacked(layout, it.input, "given({})") if it.detail in inputs else it)
+    statements = writer.statements({f"found[{number}]": each for number, each in enumerate(FORMULAS)})
     info = sources.new_info({}, COUNT=len(CASES))
     for slot, name in enumerate(("inputs", "rows", "pixels")):
         info.sampler(slot, "FLOAT_2D", name)
