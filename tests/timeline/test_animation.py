@@ -9,7 +9,21 @@ import rigs
 from hypothesis import given
 from hypothesis import strategies as st
 from mathutils import Vector
-from support import STREAM, activate, add_layer, api, assert_same, at_seconds, count, empty, key, layer_of, make, reset
+from support import (
+    STREAM,
+    activate,
+    add_layer,
+    api,
+    assert_same,
+    at_seconds,
+    count,
+    curves_of,
+    empty,
+    key,
+    layer_of,
+    make,
+    reset,
+)
 
 
 def positions(emitter, frame):
@@ -238,3 +252,47 @@ def test_local_space_follows_rotation():
     assert found.velocity[0] == pytest.approx((-math.pi, 0, 0), abs=0.1)
     layer_of(emitter).space = "WORLD"
     assert positions(emitter, 13)[0] == pytest.approx((1, 0, 0))
+
+
+def test_an_exact_loop_counts_scene_frames_under_time_stretching(scene):
+    scene.render.frame_map_new = 200
+    emitter = make(**STREAM, life=0.5, prewarm=True, volume=(1, 1, 1))
+    effect = emitter.emberline.effect.emberline
+    effect.use_loop, effect.loop_frames = True, 48
+    assert_same(api.particles(emitter, 10 + 48), api.particles(emitter, 10), 1e-5)
+
+
+def test_a_pause_long_ago_delays_the_pattern_by_its_length():
+    """Particles are numbered by all that was emitted before them, however long dead."""
+    emitter = make(**STREAM, life=0.5, volume=(1, 1, 1))
+    steady = api.particles(emitter, at_seconds(9.005))
+    key(emitter, "emberline.emitting", {1: True, 25: False, 49: True}, "CONSTANT")
+    assert_same(api.particles(emitter, at_seconds(10.005)), steady, 1e-5)
+
+
+def test_the_life_factor_reaches_further_back_along_the_path():
+    emitter = make(**STREAM, life=1)
+    emitter.emberline.life = 3
+    key(emitter, "location", {1: (0, 0, 0), 97: (0, 0, 0), 145: (2, 0, 0)})
+    found = api.particles(emitter, 145)
+    np.testing.assert_allclose(found.position[:, 0], np.maximum(2 - found.age, 0), atol=1e-4)
+
+
+def test_a_muted_group_of_keys_moves_nothing():
+    emitter = make(**STREAM)
+    key(emitter, "location", {1: (0, 0, 0), 25: (4, 0, 0)})
+    curves_of(emitter)[0].group.mute = True
+    emitter.location = (1, 2, 3)
+    np.testing.assert_allclose(positions(emitter, 20) - (1, 2, 3), 0, atol=1e-6)
+
+
+def test_a_child_of_a_path_is_carried_along_it(scene):
+    bpy.ops.curve.primitive_bezier_circle_add(radius=2)
+    path, emitter = bpy.context.object, make(**STREAM | {"rate": 24})
+    emitter.parent, path.data.use_path = path, True
+    key(path.data, "eval_time", {1: 0, 25: 50})
+    found = positions(emitter, 25)
+    assert np.ptp(found, axis=0).max() > 3.9
+    for frame, position in enumerate(found, 1):
+        scene.frame_set(frame)
+        assert position == pytest.approx(emitter.matrix_world.translation[:], abs=1e-3)
