@@ -89,6 +89,8 @@ def masks():
         "opaque square": Swatch({"alpha": 1}, white(1)),
         "opaque disc": Swatch(turned(0) | {"alpha": 1, "appearance": "DISC"}, white(RADIUS < 1)),
         "glowing ribbon": Swatch(ribbon | {"appearance": "GLOW"}, white(glow(2 * U - 1))),
+        "a ribbon has no front": Swatch(ribbon | {"sides": "FRONT"}, white(1)),
+        "a ribbon has no back": Swatch(ribbon | {"sides": "BACK"}, white(1)),
         "ribbon of discs": Swatch(ribbon | {"appearance": "DISC"}, white(1)),
         # The picture's top is at the newest particle, which is the lowest.
         "textured ribbon": Swatch(ribbon | textured(enlarged(blocks)), enlarged(blocks)[::-1, ::-1]),
@@ -119,6 +121,7 @@ def textures():
         "byte texture": Swatch(in_bytes, decoded),
         "additive texture": Swatch(in_bytes | {"blend": "ADDITIVE"}, decoded),
         "only a texture's alpha": Swatch(in_bytes | {"use_texture_color": False}, white(straight[..., 3])),
+        "alpha above 1": Swatch(textured([[(0, 0, 0, 2)]]), white(1) * (0, 0, 0, 1)),
         "no texture chosen": Swatch({"appearance": "TEXTURE"}, white(1)),
         "a mesh's UVs repeat": Swatch(floats | turned(0) | {"mesh": plane}, np.tile(linear[::2, ::2], (2, 2, 1))),
         "magnified texture": Swatch(textured([[(1, 0, 0, 1)], [(0, 0, 1, 1)]]), red_over_blue()),
@@ -211,6 +214,7 @@ LIT = {"shading": "LIT", "blend": "NORMAL", "colors": [TINT], "alpha": ALPHA}
 def in_sunlight(engine, degrees, *layers):
     """The share of its color that each layer shows. Under a sun of strength pi, white that faces it has radiance 1."""
     scene = set_up(engine, 8, 64 if engine == "cycles" else 1)
+    scene.cycles.max_bounces = 0
     emitters = [make((2 * number - 3, 0, 0), size=2, **LIT | each) for number, each in enumerate(layers)]
     camera(width=8)
     sun = bpy.data.objects.new("Sun", bpy.data.lights.new("Sun", "SUN"))
@@ -224,10 +228,9 @@ def in_sunlight(engine, degrees, *layers):
 
 @pytest.mark.parametrize("engine", ENGINES)
 def test_either_side_of_a_lit_face_follows_the_cosine_law(engine):
-    for degrees, cosine in ((0, 1), (60, 0.5), (180, 0)):
-        *lit, emissive = in_sunlight(engine, degrees, turned(0), turned(math.pi), {"shading": "EMISSIVE"})
-        np.testing.assert_allclose(lit, cosine, atol=0.02)
-        np.testing.assert_allclose(emissive, 1, atol=0.02)
+    faces = [turned(math.radians(degrees)) for degrees in (30, 210, -45)]
+    found = in_sunlight(engine, 75, *faces, {"shading": "EMISSIVE"})
+    np.testing.assert_allclose(found, np.outer((0.5**0.5, 0.5**0.5, 0, 1), np.ones(3)), atol=0.02)
 
 
 DARK_FROM_BEHIND = pytest.mark.xfail(strict=True, reason="EEVEE lets little light through a blended Translucent BSDF")

@@ -97,3 +97,10 @@ def test_the_command_line(tmp_path, capsys):
     assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["good.json", "good.png", "good.sheet.json"]
     assert [main(argv) for argv in (["--help"], [], ["convert", "-o", str(tmp_path), str(good)])] == [0, 2, 2]
     assert not bpy.data.objects
+
+
+def test_a_grids_last_row_may_be_short(tmp_path):
+    api.export_sheet(make(), tmp_path / "a.png", frames=5, size=8)
+    about = json.loads((tmp_path / "a.sheet.json").read_text(encoding="utf-8"))
+    assert (about["columns"], about["rows"]) == (3, 2)
+    assert pixels(tmp_path / "a.png")[4::8, 4::8, 3].tolist() == [[255, 255, 255], [255, 255, 0]]

@@ -107,6 +107,39 @@ def test_sorted_particles_blend_back_to_front(eye):
     assert seen(view=pictures.look_at(eye))[32, 32, :3] == pytest.approx(expected, abs=1e-5)
 
 
+@pytest.mark.parametrize(("eye", "expected"), [((0, -10, 0), (0.5, 0, 0.25)), ((0, 10, 0), (0.25, 0, 0.5))])
+def test_unsorted_effects_are_drawn_from_far_to_near(eye, expected):
+    for y, color in ((-1, (1, 0, 0)), (1, (0, 0, 1))):
+        make((0, y, 0), colors=[color], alpha=0.5, blend="NORMAL", sort=False)
+    assert seen(view=pictures.look_at(eye))[32, 32, :3] == pytest.approx(expected)
+
+
+def test_an_unsorted_layer_draws_its_older_particles_first():
+    """The older one is the nearer, and has turned half blue."""
+    fading = {"colors": [(1, 0, 0)], "use_end_colors": True, "end_colors": [(0, 0, 1)], "life": 2}
+    make(**STREAM | {"rate": 1}, **fading, speed=1, direction=(0, -1, 0), alpha=0.5, blend="NORMAL", sort=False)
+    assert seen(25)[32, 32, :3] == pytest.approx((0.5 + 0.125, 0, 0.125))
+
+
+@pytest.mark.parametrize("faded_by", ["the layer", "a curve", "the emitter"])
+def test_a_faded_mesh_shows_what_is_behind_it(faded_by):
+    bpy.ops.mesh.primitive_plane_add(location=(50, 0, 0))
+    curve = {"use_alpha_curve": True, "alpha_curve": [(0, 0.5), (1, 0.5)]}
+    fade = {"the layer": {"alpha": 0.5}, "a curve": curve}.get(faded_by, {})
+    emitter = make((0, 0, 1), orientation="MESH", mesh=bpy.context.object, blend="NORMAL", colors=[(1, 0, 0)], **fade)
+    if faded_by == "the emitter":
+        emitter.emberline.tint[3] = 0.5
+    make(colors=[(0, 1, 0)])
+    assert seen(view=pictures.look_at((0, 0, 10)))[32, 32, :3] == pytest.approx((0.5, 0.5, 0), abs=2e-3)
+
+
+def test_a_distant_texture_shows_its_mean():
+    stripes = np.ones((256, 256, 4))
+    stripes[:, np.arange(256) % 4 > 0, :3] = 0
+    make(appearance="TEXTURE", texture=image(stripes, is_float=True))
+    np.testing.assert_allclose(seen()[26:38, 26:38, 0], 0.25, atol=0.01)
+
+
 @pytest.mark.parametrize("total", [1, 2, 15, 16, 17, 255, 1000, 4097, 70_001])
 def test_the_gpu_sort_matches_numpys(total):
     texels = np.zeros((total // 1024 + 1, 1024 * resources.PLANES, 4), np.float32)

@@ -349,3 +349,21 @@ def test_motion_blur_spreads_a_sprites_light_and_adds_none(engine):
     picture = render(2)
     assert extent(picture)[:2] == pytest.approx((-0.75, 0.75), abs=0.13)
     assert picture[..., 0].sum() * (4 / 32) ** 2 == pytest.approx(0.5**2, rel=0.03)
+
+
+@both
+def test_soft_edges_with_no_surface_near_hide_nothing(engine):
+    set_up(engine, 8, 1)
+    make(size=4, use_soft=True, intensity=0.5)
+    camera(width=1)
+    np.testing.assert_allclose(render()[..., 0], 0.5, atol=2e-3)
+
+
+def test_an_opaque_mesh_in_focus_is_sharp_in_eevee():
+    """Depth of field reads the depth, which a blended surface leaves at that of the background."""
+    set_up("eevee", 64, 1)
+    lens = camera((0, -6, 0)).data.dof
+    lens.use_dof, lens.focus_distance, lens.aperture_fstop = True, 6, 0.1
+    bpy.ops.mesh.primitive_cube_add(location=(99, 0, 0))
+    make(orientation="MESH", mesh=bpy.context.object, **RED)
+    assert (render()[..., 0] > 0.02).sum() == pytest.approx((64 * 50 / 36 / 5.5) ** 2, rel=0.15)

@@ -115,3 +115,18 @@ def test_keying_at_an_interval_ends_with_the_preview_range(scene):
     assert fired(emitter) == [10, 12.5, 15, 17.5, 20]
     with pytest.raises(RuntimeError, match="more than 10,000"):
         ops.trigger_at_interval(start=0, end=1e6, interval=1)
+
+
+def test_a_cycles_range_and_mutes_hold_shots_back():
+    emitter = make()
+    for frame in (10, 20):
+        api.trigger(emitter, frame)
+    (curve,) = curves_of(emitter)
+    cycles = curve.modifiers.new("CYCLES")
+    assert count(emitter, 65) == 6
+    cycles.use_restricted_range, cycles.frame_end = True, 45
+    assert count(emitter, 65) == 4
+    cycles.mute = True
+    assert count(emitter, 65) == 2
+    curve.group.mute = True
+    assert count(emitter, 65) == 0

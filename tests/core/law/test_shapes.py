@@ -47,6 +47,7 @@ def test_a_cone(surface):
     if surface:
         np.testing.assert_allclose(out, 1, atol=1e-4)
         np.testing.assert_allclose((points * directions).sum(axis=1), 0, atol=1e-5)
+        np.testing.assert_allclose(directions[:, 2], -(5**-0.5), atol=1e-5)  # outward, and so downward
     else:
         assert_even(out**2)
 
@@ -69,6 +70,7 @@ def test_a_line_and_a_point():
 
 def test_a_boxs_faces_get_their_share():
     points, normals = births(volume=(1, 2, 3), use_surface=True, direction_mode="NORMAL")
+    assert normals.mean(axis=0) == pytest.approx((0, 0, 0), abs=0.01)
     assert np.abs(normals).mean(axis=0) == pytest.approx(np.array([6, 3, 2]) / 11, abs=0.005)
     np.testing.assert_allclose((points * normals).sum(axis=1), np.abs(normals) @ (0.5, 1, 1.5), atol=1e-6)
 
@@ -103,3 +105,10 @@ def test_spread_fills_a_cone_evenly(mode):
     np.testing.assert_allclose(np.linalg.norm(directions, axis=1), 1, atol=1e-5)
     assert_even((1 - directions[:, 2]) / (1 - math.cos(0.5)))
     assert_even(polar(directions)[1] / math.tau)
+
+
+@pytest.mark.parametrize(("is_local", "expected"), [(True, (0, -1, 0)), (False, (0, 0, 1))])
+def test_a_cone_of_directions_turns_with_the_emitter_only_if_asked(is_local, expected):
+    emitter = make(speed=1, direction_mode="CONE", local_direction=is_local)
+    emitter.rotation_euler.x = math.pi / 2
+    assert api.particles(emitter, 1).velocity[0] == pytest.approx(expected, abs=1e-5)
