@@ -359,11 +359,12 @@ def test_soft_edges_with_no_surface_near_hide_nothing(engine):
     np.testing.assert_allclose(render()[..., 0], 0.5, atol=2e-3)
 
 
-def test_an_opaque_mesh_in_focus_is_sharp_in_eevee():
-    """Depth of field reads the depth, which a blended surface leaves at that of the background."""
-    set_up("eevee", 64, 1)
-    lens = camera((0, -6, 0)).data.dof
-    lens.use_dof, lens.focus_distance, lens.aperture_fstop = True, 6, 0.1
-    bpy.ops.mesh.primitive_cube_add(location=(99, 0, 0))
-    make(orientation="MESH", mesh=bpy.context.object, **RED)
-    assert (render()[..., 0] > 0.02).sum() == pytest.approx((64 * 50 / 36 / 5.5) ** 2, rel=0.15)
+def test_opaque_cutouts_hide_each_other_in_eevee_whatever_their_order():
+    """The older one is half blue. It comes first in the mesh, and is in front of the newborn."""
+    set_up("eevee", 8, 1)
+    bpy.ops.mesh.primitive_plane_add(location=(99, 0, 0), rotation=(np.pi / 2, 0, 0))
+    bpy.ops.object.transform_apply(location=False)
+    solid = {"orientation": "MESH", "mesh": bpy.context.object, "appearance": "DISC", "sort": False, "life": 2} | RED
+    make(**STREAM | {"rate": 1}, **solid, speed=2, direction=(0, -1, 0), use_end_colors=True, end_colors=[(0, 0, 1)])
+    camera(width=0.5)
+    assert render(25)[4, 4, :3] == pytest.approx((0.5, 0, 0.5), abs=2e-3)
