@@ -349,3 +349,22 @@ def test_motion_blur_spreads_a_sprites_light_and_adds_none(engine):
     picture = render(2)
     assert extent(picture)[:2] == pytest.approx((-0.75, 0.75), abs=0.13)
     assert picture[..., 0].sum() * (4 / 32) ** 2 == pytest.approx(0.5**2, rel=0.03)
+
+
+@both
+def test_soft_edges_with_no_surface_near_hide_nothing(engine):
+    set_up(engine, 8, 1)
+    make(size=4, use_soft=True, intensity=0.5)
+    camera(width=1)
+    np.testing.assert_allclose(render()[..., 0], 0.5, atol=2e-3)
+
+
+def test_opaque_cutouts_hide_each_other_in_eevee_whatever_their_order():
+    """The older one is half blue. It comes first in the mesh, and is in front of the newborn."""
+    set_up("eevee", 8, 1)
+    bpy.ops.mesh.primitive_plane_add(location=(99, 0, 0), rotation=(np.pi / 2, 0, 0))
+    bpy.ops.object.transform_apply(location=False)
+    solid = {"orientation": "MESH", "mesh": bpy.context.object, "appearance": "DISC", "sort": False, "life": 2} | RED
+    make(**STREAM | {"rate": 1}, **solid, speed=2, direction=(0, -1, 0), use_end_colors=True, end_colors=[(0, 0, 1)])
+    camera(width=0.5)
+    assert render(25)[4, 4, :3] == pytest.approx((0.5, 0, 0.5), abs=2e-3)
