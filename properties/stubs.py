@@ -1,4 +1,4 @@
-"""Narrows Blender's type stubs where they are wrong, or say less than Blender guarantees. Nothing here checks a value."""
+"""Narrows Blender's type stubs where they are wrong or too loose. Nothing here checks a value."""
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager

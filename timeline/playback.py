@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, overload
+from typing import TYPE_CHECKING, Literal, NamedTuple, overload
 
 from bpy.types import ID, Depsgraph, Image, Material, NodeTree, Object, Scene, ViewLayer
 
@@ -31,12 +31,15 @@ class Playing:
     query: ScheduleQuery
     placements: list[Placement]  # one for each emitter of the batch
 
-    @overload
-    def datablock(self, drawable: Drawable, setting: Literal["texture"]) -> Image | None: ...
-    @overload
-    def datablock(self, drawable: Drawable, setting: Literal["mesh"]) -> Object | None: ...
-    @overload
-    def datablock(self, drawable: Drawable, setting: Literal["material"]) -> Material | None: ...
+    if TYPE_CHECKING:  # `typing` holds overloads for good, and with them bpy, so the 4.5 module would hang at exit
+
+        @overload
+        def datablock(self, drawable: Drawable, setting: Literal["texture"]) -> Image | None: ...
+        @overload
+        def datablock(self, drawable: Drawable, setting: Literal["mesh"]) -> Object | None: ...
+        @overload
+        def datablock(self, drawable: Drawable, setting: Literal["material"]) -> Material | None: ...
+
     def datablock(self, drawable: Drawable, setting: str) -> ID | None:
         """The image, object or material that one of a drawable's settings names."""
         return getattr(layers_of(self.tree)[drawable.index], setting)
