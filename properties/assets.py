@@ -161,6 +161,8 @@ def fill_image(image: Image, texture: Texture) -> None:
 
 def is_premultiplied(image: Image) -> bool:
     """Whether Blender's GPU copy of the image is."""
+    if image.alpha_mode == "CHANNEL_PACKED":
+        return False
     return image.alpha_mode == "PREMUL" or (
         image.is_float and (image.alpha_mode != "STRAIGHT" or image.type == "UV_TEST")
     )

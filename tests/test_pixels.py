@@ -111,6 +111,9 @@ def textures():
         corner.uv *= 2
     return {
         "float texture": Swatch(floats, linear),
+        "channel-packed floats": Swatch(
+            floats | {"texture": image(straight, "Packed", True, "CHANNEL_PACKED")}, linear
+        ),
         "byte texture": Swatch(in_bytes, decoded),
         "additive texture": Swatch(in_bytes | {"blend": "ADDITIVE"}, decoded),
         "only a texture's alpha": Swatch(in_bytes | {"use_texture_color": False}, white(straight[..., 3])),
