@@ -1,6 +1,5 @@
 """Runs the law on the GPU, once for each particle, into the sprite buffer."""
 
-import os
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,7 +18,6 @@ from . import resources, sources, track_table
 from .record import BASIC_TEXELS, RECORD, STYLE_NUMBER, packed, unpacked
 from .resources import ROW_SLOTS, ROW_SPANS
 
-_CALLS = bool(os.environ.get("CALLS"))
 _FIRST_NUMBER = span_input("first number", lambda spans: spans.first_number)
 
 
@@ -113,7 +111,7 @@ class LawPass:
     """One drawable's spans and values on the GPU, ready to be run in one go or in several."""
 
     def __init__(self, drawable: Drawable, spans: Spans, view: ViewValues) -> None:
-        program = _program(drawable.compiled(spans.animated, _CALLS), spans.animated and not spans.behind)
+        program = _program(drawable.compiled(spans.animated), spans.animated and not spans.behind)
         self._shader = _shader(program.text)
         self._track = track_table.texture(spans.batch) if program.text.search else None
         self._tables, values = _settled(program, drawable.lineage)

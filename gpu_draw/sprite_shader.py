@@ -85,7 +85,7 @@ def _source(name: str, variant: Variant, values: Layout, texel: str, **blocks: d
 
 def _passed_on(variant: Variant) -> list[Input]:
     """The values of a sprite that the fragment shader needs."""
-    read = inputs_of(_pixel_outputs(variant).values(), SpriteOutput)
+    read = inputs_of(list(_pixel_outputs(variant).values()), SpriteOutput)
     basic: list[Input] = [each for each in BASIC if each in read]
     return [*basic, *(each for each in DETAIL if each in read), STYLE_NUMBER] if variant.detailed else basic
 

@@ -3,7 +3,7 @@
 Every back end works from this. It depends on no number, so an edit to a value compiles nothing.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, fields
 from functools import cached_property, lru_cache
@@ -23,9 +23,11 @@ from ..model.lineage import Features
 Given = TypeVar("Given", bound=Input)
 
 
-def inputs_of(outputs: Iterable[Expr], kind: type[Given]) -> list[Given]:
+def inputs_of(outputs: Sequence[Expr], kind: type[Given]) -> list[Given]:
     """The inputs of one kind that some expressions read, in a fixed order."""
-    used = in_order(closed(list(outputs)))
+    used = in_order(outputs)
+    if any(each.op == "call" for each in used):
+        used = in_order(closed(outputs))
     return [each.detail for each in used if each.op == "input" and isinstance(each.detail, kind)]
 
 
@@ -38,7 +40,7 @@ FRAGMENT = Fragment(variable("point", Kind.VECTOR), variable("side"), variable("
 
 
 def _read_by_pixels(texture: Expr | None) -> list[SpriteOutput]:
-    return inputs_of(vars(pixel.shade(ANY_STYLE, FRAGMENT, texture, True)).values(), SpriteOutput)
+    return inputs_of(list(vars(pixel.shade(ANY_STYLE, FRAGMENT, texture, True)).values()), SpriteOutput)
 
 
 # The sprite record: where a sprite lies, what the pixel law reads of every sprite, and what it reads of only some.

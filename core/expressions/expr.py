@@ -345,5 +345,6 @@ def substitute(outputs: Iterable[Expr], replace: Callable[[Expr], Expr]) -> list
     """Rebuilds a graph from its inputs up. `replace` is given each expression with its new arguments."""
     outputs, new = list(outputs), {}
     for expr in in_order(outputs):
-        new[expr] = replace(node(expr.op, expr.kind, tuple([new[arg] for arg in expr.args]), expr.detail))
+        args = tuple([new[arg] for arg in expr.args])
+        new[expr] = replace(expr if args == expr.args else node(expr.op, expr.kind, args, expr.detail))
     return [new[output] for output in outputs]

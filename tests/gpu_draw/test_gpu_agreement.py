@@ -1,9 +1,14 @@
 """The GLSL back end against the numpy one."""
 
+from functools import partialmethod
+
 import bpy
 import numpy as np
 import pictures
 import pytest
+from bl_ext.user_default.emberline import state
+from bl_ext.user_default.emberline.core.evaluation.drawables import Drawable
+from bl_ext.user_default.emberline.gpu_draw import sources
 from gpu_readback import records
 from random_effects import CASES, assert_close, case, random_emitter
 from support import FRONT, STREAM, api, configure, key, layer_of, layers_of, make
@@ -55,3 +60,15 @@ def test_a_crowds_births_are_found_in_their_tracks(start):
     expected = np.concatenate([api.particles(emitter, start + 30.5).position for emitter in emitters])
     assert len(expected) > 120
     assert_close(records(start + 30.5)["position"], expected)
+
+
+@pytest.mark.parametrize("seed", [2, 5, 9])
+def test_the_law_as_glsl_functions(seed, monkeypatch):
+    random_emitter(seed, layers=1 + seed % 3, blend="NORMAL", sort=True)
+    flat, compiles = records(FRAME, FRONT, WIDE), sources.compile_count()
+    monkeypatch.setattr(Drawable, "compiled", partialmethod(Drawable.compiled, has_calls=True))
+    state.reset(state.Until.LOAD)
+    with_calls = records(FRAME, FRONT, WIDE)
+    assert sources.compile_count() > compiles and len(flat["color"]) > 3
+    for name, values in with_calls.items():
+        assert_close(values, flat[name])
