@@ -144,10 +144,9 @@ def memory() -> None:
 
 
 def costs() -> None:
-    few, lots = ours("features", 1000), ours("features", 200_000)
+    frames = ours("features", 200_000)
     table(
-        ("Feature", "1,000", "200,000"),
-        *((name.capitalize(), *(f"{each[name] / each['plain']:.2f}" for each in (few, lots))) for name in few),
+        ("Feature", "Ratio"), *((name.capitalize(), f"{each / frames['plain']:.2f}") for name, each in frames.items())
     )
     cold = ours("cold_presets", cold=True)
     table(

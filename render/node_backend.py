@@ -51,7 +51,7 @@ def _written(b: Builder, outputs: Sequence[Expr], supply: Supply) -> list[Value]
 
 
 def _step(b: Builder, expr: Expr, results: Sequence[_Result], supply: Supply) -> _Result:
-    args = cast(Sequence[Value], results)
+    args = cast("Sequence[Value]", results)
     match expr.op:
         case "constant":
             return _signed(int(expr.value)) if expr.kind is Kind.INT else expr.value

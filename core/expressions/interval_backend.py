@@ -66,7 +66,7 @@ def _at_both_ends(hint: Expr, ranges: Mapping[Expr, Interval]) -> Interval:
     values: dict[Expr, Array] = {argument: np.array(np.broadcast_arrays(ranges[argument].low, ranges[argument].high))}
     for expr in _between(hint):
         args = [values[arg] for arg in expr.args]
-        values[expr] = numpy_backend.apply(expr, args) if args else ranges[expr].low
+        values[expr] = numpy_backend.rule(expr)(*args) if args else ranges[expr].low
     return Interval.of(*values[formula])
 
 
@@ -82,5 +82,5 @@ def evaluate(outputs: Sequence[Expr], given: Mapping[Input, Interval]) -> list[I
             if rule.numpy and expr.args[0].kind in (Kind.FLOAT, Kind.VECTOR) and all(each.is_exact for each in args):
                 ranges[expr] = Interval.of(rule.numpy(*[each.low for each in args]))
             else:
-                ranges[expr] = cast(Callable[..., Interval], rule.interval)(*args)
+                ranges[expr] = cast("Callable[..., Interval]", rule.interval)(*args)
     return [ranges[output] for output in plan.outputs]

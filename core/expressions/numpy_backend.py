@@ -18,28 +18,34 @@ from .operations import expand, operation
 _DTYPES = {Kind.INT: np.uint32, Kind.BOOL: np.bool_}
 
 
-def apply(expr: Expr, args: Sequence[Array]) -> Array:
-    return cast(Callable[..., Array], operation(expr).numpy)(*args)
+def rule(expr: Expr) -> Callable[..., Array]:
+    return cast("Callable[..., Array]", operation(expr).numpy)
 
 
-@lru_cache(maxsize=256)
-def _plan(outputs: tuple[Expr, ...]) -> tuple[list[Expr], list[Expr]]:
-    flat = closed(inlined(substitute_throughout(outputs, expand)))
-    return flat, in_order(flat)
+class _Plan:
+    def __init__(self, outputs: Sequence[Expr]) -> None:
+        self.outputs = closed(inlined(substitute_throughout(outputs, expand)))
+        used = in_order(self.outputs)
+        self.inputs = [each for each in used if each.op == "input"]
+        self.constants = {
+            each: np.full((3, 1) if each.kind is Kind.VECTOR else 1, each.value, _DTYPES.get(each.kind, np.float32))
+            for each in used
+            if each.op == "constant"
+        }
+        self.steps = [(each, rule(each)) for each in used if each.args]
+
+
+_plan = lru_cache(maxsize=256)(_Plan)
 
 
 def evaluate(outputs: Sequence[Expr], supply: Callable[[Input], ArrayLike]) -> list[Array]:
     """`supply` gives one value, or an array with a row for each particle. A table or a texture is a whole array."""
-    outputs, steps = _plan(tuple(outputs))
-    values: dict[Expr, Array] = {}
+    plan = _plan(tuple(outputs))
+    values: dict[Expr, Array] = dict(plan.constants)
+    for expr in plan.inputs:
+        value = np.asarray(supply(expr.input), _DTYPES.get(expr.kind, np.float32))
+        values[expr] = np.ascontiguousarray(value.reshape(-1, 3).T if expr.kind is Kind.VECTOR else value)
     with np.errstate(all="ignore"):  # dead particles and the unused side of a select may be NaN
-        for expr in steps:
-            dtype, is_vector = _DTYPES.get(expr.kind, np.float32), expr.kind is Kind.VECTOR
-            if expr.op == "constant":
-                values[expr] = np.full((3, 1) if is_vector else 1, expr.value, dtype)
-            elif expr.op == "input":
-                value = np.asarray(supply(expr.input), dtype)
-                values[expr] = np.ascontiguousarray(value.reshape(-1, 3).T if is_vector else value)
-            else:
-                values[expr] = apply(expr, [values[arg] for arg in expr.args])
-    return [values[output] for output in outputs]
+        for expr, function in plan.steps:
+            values[expr] = function(*[values[arg] for arg in expr.args])
+    return [values[output] for output in plan.outputs]
