@@ -15,7 +15,7 @@ from ..core.law.layer_inputs import LayerInput
 from ..core.model.lineage import Lineage
 from ..core.schedule.spans import Spans
 from . import resources, sources, track_table
-from .record import BASIC_TEXELS, RECORD, STYLE_NUMBER, packed, unpacked
+from .record import BASIC_TEXELS, RECORD, STYLE_NUMBER, for_each, packed, unpacked
 from .resources import ROW_SLOTS, ROW_SPANS
 
 _FIRST_NUMBER = span_input("first number", lambda spans: spans.first_number)
@@ -40,8 +40,6 @@ def _shader(text: _Text) -> GPUShaderCreateInfo:
         SPAN_TEXELS=text.span_texels,
         TRACK=bool(text.search),
         TRACK_TEXELS=track_table.TEXELS,
-        RECORD_TEXELS=RECORD.rows,
-        BASIC_TEXELS=BASIC_TEXELS,
     )
     info.typedef_source(f"struct LayerValues {{ vec4 texels[{text.uniform_texels}]; }};")
     info.uniform_buf(0, "LayerValues", "values")
@@ -50,9 +48,15 @@ def _shader(text: _Text) -> GPUShaderCreateInfo:
     info.image(2, "RGBA32F", "FLOAT_2D", "sprites", qualifiers={"WRITE"})
     if text.search:
         info.sampler(3, "FLOAT_2D", "track")
-    return sources.with_compute(
-        info, sources.source("law_comp", FUNCTIONS=text.functions, SEARCH=text.search, LAW=text.law)
+    source = sources.source(
+        "law_comp",
+        FUNCTIONS=text.functions,
+        SEARCH=text.search,
+        LAW=for_each(range(RECORD.rows), "vec4 record{0};") + text.law,
+        BASIC=for_each(range(BASIC_TEXELS), "STORE({0}, record{0});"),
+        DETAIL=for_each(range(BASIC_TEXELS, RECORD.rows), "STORE({0}, record{0});"),
     )
+    return sources.with_compute(info, source)
 
 
 class _Program:
@@ -67,7 +71,7 @@ class _Program:
             self.columns = list(dict.fromkeys([*own, *track_table.SPAN_INPUTS]))
         self.uniforms, self.span = Layout([*self.settings, *self.view]), Layout(self.columns)
 
-        record = packed(RECORD, {**layer.record, STYLE_NUMBER: variable("float(style)")}, "record[{}]")
+        record = packed(RECORD, {**layer.record, STYLE_NUMBER: variable("float(style)")}, "record{}")
         writer = Writer(self._read)
         search = writer.statements(track_table.BEFORE_SEARCH) if reads_track else ""
         law = writer.statements({"shown": layer.sprite.shown, **record})
@@ -77,8 +81,8 @@ class _Program:
         match expr.detail:
             case ChannelInput() as given if self._reads_track and track_table.holds(given):
                 return track_table.at_birth(given)
-            case SpanInput() as given:
-                return unpacked(self.span, given, "span_texels[{}]")
+            case SpanInput() as given:  # fetched where it is used, which compiles sooner than all at the start
+                return unpacked(self.span, given, "span_texel(span, {})")
             case LayerInput() | ViewInput() as given:
                 return unpacked(self.uniforms, given, "values.texels[{}]")
         return expr

@@ -1,5 +1,7 @@
 """How a sprite's values lie in the texels of the sprite buffer, and how GLSL reads any packed value."""
 
+from collections.abc import Iterable
+
 from ..core.evaluation.compiled import BASIC, DETAIL, PLACEMENT
 from ..core.expressions.expr import Expr, Input, Kind, variable
 from ..core.expressions.packing import Layout
@@ -9,6 +11,11 @@ STYLE_NUMBER = Input("style", Kind.FLOAT)  # among those of one draw call
 # The sort reads the center as the first three floats. A plain draw needs only the first group's texels.
 RECORD = Layout((*PLACEMENT, *BASIC), (STYLE_NUMBER, *DETAIL))
 BASIC_TEXELS = RECORD.row(STYLE_NUMBER)
+
+
+def for_each(texels: Iterable[int], statement: str) -> str:
+    """A statement for each texel, with {0} for its number."""
+    return "\n".join(map(statement.format, texels))
 
 
 def unpacked(layout: Layout, given: Input, texel: str) -> Expr:

@@ -13,7 +13,7 @@ from ..core.law import pixel, sprites
 from ..core.law.pixel import Mask
 from ..core.law.sprites import SpriteOutput
 from . import sources
-from .record import BASIC_TEXELS, RECORD, STYLE_NUMBER, packed, unpacked
+from .record import BASIC_TEXELS, RECORD, STYLE_NUMBER, for_each, packed, unpacked
 
 MAX_STYLES = 128
 
@@ -65,8 +65,8 @@ def _picture_functions(count: int) -> str:
     )
 
 
-def _source(name: str, variant: Variant, values: Layout, texel: str, **blocks: dict[str, Expr]) -> str:
-    """A shader with each block of assignments at its marker. A sprite's `values` are read from `texel`."""
+def _blocks(variant: Variant, values: Layout, texel: str, **blocks: dict[str, Expr]) -> dict[str, str]:
+    """The GLSL for a shader's markers, from blocks of assignments. A sprite's `values` are read from `texel`."""
 
     def read(expr: Expr) -> Expr:
         if not isinstance(given := expr.detail, Input):
@@ -80,7 +80,7 @@ def _source(name: str, variant: Variant, values: Layout, texel: str, **blocks: d
     blocks["STYLE"] = {"style": to_int(STYLE_NUMBER.expr)} if variant.detailed else {}
     writer = Writer(read)
     written = {marker: writer.statements(assignments) for marker, assignments in blocks.items()}
-    return sources.source(name, FUNCTIONS=_picture_functions(variant.pictures) + writer.definitions, **written)
+    return written | {"FUNCTIONS": _picture_functions(variant.pictures) + writer.definitions}
 
 
 def _passed_on(variant: Variant) -> list[Input]:
@@ -97,7 +97,9 @@ def _vertex_source(variant: Variant, passed: list[Input]) -> str:
         "hidden_side": ANY_STYLE.hidden_side,
         **packed(Layout(passed), {each: each.expr for each in passed}, "passed{}"),
     }
-    return _source("sprite_vert", variant, RECORD, "record[{}]", RECORD=assignments)
+    texels = range(RECORD.rows if variant.detailed else BASIC_TEXELS)
+    fetches = for_each(texels, "vec4 record{0} = texelFetch(sprites, record_texel(slot, {0}), 0);")
+    return sources.source("sprite_vert", TEXELS=fetches, **_blocks(variant, RECORD, "record{}", RECORD=assignments))
 
 
 def _fragment_source(variant: Variant, passed: list[Input]) -> str:
@@ -107,7 +109,8 @@ def _fragment_source(variant: Variant, passed: list[Input]) -> str:
         "has_depth": HAS_DEPTH.expr,
         "soft_distance": ANY_STYLE.soft_distance,
     }
-    return _source("sprite_frag", variant, Layout(passed), "passed{}", SET_UP=set_up, LAW=_pixel_outputs(variant))
+    blocks = _blocks(variant, Layout(passed), "passed{}", SET_UP=set_up, LAW=_pixel_outputs(variant))
+    return sources.source("sprite_frag", **blocks)
 
 
 @sources.compiled_once
@@ -123,7 +126,6 @@ def shader(variant: Variant) -> GPUShaderCreateInfo:
         constants,
         TEXTURED=variant.pictures > 0,
         ROUND=variant.mask in pixel.ROUND_MASKS,
-        RECORD_TEXELS=RECORD.rows if variant.detailed else BASIC_TEXELS,
         **flags,
     )
     info.typedef_source(f"struct Styles {{ mat4 to_view; vec4 depth; vec4 table[{STYLE.rows * MAX_STYLES}]; }};")

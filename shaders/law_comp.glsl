@@ -60,11 +60,7 @@ void main()
   }
   int number = first_number + offset;
   int span = find_span(number);
-  vec4 span_texels[SPAN_TEXELS];
-  for (int texel = 0; texel < SPAN_TEXELS; texel++) {
-    span_texels[texel] = span_texel(span, texel);
-  }
-  uint index = uint(number - int(span_texels[0].x));
+  uint index = uint(number - int(span_texel(span, 0).x));
 
 #ifdef TRACK
   uint first_piece, last_piece;
@@ -75,17 +71,12 @@ void main()
 #endif
 
   bool shown;
-  vec4 record[RECORD_TEXELS];
   /* LAW */
 
   /* A record of zeros draws nothing. */
-  int slot = first_slot + offset;
-  for (int texel = 0; texel < BASIC_TEXELS; texel++) {
-    imageStore(sprites, record_texel(slot, texel), shown ? record[texel] : vec4(0.0));
-  }
+#define STORE(texel, value) imageStore(sprites, record_texel(first_slot + offset, texel), shown ? value : vec4(0.0))
+  /* BASIC */
   if (style >= 0) {
-    for (int texel = BASIC_TEXELS; texel < RECORD_TEXELS; texel++) {
-      imageStore(sprites, record_texel(slot, texel), shown ? record[texel] : vec4(0.0));
-    }
+    /* DETAIL */
   }
 }

@@ -38,10 +38,7 @@ void main()
 #ifdef SORTED
   slot = int(texelFetch(order, slot_texel(slot), 0).y);
 #endif
-  vec4 record[RECORD_TEXELS];
-  for (int texel = 0; texel < RECORD_TEXELS; texel++) {
-    record[texel] = texelFetch(sprites, record_texel(slot, texel), 0);
-  }
+  /* TEXELS */
   vec3 center, x_axis, y_axis, z_axis;
   float alpha, v, has_depth, hidden_side;
   uint style = 0u;
