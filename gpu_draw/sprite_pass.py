@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 
 import gpu
 import numpy as np
 from gpu.types import GPUTexture
 from mathutils import Matrix
 
+from .. import state
 from ..core.evaluation.compiled import STYLE_INPUTS
 from ..core.evaluation.drawables import Drawable
 from ..core.expressions.packing import Rows
@@ -29,7 +29,7 @@ def _can_hide_a_side(drawable: Drawable) -> bool:
     return drawable.sides == "BACK" or (drawable.sides == "FRONT" and not always_faces)
 
 
-@lru_cache(maxsize=1024)
+@state.cached(1024)
 def _style_row(drawable: Drawable, picture: int, premultiplied: bool, scale: float) -> Rows:
     style = replace(
         drawable.style,

@@ -1,10 +1,10 @@
 """The node group that turns one drawable's memory into instances of its shape, at the frame it is given."""
 
-from functools import cache
 from typing import Literal
 
 from bpy.types import NodeTree
 
+from .. import state
 from ..core.expressions.expr import Expr, Kind, lookup, variable, vector
 from ..core.expressions.functions import closed
 from . import generated, layout, program
@@ -115,7 +115,7 @@ def _instances(kinds: dict[str, Kind]) -> NodeTree:
     )
 
 
-@cache
+@state.cached(1)
 def _layout_key() -> str:
     return generated.digest(layout.SETTINGS_ROWS, layout.HEADER_ROWS, formula_key(closed(schedule())))
 

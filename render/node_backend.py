@@ -5,11 +5,11 @@ In geometry nodes a table is the positions of a geometry's points. In shader nod
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from functools import cache
 from typing import NamedTuple, TypeAlias, cast
 
 from bpy.types import NodeOutputs, NodeSocket, NodeTree
 
+from .. import state
 from ..core.expressions import hashing
 from ..core.expressions.expr import Expr, Kind, floor, in_order, node, variable, vector
 from ..core.expressions.float_integers import without_integers
@@ -137,7 +137,7 @@ def formula_key(outputs: Sequence[Expr]) -> str:
     return generated.digest(steps, [number[each] for each in outputs])
 
 
-@cache
+@state.cached(4096)
 def _key(called: Function) -> str:
     return formula_key((*called.parameters, *called.results))
 

@@ -59,6 +59,8 @@ def chromium(npm):
 def pytest_itemcollected(item):
     if item.path.parent.name == "gpu_draw":
         item.add_marker("viewport")
+    if "npm" in item.fixturenames:  # so that only one process installs its packages
+        item.add_marker(pytest.mark.xdist_group("npm"))
 
 
 def pytest_sessionfinish(session, exitstatus):

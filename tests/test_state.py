@@ -19,7 +19,7 @@ from support import FRONT, STREAM, api, make, seen
 
 PACKAGES = ("timeline", "gpu_draw", "operators", "panels", "properties", "render", "state", "api")
 # Tables of pure values that depend on no file and hold nothing of Blender's.
-PURE = ("properties.widgets.", "render.builder.", "render.program.")
+PURE = ("properties.widgets.", "render.program.")
 # The exit status must outlast disabling.
 EXIT_STATUS = "render.failures._process"
 

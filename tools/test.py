@@ -14,6 +14,7 @@ from environments import ROOT, WHEELS, wheel_python
 DEFAULT = "5.2"
 TARGETS = (*WHEELS, "window")
 NO_TESTS = 5  # pytest's exit status
+ON_ALL_CORES = ["--numprocesses=auto", "--maxprocesses=4", "--dist=loadgroup"]  # pytest's own `-n0` undoes this
 
 NAME_THE_DRIVER = """
 import os, bpy, gpu
@@ -35,7 +36,7 @@ def has_faulty_vulkan(python: Path) -> bool:
 def passes(target: str, arguments: list[str]) -> bool:
     if target == "window":
         return pytest(wheel_python(DEFAULT), "window", arguments) == 0
-    python = wheel_python(target)
+    python, arguments = wheel_python(target), [*ON_ALL_CORES, *arguments]
     if target != "5.3" or not has_faulty_vulkan(python):  # the earlier wheels use OpenGL
         return pytest(python, "not window", arguments) == 0
     print("This Vulkan driver crashes in EEVEE: all tests run on OpenGL, then the viewport's on Vulkan.", flush=True)
