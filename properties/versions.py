@@ -1,5 +1,7 @@
 """What differs between the supported versions of Blender."""
 
+import atexit
+import typing
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -127,3 +129,10 @@ def without_anisotropy(textures: Sequence[GPUTexture]) -> Iterator[None]:
     finally:
         for each in switchable:
             each.anisotropic_filter(True)
+
+
+if bpy.app.version < (5, 0):
+    # Blender 4.5 as a Python module hangs at exit while anything refers to it. After an upgrade, the caches of its
+    # Python 3.11's `typing` do, through the generic classes of the modules that were replaced.
+    for _clear_cache in typing._cleanups:  # pyright: ignore[reportAttributeAccessIssue]
+        atexit.register(_clear_cache)

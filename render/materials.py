@@ -38,7 +38,6 @@ PLANE, PLANE_OFFSET = "ember_plane", "ember_plane_offset"
 MAX_PICTURES = 8  # each is sampled twice, and a material has room for about twenty
 
 _GEOMETRY = ("Position", "Incoming", "Backfacing")
-_FAR = 1e9  # meters
 
 
 def _size(image: Image) -> list[int]:
@@ -69,10 +68,10 @@ def _vector(name: str) -> Expr:
 
 
 @function
-def _gap(position: Expr, incoming: Expr, normal: Expr, offset: Expr) -> Expr:
-    """Along the line of sight, to the plane that `object_nodes` found near the particle."""
+def _gap(position: Expr, incoming: Expr, normal: Expr, offset: Expr, otherwise: Expr) -> Expr:
+    """Along the line of sight, to the plane that `object_nodes` found near the particle, if it found one."""
     gap = absolute(dot(position, normal) - offset.x) / maximum(absolute(dot(incoming, normal)), 0.05)
-    return select(dot(normal, normal) > 0.5, gap, _FAR)
+    return select(dot(normal, normal) > 0.5, gap, otherwise)
 
 
 def _shaded(look: Look) -> Pixel:
@@ -87,7 +86,7 @@ def _shaded(look: Look) -> Pixel:
         fragment = Fragment(
             uv=_vector(UV),
             side=1 - variable("Backfacing") * 2,
-            gap=_gap(*map(_vector, ("Position", "Incoming", PLANE, PLANE_OFFSET))),
+            gap=_gap(*map(_vector, ("Position", "Incoming", PLANE, PLANE_OFFSET)), otherwise=style.soft_distance),
             margin=style.grid * vector(0.5 / width, 0.5 / height, 0),
         )
         texture = variable("texture", Kind.TEXTURE) if look.image else None

@@ -189,7 +189,10 @@ def vector(x: Value, y: Value, z: Value) -> Expr:
 
 
 def select(condition: Expr, if_true: Value, if_false: Value) -> Expr:
-    """Both sides are computed, and are both floats or both vectors. The unused one may be NaN, but in shader nodes."""
+    """Both sides are computed, and are both floats or both vectors.
+
+    The unused one may be NaN, but shader nodes mix the two, so there it must be finite and not far larger.
+    """
     a, b = lift(if_true), lift(if_false)
     if a is b or condition is TRUE:
         return a

@@ -81,11 +81,10 @@ def on_glsl():
     }
     results = gpu.types.GPUTexture((len(SAMPLES), len(CASES)), format="RGBA32F")
     shader.bind()
-    for name, texture in textures.items():
-        shader.uniform_sampler(name, texture)
     shader.image("results", results)
     with without_anisotropy([textures["pixels"]]):
-        shader.uniform_sampler("pixels", textures["pixels"])
+        for name, texture in reversed(textures.items()):  # on 5.3, first binding this image unbinds the others
+            shader.uniform_sampler(name, texture)
         sources.dispatch(shader, len(SAMPLES))
     gpu.shader.unbind()
     return read_texture(results)[..., :3]
