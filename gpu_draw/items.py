@@ -128,7 +128,8 @@ def items(playing: Sequence[Playing], view: View, is_complete: bool) -> list[Ite
     _schedules.turn_over()
     for each in playing:
         state.drawing_failures.pop(each.tree.session_uid, None)
-    found = [item for each in playing for drawable in each.drawables if (item := _item(each, drawable, view, 1))]
+    drawn = [(each, drawable) for each in playing for drawable in each.drawables if not drawable.is_light]
+    found = [item for each, drawable in drawn if (item := _item(each, drawable, view, 1))]
     if is_complete:
         if (total := sum(item.spans.total for item in found)) > 2 * BUDGET:
             raise ValueError(f"The effect has up to {total:,} particles in a frame; the limit is {2 * BUDGET:,}")

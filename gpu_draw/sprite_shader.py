@@ -9,7 +9,7 @@ from ..core.evaluation.compiled import ANY_STYLE, BASIC, DETAIL, FRAGMENT, PLACE
 from ..core.expressions.expr import Expr, Input, Kind, lift, mix, to_int, variable
 from ..core.expressions.glsl_backend import Writer
 from ..core.expressions.packing import Layout
-from ..core.law import pixel, sprites
+from ..core.law import lighting, pixel, sprites
 from ..core.law.pixel import Mask
 from ..core.law.sprites import SpriteOutput
 from . import sources
@@ -49,7 +49,7 @@ def _pixel_outputs(variant: Variant) -> dict[str, Expr]:
         style = replace(style, hidden_side=lift(0))
     texture = variable("picture", Kind.TEXTURE) if variant.pictures else None
     shaded = pixel.shade(style, FRAGMENT, texture, variant.flipbook)
-    rgb = pixel.under_preview_light(style, shaded, variable("normal", Kind.VECTOR))
+    rgb = lighting.under_preview_light(style, shaded, variable("normal", Kind.VECTOR))
     return {"color.rgb": rgb, "color.a": shaded.opacity, "alpha": shaded.alpha}
 
 

@@ -129,7 +129,8 @@ class _SectionPanel(ForEmitter):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return super().poll(context) and _active_layer(context) is not None
+        layer, toggle = _active_layer(context) if super().poll(context) else None, SECTIONS[cls.section].toggle
+        return layer is not None and (not toggle or kinds.declared(Layer)[toggle][0].when(layer))
 
     def draw_header(self, context: Context) -> None:
         if toggle := SECTIONS[self.section].toggle:

@@ -42,6 +42,7 @@ class Scheduled:
             cls(each, drawable, memory.scheduled(drawable, each.query))
             for each in playing
             for drawable in each.drawables
+            if not drawable.is_light
         ]
 
     @cached_property

@@ -90,4 +90,5 @@ def compiled(features: tuple[Features, ...], animated: bool, is_trail: bool, has
             return CompiledLayer(sprites.trail(descend(layers, animated, owner), index - owner * segments))
         if layers[0].is_ribbon:
             return CompiledLayer(sprites.ribbon(layers[0], animated, index))
-        return CompiledLayer(sprites.body(descend(layers, animated, index)))
+        make = sprites.lamp if layers[0].orientation == "LIGHT" else sprites.body
+        return CompiledLayer(make(descend(layers, animated, index)))

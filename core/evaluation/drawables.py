@@ -39,6 +39,11 @@ class Drawable:
         return self.is_trail or self.layer.is_ribbon
 
     @property
+    def is_light(self) -> bool:
+        """Whether its particles are lamps, and are not drawn."""
+        return self.layer.orientation == "LIGHT"
+
+    @property
     def is_solid(self) -> bool:
         """Whether it is turned as an object is, so that light should follow its normals."""
         return self.layer.orientation in SOLID_ORIENTATIONS and not self.is_trail
@@ -135,7 +140,7 @@ def drawables(effect: Effect, meshes: Mapping[str, Mesh]) -> list[Drawable]:
     found = []
     for index, ancestry in effect.playing():
         line, layer = lineage(ancestry, meshes), ancestry[0]
-        if layer.use_trail:
+        if layer.use_trail and layer.orientation != "LIGHT":
             found.append(_interned(index, line, True, None))
         found.append(_interned(index, line, False, meshes[layer.mesh] if "mesh" in used_objects(layer) else None))
     return found

@@ -139,7 +139,8 @@ def quads(
 ) -> Quads:
     """A drawable with more than `most` gives an even subset."""
     rows = [(np.empty((0, 4, 3), np.float32), np.empty((0, 4), np.float32), *(np.empty(0, kind) for kind in "fi?"))]
-    for drawable, found in _scheduled(drawables, query, most) if query else ():
+    drawn = [drawable for drawable in drawables if not drawable.is_light]
+    for drawable, found in _scheduled(drawn, query, most) if query else ():
         sprite = drawable.compiled(found.animated).sprite
         square = ((-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5))
         corners = [sprite.center + transform(sprite.axes, vector(x, y, x * y * drawable.is_strip)) for x, y in square]
@@ -148,6 +149,23 @@ def quads(
             labels = np.full(count, drawable.index, np.int32), np.full(count, drawable.is_trail)
             rows.append((np.stack(points, axis=1), np.column_stack([rgb, alpha]), tile, *labels))
     return Quads(*(np.concatenate(column) for column in zip(*rows, strict=True)))
+
+
+class Lamps(NamedTuple):
+    position: NDArray[np.float32]  # (n, 3)
+    power: NDArray[np.float32]  # (n, 3), in watts
+    radius: NDArray[np.float32]  # (n,)
+
+
+def lamps(drawables: Sequence[Drawable], query: ScheduleQuery, view: ViewValues, most: int) -> Lamps:
+    """The particles of Light layers. A drawable with more than `most` gives an even subset, which is as bright."""
+    rows: list[tuple[Array, Array, Array]] = [(np.empty((0, 3), np.float32),) * 2 + (np.empty(0, np.float32),)]
+    for drawable, found in _scheduled([drawable for drawable in drawables if drawable.is_light], query, most):
+        sprite = drawable.compiled(found.animated).sprite
+        outputs = (sprite.center, sprite.color, sprite.alpha, sprite.axes[0])
+        for _, (center, color, alpha, axis) in _where(sprite.shown, outputs, drawable.lineage, found, view):
+            rows.append((center, color * alpha[:, None] * found.stride, axis[:, 0] / 2))
+    return Lamps(*(np.concatenate(column) for column in zip(*rows, strict=True)))
 
 
 class Count(NamedTuple):

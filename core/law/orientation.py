@@ -1,6 +1,6 @@
 """How a particle is turned: the world-space axes that its quad or mesh is drawn along."""
 
-from ..expressions.expr import Expr, Kind, cos, cross, dot, length, lift, normalize, select, sin, vector
+from ..expressions.expr import Expr, Kind, cos, cross, dot, length, lift, maximum, normalize, select, sin, vector
 from ..expressions.functions import function
 from .birth import Axes, transform
 from .inputs import VIEW
@@ -44,6 +44,16 @@ def stretch(p: Motion) -> Expr:
     return 1 + length(p.flight.pace) / p.birth.scale * p.layer.stretch
 
 
+@function
+def _up_without_roll() -> Expr:
+    """The view's up direction, if it were not rolled.
+
+    A view that looks straight up or down has none, so within 12 degrees of that its own takes over.
+    """
+    level = UP - VIEW.back * VIEW.back.z
+    return level + VIEW.up * maximum(1 - length(level) * 5, 0)
+
+
 def _plane(p: Motion) -> tuple[Expr, Expr]:
     """A sprite's right and up, before its own rotation."""
     position, toward = p.flight.position, VIEW.toward(p.flight.position)
@@ -55,13 +65,15 @@ def _plane(p: Motion) -> tuple[Expr, Expr]:
         case "STRETCHED":
             right = across(p.flight.heading, position)
             return right, cross(toward, right) * stretch(p)
-    right = normalize(cross(VIEW.up, toward))
+    right = normalize(cross(VIEW.up if p.layer.use_camera_roll else _up_without_roll(), toward))
     return right, cross(toward, right)
 
 
 @function
 def orient(p: Motion) -> Axes:
     """The axes of a particle of unit size."""
+    if p.layer.orientation == "LIGHT":
+        return _WORLD
     if p.layer.orientation == "MESH":
         x, y, z = p.birth.axes
         return _rotated(p, (normalize(x), normalize(y), normalize(z)))

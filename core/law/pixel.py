@@ -6,7 +6,6 @@ from typing import Generic, Literal, TypeVar, get_args
 from ..expressions.expr import (
     Expr,
     Kind,
-    dot,
     floor,
     lift,
     maximum,
@@ -120,9 +119,3 @@ def shade(style: Style[Expr, Expr], fragment: Fragment, texture: Expr | None, bl
         texel_color, texel_alpha = _texel(style, fragment, texture, blends_tiles)
         color, alpha = color * texel_color, alpha * texel_alpha
     return Pixel(color * style.emission, color * style.diffuse, color * style.translucent, alpha, alpha * style.opacity)
-
-
-def under_preview_light(style: Style[Expr, Expr], pixel: Pixel, normal: Expr) -> Expr:
-    """The colour where there are no lamps to go by. `normal` is in the view's axes, and thin things have none."""
-    by_normal = 0.25 + maximum(dot(normal, vector(-0.36, 0.48, 0.8)), 0) * 0.75
-    return pixel.emission + (pixel.diffuse + pixel.translucent) * select(style.translucent > 0, 0.8, by_normal)

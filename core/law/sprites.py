@@ -59,6 +59,8 @@ COLOR = SpriteOutput("color", Kind.VECTOR, lambda sprite: sprite.color)
 ALPHA = SpriteOutput("alpha", Kind.FLOAT, lambda sprite: sprite.alpha)
 TILE = SpriteOutput("tile", Kind.FLOAT, lambda sprite: sprite.tile)
 
+_WHOLE = lift(0), lift(1)
+
 
 def _seen(p: Motion, shown: Expr, center: Expr, axes: Axes, alpha: Expr, v_range: tuple[Expr, Expr]) -> Sprite:
     alpha *= look.near_camera(p, center)
@@ -80,7 +82,16 @@ def body(p: Motion) -> Sprite:
     center, axes = p.flight.position, _sized(orient(p), look.size(p))
     if p.layer.use_proportions:
         center, axes = _proportioned(p.layer, center, axes)
-    return _seen(p, p.flight.alive, center, axes, look.alpha(p), (lift(0), lift(1)))
+    return _seen(p, p.flight.alive, center, axes, look.alpha(p), _WHOLE)
+
+
+def lamp(p: Motion) -> Sprite:
+    """Its colour times its alpha is its power in watts, and its X axis is as long as its diameter.
+
+    A scaled emitter lights a scene of the same scale just as brightly.
+    """
+    sprite = _seen(p, p.flight.alive, p.flight.position, _sized(orient(p), look.size(p)), look.alpha(p), _WHOLE)
+    return replace(sprite, color=sprite.color * (p.layer.light_power * p.birth.scale**2))
 
 
 @function

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Generic, Literal, TypeVar, get_args
 
 from .curves import Curve, Ramp
-from .limits import FAR, MAX_BURSTS, MAX_COUNT, MAX_SECONDS, MAX_SEED
+from .limits import FAR, MAX_BURSTS, MAX_COUNT, MAX_LAMPS, MAX_SECONDS, MAX_SEED
 from .menus import (
     EVENTS,
     SOLID_ORIENTATIONS,
@@ -77,6 +77,17 @@ def _if(menu: _Menu, *choices: _Chosen) -> Callable[[object], bool]:
 
 def _unless(menu: _Menu, *choices: _Chosen) -> Callable[[object], bool]:
     return lambda layer: getattr(layer, menu) not in choices
+
+
+_is_drawn = _unless("orientation", "LIGHT")
+
+
+def _has_texture(layer: "Layer") -> bool:
+    return layer.appearance == "TEXTURE" and _is_drawn(layer)
+
+
+def _has_sides(layer: "Layer") -> bool:
+    return (layer.orientation == "MESH" or layer.use_rotation or layer.sides != "BOTH") and _is_drawn(layer)
 
 
 def _has_duration(layer: "Layer") -> bool:
@@ -382,7 +393,19 @@ class Settings(Generic[Float, Vec, Int, Colors, Factors, Gradient, Fill]):
         ("GROUND", "Flat", "Lie level, as on the ground"),
         ("UPRIGHT", "Upright", "Stand upright, and turn toward the view"),
         ("RIBBON", "Ribbon", "Join the particles of a rate, a count or a distance into one band"),
+        ("LIGHT", "Light", "Be a point lamp, which lights the scene and is not drawn itself"),
     ), section="display")("BILLBOARD")
+    use_camera_roll: bool = Toggle(
+        "Roll with Camera", "Stay level on the screen when the camera rolls, instead of upright in the world",
+        section="display", when=_if("orientation", "BILLBOARD"))(False)
+    light_power: Float = Number(
+        "Power", "A lamp's watts, before its color, intensity and alpha. Its radius is half of its size",
+        0, 1e9, (0, 10_000), section="display", when=_if("orientation", "LIGHT"))(100.0)
+    max_lights: Int = Whole(
+        "Most Lamps", "For each emitter. With more particles, the brightest are lamps and take over the others' light",
+        1, MAX_LAMPS, section="display", when=_if("orientation", "LIGHT"))(4)
+    use_light_shadow: bool = Toggle(
+        "Shadows", "Let the lamps cast shadows", section="display", when=_if("orientation", "LIGHT"))(True)
     stretch: Float = Number(
         "Stretch", "Length is size \N{MULTIPLICATION SIGN} (1 + speed \N{MULTIPLICATION SIGN} stretch)", 0, FAR,
         (0, 10), section="display", when=_if("orientation", "STRETCHED"))(1.0)
@@ -394,35 +417,35 @@ class Settings(Generic[Float, Vec, Int, Colors, Factors, Gradient, Fill]):
         ("DISC", "Disc", "A disc with a hard edge"),
         ("GLOW", "Glow", "A bright core that fades toward its edge"),
         ("TEXTURE", "Texture", "An image"),
-    ), section="display")("GLOW")
+    ), section="display", when=_is_drawn)("GLOW")
     texture: str = ImageSetting(
-        "Texture", "The image on each particle", section="display", when=_if("appearance", "TEXTURE"))("")
+        "Texture", "The image on each particle", section="display", when=_has_texture)("")
     use_texture_color: bool = Toggle(
         "Use Texture Color", "Multiply by the image's color as well as by its alpha",
-        section="display", when=_if("appearance", "TEXTURE"))(True)
+        section="display", when=_has_texture)(True)
     sides: Sides = Choice[Sides]("Sides", "Which sides of a face are visible", (
         ("BOTH", "Both", "Faces are visible from both sides"),
         ("FRONT", "Front", "Faces are invisible from behind"),
         ("BACK", "Back", "Faces are invisible from the front"),
-    ), section="display", when=lambda layer: layer.orientation == "MESH" or layer.use_rotation
-        or layer.sides != "BOTH")("BOTH")
+    ), section="display", when=_has_sides)("BOTH")
     blend: Blend = Choice[Blend]("Blend", "How particles combine with what is behind them", (
         ("ADDITIVE", "Additive", "Add light, as fire and sparks do"),
         ("NORMAL", "Normal", "Cover what is behind, as smoke does"),
-    ), section="display")("ADDITIVE")
+    ), section="display", when=_is_drawn)("ADDITIVE")
     shading: Shading = Choice[Shading]("Shading", "How particles take light", (
         ("EMISSIVE", "Emissive", "Show their own color, whatever the light"),
-        ("LIT", "Lit", "Be lit by the scene. The viewport shows a fixed studio light"),
-        ("MATERIAL", "Material", "Render with your own material. The viewport shows them as lit"),
-    ), section="display")("EMISSIVE")
+        ("LIT", "Lit", "Be lit by the scene's lamps and world"),
+        ("MATERIAL", "Material", "Render with your own material. Solid shading shows them as lit"),
+    ), section="display", when=_is_drawn)("EMISSIVE")
     material: str = MaterialSetting(
         "Material", "It can read the attributes Age, Progress, Color, Random and UVMap",
-        section="display", when=_if("shading", "MATERIAL"))("")
+        section="display", when=lambda layer: layer.shading == "MATERIAL" and _is_drawn(layer))("")
     sort: bool = Toggle(
         "Sort by Depth", "Draw far particles first, in one order with other layers. Otherwise older ones come first",
-        section="display")(True)
+        section="display", when=_is_drawn)(True)
     use_flipbook: bool = SectionToggle(
-        "Flipbook", "Treat the texture as a grid of tiles, counted from the top left", "flipbook", "display")(False)
+        "Flipbook", "Treat the texture as a grid of tiles, counted from the top left", "flipbook", "display",
+        when=_is_drawn)(False)
     columns: Int = Whole("Columns", "Tiles across the texture", 1, 256, section="flipbook")(4)
     rows: Int = Whole("Rows", "Tiles down the texture", 1, 256, section="flipbook")(4)
     tiles: Int = Whole("Tiles", "How many are used. 0 uses them all", 0, 65_536, section="flipbook")(0)
@@ -439,7 +462,8 @@ class Settings(Generic[Float, Vec, Int, Colors, Factors, Gradient, Fill]):
         "Blend Tiles", "Fade from each tile into the next",
         section="flipbook", when=_unless("flipbook_mode", "RANDOM"))(True)
     use_trail: bool = SectionToggle(
-        "Trail", "Draw a fading tail along the path that each particle has taken", "trail", "display")(False)
+        "Trail", "Draw a fading tail along the path that each particle has taken", "trail", "display",
+        when=_is_drawn)(False)
     trail_length: Float = Number(
         "Length", "How far back in time it reaches", 0, MAX_SECONDS, (0, 3), "SECONDS", section="trail")(0.3)
     trail_width: Float = Number("Width", "Factor on the particle's size", 0, FAR, (0, 3), section="trail")(0.6)

@@ -8,6 +8,7 @@ MAX_GENERATIONS = 3  # a layer, its sub-emitter, and that one's
 FAR = 1e6
 MAX_SPANS = 1_000_000  # of one layer's schedule
 MAX_BURSTS = 32
+MAX_LAMPS = 64  # of all the effects in a scene
 MAX_IMAGE_SIDE = 8192
 MAX_PIXELS = 2 * MAX_IMAGE_SIDE**2  # of all of a preset's images
 MAX_TRIANGLES = 200_000

@@ -6,7 +6,7 @@ from ...core.model.curve_sampling import Extend, Handle
 from ...core.model.ramp_sampling import ColorMode, HueInterpolation, Interpolation
 
 FORMAT = "emberline"
-VERSION = 1
+VERSION = 2
 
 MAX_CURVE_POINTS = 1000
 MAX_CLIP = 100  # Blender's own limit

@@ -52,6 +52,8 @@ class _Writer:
     def add_layer(self, index: int, parent: Layer | None = None, parent_color: FloatArray | None = None) -> list[str]:
         """Writes a layer's systems and those of its sub-emitters, and returns the UUIDs of the layer's own."""
         layer, lost = self.layers[index], self.lost
+        if layer.orientation == "LIGHT":  # it is here, unseen, for its sub-emitters
+            layer = replace(layer, orientation="BILLBOARD")
         if layer.emission == "BOUNCE":
             for at in (index, *self.children(index)):
                 lost.add(self.layers[at], "the layer is left out: three.quarks has no ground to bounce on")

@@ -37,9 +37,12 @@ class Losses:
 
     def playing(self, effect: Effect) -> list[tuple[int, Layer]]:
         """The layers to export. The others, and an exact loop, are noted."""
-        shown = [index for index, _ in effect.playing()]
+        playing = [index for index, _ in effect.playing()]
+        shown = [index for index in playing if effect.layers[index].orientation != "LIGHT"]
         for index, layer in enumerate(effect.layers):
-            if index not in shown:
+            if index in playing and index not in shown:
+                self.add(layer, "the layer's particles are lamps, and are left out")
+            elif index not in shown:
                 self.add(layer, "the layer is not playing, and is left out")
         if effect.use_loop:
             self.add(effect, "Exact Loop is left out")
@@ -53,5 +56,5 @@ COMMON = (
     "direction_min", "direction_max", "spread", "local_direction", "gravity", "easing", "use_drag", "use_rotation",
     "size", "use_size_fade", "use_size_curve", "colors", "intensity", "use_end_colors", "use_color_ramp", "alpha",
     "use_alpha_fade", "use_alpha_curve", "orientation", "stretch", "mesh", "appearance", "texture", "use_texture_color",
-    "sides", "blend", "sort", "material", "use_bursts", "use_flipbook",
+    "sides", "blend", "sort", "material", "use_bursts", "use_flipbook", "use_camera_roll",
 )  # fmt: skip

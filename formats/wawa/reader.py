@@ -59,6 +59,7 @@ def _look(settings: Fields) -> Layer:
     look = Layer(
         intensity=settings.number("intensity", 0, FAR),
         orientation=settings.option("renderMode", ORIENTATIONS),
+        use_camera_roll=True,
         stretch=settings.number("stretchScale", 0, FAR),
         gravity=_z_up(settings.triple("gravity")),
         appearance=settings.option("appearance", APPEARANCES),

@@ -89,7 +89,7 @@ BAD_FILES = [
     ("[1]", "expected an object"),
     ("{}", "not a preset"),
     ("[" * 100_000, "nested too deeply"),
-    (native(version=2), "version: the file is format 2"),
+    (native(version=3), "version: the file is format 3"),
     (native({"rate": "fast"}), r'layers\[0\].rate: expected a number, found "fast"'),
     (native({"rate": float("nan")}), r"layers\[0\].rate: .* found NaN"),
     (native({"count": 10**400}), r"layers\[0\].count: expected a number from 0 to 10,000,000"),
