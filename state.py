@@ -73,5 +73,7 @@ sampling_failures: dict[int, str] = container(Until.EDIT, {})
 drawing_failures: dict[int, str] = container(Until.LOAD, {})
 # What a scene's renders lack, by the scene's `session_uid` and then by `render.failures.subject`.
 render_failures: dict[int, dict[str, str]] = container(Until.LOAD, {})
+# The addresses of the viewports that show the particles as geometry, in which the preview draws nothing.
+rendered_viewports: set[int] = container(Until.UNDO, set())
 # What the last save lacks, in every scene.
 save_failures: list[str] = container(Until.LOAD, [])

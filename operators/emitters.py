@@ -6,10 +6,11 @@ from mathutils import Matrix
 
 from .. import api
 from ..properties import effects
+from ..properties.groups import is_editable
 from ..properties.library import BLANK
-from ..properties.stubs import FullContext, active_object
+from ..properties.stubs import FullContext, active_object, full_context
 from ..properties.typed import emitter_props
-from ..render import hooks
+from ..render import aovs, hooks
 from .common import OnEmitter, Undoable, select_only
 from .picker import preset_property
 
@@ -90,6 +91,21 @@ class EMBERLINE_OT_convert(OnEmitter):
         select_only(context, obj)
 
 
+class EMBERLINE_OT_add_aovs(Undoable):
+    """Add passes for the particles' age, coverage and emission to this view layer"""
+
+    bl_idname = "emberline.add_aovs"
+    bl_label = "Add AOVs"
+
+    @classmethod
+    def poll(cls, context: Context | None) -> bool:
+        context = full_context(context)
+        return is_editable(context.scene) and bool(aovs.missing(context.view_layer))
+
+    def run(self, context: FullContext) -> None:
+        aovs.add(context.view_layer)
+
+
 class EMBERLINE_OT_check_render(Undoable):
     """Prepare every scene's particles as a save does, to see whether the errors are mended"""
 
@@ -105,6 +121,7 @@ class EMBERLINE_OT_check_render(Undoable):
 
 
 CLASSES = (
+    EMBERLINE_OT_add_aovs,
     EMBERLINE_OT_check_render,
     EMBERLINE_OT_convert,
     EMBERLINE_OT_add_emitter,

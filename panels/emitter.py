@@ -129,11 +129,14 @@ class EMBERLINE_PT_output(Sidebar):
         draw_failures(layout)
         if notice := staging.bounces_notice(scene):
             paragraph(layout, notice, "INFO")
-        if lacks_depth(scene, viewport_context(context).space_data):
+        space = viewport_context(context).space_data
+        if lacks_depth(scene, space) and space.as_pointer() not in state.rendered_viewports:
             paragraph(layout, "Turn overlays on for objects to hide particles in this view.", "INFO")
         layout.prop(scene_props(scene), "preview")
+        layout.prop(scene_props(scene), "use_geometry")
         layout.operator_context = "INVOKE_DEFAULT"
         layout.operator_menu_enum("emberline.playblast", "format", text="Playblast", icon="RENDER_ANIMATION")
+        layout.operator("emberline.add_aovs", icon="RENDERLAYERS")
         layout.operator("emberline.convert", icon="OUTLINER_OB_MESH")
 
 

@@ -128,6 +128,7 @@ class EMBERLINE_PG_legacy_tree(bpy.types.PropertyGroup):
 
 class SceneDefaults(NamedTuple):
     preview: Preview = "MATCH"
+    use_geometry: bool = True
     former_bounces: int = -1
     render_failures: str = ""
 
@@ -149,6 +150,12 @@ class EMBERLINE_PG_scene(bpy.types.PropertyGroup):
             ),
         ),
         default=_SCENE_DEFAULTS.preview,
+        **_EDITED,
+    )
+    use_geometry: props.BoolProperty(
+        name="Render in Viewport",
+        description="Show the particles as a render does in Material Preview and Rendered shading, not as the preview",
+        default=_SCENE_DEFAULTS.use_geometry,
         **_EDITED,
     )
     former_bounces: props.IntProperty(

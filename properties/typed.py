@@ -78,6 +78,7 @@ class LegacyTreeProps(PropertyGroup):
 
 class SceneProps(PropertyGroup):
     preview: Preview
+    use_geometry: bool
     former_bounces: int
     render_failures: str
     render_data: Items[LegacyTreeProps]

@@ -1,5 +1,13 @@
-"""Final renders: the law as geometry nodes, with generated materials."""
+"""Final renders and Rendered viewports: the law as geometry nodes, with generated materials."""
 
-from .hooks import register, unregister
+from . import hooks, viewport
 
-__all__ = ["register", "unregister"]
+
+def register() -> None:
+    hooks.register()
+    viewport.register()
+
+
+def unregister() -> None:
+    viewport.unregister()
+    hooks.unregister()

@@ -1,5 +1,6 @@
 """Turns an emitter's particles into an ordinary object that the artist owns."""
 
+from collections.abc import Iterator, Sequence
 from typing import cast
 
 import bpy
@@ -15,8 +16,10 @@ from ..timeline.clock import Clock
 from ..timeline.placements import CONVERTED, Placement
 from ..timeline.scratch import scratch_scene
 from ..timeline.unreported import unobserved
-from . import generated, pool, render_objects, staging, visibility
-from .render_objects import Surroundings
+from . import generated, lamps, method, pool, render_objects, staging, visibility
+from .identity import Identities
+from .render_objects import Scheduled, Surroundings
+from .shutter import Shutter
 
 
 def _own_copies(original: generated.G, copies: dict[ID, ID]) -> generated.G:
@@ -48,7 +51,30 @@ def _hidden_frames(placement: Placement, scene: Scene) -> dict[float, bool]:
     return changes
 
 
-def _converted(emitter: Object, scene: Scene) -> Object:
+def _own_nodes(obj: Object, placement: Placement) -> Object:
+    modifier = pool.modifier_of(obj)
+    modifier.node_group = _own_copies(present(modifier.node_group), {})
+    visibility.set_ray_visibility(obj, *visibility.ray_visibility(placement))
+    return obj
+
+
+def _lamps(
+    placement: Placement, members: Sequence[Scheduled], around: Surroundings, copies: generated.Copies
+) -> Iterator[Object]:
+    """With the objects that their drivers read."""
+    name, lights = placement.emitter.name, lamps.by_shadows(members)
+    counts = lamps.shared_out(list(map(lamps.wanted, lights.values())))
+    for (casts_shadows, own), count in zip(lights.items(), counts, strict=True):
+        if count:
+            render_objects.fill_with_lamps(source := pool.new_object(f"{name} Lamps"), own, count, around, copies)
+            yield _own_nodes(source, placement)
+            for number in range(count):
+                lamps.connect(lamp := pool.new_lamp(f"{name} Lamp"), source, number, casts_shadows, around.method)
+                yield lamp
+
+
+def _converted(emitter: Object, scene: Scene) -> list[Object]:
+    """The particles' object comes first."""
     job, placement = staging.Staging(scene), Placement((emitter,))
     members = job.scheduled(scene, [placement], (scene.frame_start, scene.frame_end))
     if not any(each.spans.total for each in members):
@@ -56,15 +82,19 @@ def _converted(emitter: Object, scene: Scene) -> Object:
     hidden, scenery = _hidden_frames(placement, scene), None
     if any(each.drawable.layer.use_soft for each in members):
         scenery = staging.scenery(scene, bpy.data.collections.new(f"{emitter.name} Scenery"))
-    obj = pool.new_object(f"{emitter.name} Particles")
-    render_objects.fill(obj, members, Surroundings(scene, scenery), job.copies)
-    modifier = pool.modifier_of(obj)
-    modifier.node_group = _own_copies(present(modifier.node_group), {})
-    visibility.set_ray_visibility(obj, *visibility.ray_visibility(placement))
-    for frame, is_hidden in hidden.items():
-        obj.hide_render = is_hidden
-        obj.keyframe_insert("hide_render", frame=frame)
-    return obj
+    around = Surroundings(scene, method.of(scene), scenery, Shutter.of(scene))
+    identity, made = Identities(scene, around.method, [placement]).of(placement), []
+    if drawn := [each for each in members if not each.drawable.is_light]:
+        render_objects.fill(obj := pool.new_object(f"{emitter.name} Particles"), drawn, around, job.copies)
+        identity._replace(name="").apply_to_surface(obj)
+        made.append(_own_nodes(obj, placement))
+    made += _lamps(placement, members, around, job.copies)
+    for obj in made:
+        identity.apply(obj)
+        for frame, is_hidden in hidden.items():
+            obj.hide_render = is_hidden
+            obj.keyframe_insert("hide_render", frame=frame)
+    return made
 
 
 def convert(emitter: Object, scene: Scene) -> Object:
@@ -72,13 +102,15 @@ def convert(emitter: Object, scene: Scene) -> Object:
     if render_job.is_reading():
         raise ValueError("An emitter cannot be converted until the render has ended")
     try:
-        obj = _converted(emitter, scene)
+        made = _converted(emitter, scene)
     finally:
         pool.release()
-    obj[CONVERTED] = emitter_props(emitter).identity
+    made[0][CONVERTED] = emitter_props(emitter).identity
     editable = list(filter(is_editable, emitter.users_collection))
     for collection in editable or [scene.collection]:
-        collection.objects.link(obj)
+        for obj in made:
+            if obj not in collection.objects.values():  # as it is if the collection links a lamp to it
+                collection.objects.link(obj)
     staging.allow_dense_layers(scene)
     emitter.hide_render = emitter.hide_viewport = True
-    return obj
+    return made[0]

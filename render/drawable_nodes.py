@@ -9,19 +9,21 @@ from ..core.expressions.expr import Expr, Kind, lookup, variable, vector
 from ..core.expressions.functions import closed
 from . import generated, layout, program
 from .builder import SOCKETS, Builder, Sockets, Value
+from .cutouts import CORNERS
 from .node_backend import evaluate, formula_key
 from .program import Instance, Program, schedule
 
-Shape = Literal["QUAD", "STRIP", "OBJECT"]
+Shape = Literal["QUAD", "STRIP", "OBJECT", "CUTOUT"]
 
 _SCHEDULE: Sockets = {"Memory": "Geometry", "Frame": "Float", "Base": "Int"}
 _OBJECT: Sockets = {"Object": "Object", "Scale": "Vector", "UV Map": "String"}
+_CUTOUT: Sockets = {"Count": "Int", "Corner": "Vector"}
 _VIEW: Sockets = {"eye": "Vector", "back": "Vector", "up": "Vector", "perspective": "Float"}
 _INPUTS: Sockets = {"Memory": "Geometry", "Frame": "Float", "Shift": "Float", "Camera": "Object", "Base": "Int"}
 
 # Cycles reserves the lower-case "color" and "uv", and wants "velocity" for motion blur.
-COLOR, UV = "Color", "UVMap"
-_PUBLIC = {"age": "Age", "progress": "Progress", "random": "Random", "velocity": "velocity"}
+AGE, COLOR, UV = "Age", "Color", "UVMap"
+_PUBLIC = {"age": AGE, "progress": "Progress", "random": "Random", "velocity": "velocity"}
 
 
 def view_group() -> NodeTree:
@@ -40,7 +42,23 @@ def _shape_inputs(shape: Shape) -> Sockets:
     return {"Material": "Material", **(_OBJECT if shape == "OBJECT" else {})}
 
 
+def _cutouts() -> NodeTree:
+    """An instance for each tile."""
+    b = Builder.group("Cutouts", _shape_inputs("CUTOUT") | _CUTOUT, {"Instances": "Geometry"})
+    material, count, corner, _ = b.inputs()
+    mesh = b.out("GeometryNodeMeshCircle", CORNERS, fill_type="NGON")
+    mesh = b.out("GeometryNodeDuplicateElements", mesh, Amount=count, domain="FACE")
+    uv = b.out("ShaderNodeVectorMath", b.out("GeometryNodeInputPosition"), 0.5)
+    mesh = b.store(b.out("GeometryNodeSetPosition", mesh, Position=corner), UV, uv, "FLOAT2", "CORNER")
+    mesh = b.out("GeometryNodeSetMaterial", mesh, Material=material)
+    return b.finish(
+        b.out("GeometryNodeSplitToInstances", mesh, Group_ID=b.out("GeometryNodeInputIndex"), domain="FACE")
+    )
+
+
 def _shape(shape: Shape) -> NodeTree:
+    if shape == "CUTOUT":
+        return _cutouts()
     b = Builder.group("Shape", _shape_inputs(shape), {"Mesh": "Geometry"})
     inputs = b.inputs()
     if shape == "OBJECT":
@@ -92,7 +110,7 @@ def _points(follows_emitter: bool) -> NodeTree:
 
 
 def _instances(kinds: dict[str, Kind]) -> NodeTree:
-    """It takes the fields of an `Instance`, and then the attributes."""
+    """It takes the fields of an `Instance`, then the attributes, and then which shape to pick if there are several."""
     sockets: Sockets = {
         "Points": "Geometry",
         "Shape": "Geometry",
@@ -103,13 +121,16 @@ def _instances(kinds: dict[str, Kind]) -> NodeTree:
     points, captured = b.capture(inputs["Points"], [(inputs[name], kind) for name, kind in kinds.items()])
     sprite = dict(zip(kinds, captured, strict=True))
     points = b.out("GeometryNodeSeparateGeometry", points, sprite["shown"])
+    pick = sprite.pop("pick", None)
 
     color = b.out("FunctionNodeCombineColor", *b.components(sprite["color"]), sprite["alpha"])
     points = b.store(points, COLOR, color, "FLOAT_COLOR")
-    for name, attribute in (_PUBLIC | {name: name for name in kinds if name not in Instance._fields}).items():
+    for name, attribute in (_PUBLIC | {name: name for name in sprite if name not in Instance._fields}).items():
         points = b.store(points, attribute, sprite[name], "FLOAT_VECTOR" if kinds[name] is Kind.VECTOR else "FLOAT")
     columns = [each for name in ("x", "y", "z", "center") for each in (*b.components(sprite[name]), None)]
-    instances = b.out("GeometryNodeInstanceOnPoints", points, Instance=inputs["Shape"])
+    instances = b.out(
+        "GeometryNodeInstanceOnPoints", points, Instance=inputs["Shape"], Pick_Instance=bool(pick), Instance_Index=pick
+    )
     return b.finish(
         b.out("GeometryNodeSetInstanceTransform", instances, Transform=b.out("FunctionNodeCombineMatrix", *columns))
     )
@@ -124,6 +145,7 @@ def _build(own: Program, shape: Shape) -> NodeTree:
     b = Builder.group("Layer", _INPUTS | _shape_inputs(shape), {"Instances": "Geometry"})
     inputs: dict[str, Value] = dict(b.inputs().items())
     outputs = own.instance._asdict() | {layout.attribute(row): each for row, each in enumerate(own.attributes)}
+    outputs |= {"pick": own.cutouts[2]} if own.cutouts else {}
     kinds = {name: each.kind for name, each in outputs.items()}
 
     make_points = generated.template(
@@ -133,11 +155,11 @@ def _build(own: Program, shape: Shape) -> NodeTree:
     make_instances = generated.template(generated.digest("instances", kinds), lambda: _instances(kinds))
 
     points = b.call(make_points, *map(inputs.get, _SCHEDULE))
-    mesh = b.call(make_shape, *map(inputs.get, _shape_inputs(shape)))[0]
     inputs |= [*points.items(), *b.call(view_group(), inputs["Camera"]).items()]
     inputs["point"] = b.out("GeometryNodeInputIndex")
-    values = evaluate(b, list(outputs.values()), inputs.__getitem__)
-    return b.finish(b.call(make_instances, points[0], mesh, *values)[0])
+    values = evaluate(b, [*outputs.values(), *own.cutouts[:2]], inputs.__getitem__)
+    mesh = b.call(make_shape, *map(inputs.get, _shape_inputs(shape)), *values[len(outputs) :])[0]
+    return b.finish(b.call(make_instances, points[0], mesh, *values[: len(outputs)])[0])
 
 
 def key(own: Program, shape: Shape) -> str:

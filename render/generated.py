@@ -21,7 +21,7 @@ Generated = NodeTree | Material
 G = TypeVar("G", bound=Generated)
 
 _KEY = "emberline_key"
-_REVISION = 3  # raise it when the same key would now be built differently, so that saved copies are replaced
+_REVISION = 4  # raise it when the same key would now be built differently, so that saved copies are replaced
 _MAX_TEMPLATES = 4000
 
 _templates: dict[str, Generated] = state.container(Until.DISABLE, {})

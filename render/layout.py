@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from ..core.evaluation.compiled import DETAIL
 from ..core.evaluation.drawables import Drawable
 from ..core.expressions.expr import Expr, Input, Kind, variable
-from ..core.expressions.packing import Layout
+from ..core.expressions.packing import Layout, Rows
 from ..core.history.track import Floats, Indices, Track
 from ..core.law import inputs
 from ..core.law.inputs import TRACK_SLOPE, TRACK_STATE, span_input
@@ -22,6 +22,7 @@ from ..core.model.limits import MAX_GENERATIONS
 from ..core.model.lineage import longest_life
 from ..core.schedule.runs import SLACK_RATIO
 from ..core.schedule.spans import Spans
+from ..properties.stubs import present
 from ..timeline.clock import Clock
 
 _SLACK = 4e-6  # seconds
@@ -37,10 +38,12 @@ class Contents:
     clock: Clock
     track: Track  # its batch's, less any linked matrices
     links: Indices  # the number of each piece's linked matrix
-    style_number: int  # within its material
-    order: float  # 0 to be sorted by depth, or else a negative place in the drawing order
-    sweep: float  # seconds of motion that a sprite is drawn out over
-    depth_jitter: float
+    style_number: int  # within its material. For lamps: how many emitters the drawables before it have
+    order: float = 0  # 0 to be sorted by depth, or else a negative place in the drawing order
+    sweep: float = 0  # seconds of motion that a sprite is drawn out over
+    depth_jitter: float = 0
+    cutouts: Rows | None = None  # the corners of each tile's shape
+    setback: float = 0  # away from the camera, in the sprite's widths
 
 
 @dataclass(frozen=True)
@@ -94,6 +97,9 @@ ORDER = _input("order", lambda it: it.order)
 # The values of a style that an artist drags. The rest are built into its material.
 SOFT_DISTANCE = _input("soft distance", lambda it: it.drawable.style.soft_distance)
 GRID = RenderInput("grid", Kind.VECTOR, lambda it: it.drawable.style.grid)
+CUTOUTS = RenderInput("cutouts", Kind.TABLE, lambda it: present(it.cutouts))
+SETBACK = _input("setback", lambda it: it.setback)
+MOST_LAMPS = _input("most lamps", lambda it: it.drawable.layer.max_lights)
 
 BIRTH = _time("birth", lambda it: it.spans.now - it.spans.age)
 LEAST_AGE, GREATEST_AGE = _input("least age", _least_age), _input("greatest age", _greatest_age)
@@ -119,7 +125,7 @@ def _rows(*groups: tuple[Input, ...]) -> Layout:
 
 VALUES = _rows(
     (SPAN_COUNT, PIECE_COUNT, FRAME_SECONDS, STRETCH, SWEEP, DEPTH_JITTER),
-    (STYLE_NUMBER, ORDER, SOFT_DISTANCE, GRID, LINKED_MATRICES),
+    (STYLE_NUMBER, ORDER, SOFT_DISTANCE, GRID, LINKED_MATRICES, CUTOUTS, MOST_LAMPS, SETBACK),
 )
 # A column whose rows are all equal is stored as one row, so what seldom varies is kept apart from what does.
 SPAN = _rows(

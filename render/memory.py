@@ -15,7 +15,7 @@ from ..core.history.batch import EmitterBatch
 from ..core.history.track import POSE, Floats, Track
 from ..core.law.inputs import SpanInput, TrackInput
 from ..core.law.layer_inputs import LayerInput
-from ..core.model.lineage import Lineage, longest_life
+from ..core.model.lineage import longest_life
 from ..core.schedule.query import ScheduleQuery
 from ..core.schedule.spans import ScheduleError, Spans
 from . import layout
@@ -32,10 +32,11 @@ _MOST_PIECES = 2**24
 Descriptor = tuple[int, int, int]  # the halves of a column's first row, and 1 unless that row stands for them all
 
 
-def _peak(spans: Spans, reach: float) -> float:
-    """The most particles born within any stretch of `reach` seconds."""
+def peak(drawable: Drawable, spans: Spans) -> float:
+    """The most particles that are born within any one lifetime."""
     if not len(spans.ticks):
         return 0
+    reach = longest_life(drawable.lineage.layers)[0] * float(spans.batch.longest_life.max())
     first = -spans.age
     lasting = np.maximum((spans.ticks - 1) * spans.interval, 1e-4)
     rate = spans.ticks * spans.per_tick / lasting
@@ -50,10 +51,9 @@ def scheduled(drawable: Drawable, query: ScheduleQuery) -> Spans:
     if (pieces := len(query.batch.start)) > _MOST_PIECES:
         raise ScheduleError(f"Its emitters' paths have {pieces:,} pieces; renders take {_MOST_PIECES:,}")
     spans = drawable.spans(query)
-    reach = longest_life(drawable.lineage.layers)[0] * float(query.batch.longest_life.max())
-    if (peak := _peak(spans, reach)) > MAX_RENDERED:
+    if (most := peak(drawable, spans)) > MAX_RENDERED:
         raise ValueError(
-            f'"{drawable.layer.name}" has up to {peak:,.0f} particles in a frame; renders take {MAX_RENDERED:,}'
+            f'"{drawable.layer.name}" has up to {most:,.0f} particles in a frame; renders take {MAX_RENDERED:,}'
         )
     return spans.no_longer_than(_LONGEST_SPAN, _MOST_IN_SPAN)
 
@@ -92,9 +92,9 @@ class _Memory:
         self._size += len(self._columns[-1])
         return *divmod(start, HALF), varies
 
-    def _setting(self, given: LayerInput, lineage: Lineage) -> ArrayLike:
-        """A table gives its descriptor. One that layers share is stored once."""
-        value = np.asarray(given.of(lineage))
+    def _held(self, given: Input, found: ArrayLike) -> ArrayLike:
+        """What the header holds for a value. A table gives its descriptor, and one that is shared is stored once."""
+        value = np.asarray(found)
         if given.kind is not Kind.TABLE:
             return value
         if id(value) not in self._tables:
@@ -116,7 +116,7 @@ class _Memory:
         """All but the track."""
         own = [each for each in program.reads if isinstance(each, RenderInput)]
         values = (each for each in own if each in layout.VALUES)
-        layout.VALUES.fill(header.reshape(-1), values, lambda each: each.reader(contents))
+        layout.VALUES.fill(header.reshape(-1), values, lambda each: self._held(each, each.reader(contents)))
         of_spans = [each for each in program.reads if isinstance(each, SpanInput)]
         for behind, spans in enumerate((contents.spans, *contents.spans.behind)):
             reads = [*(each.earlier(0) for each in of_spans if each.behind == behind), *(() if behind else own)]
@@ -125,7 +125,7 @@ class _Memory:
         settings = sorted((each for each in program.reads if isinstance(each, LayerInput)), key=attrgetter("name"))
         for generation, first in enumerate(layout.SETTINGS_ROWS):
             of_layer = {
-                replace(each, generation=0): self._setting(each, contents.drawable.lineage)
+                replace(each, generation=0): self._held(each, each.of(contents.drawable.lineage))
                 for each in settings
                 if each.generation == generation
             }

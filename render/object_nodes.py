@@ -6,11 +6,11 @@ from bpy.types import GeometryNodeIndexSwitch, NodeTree
 
 from ..core.expressions.expr import Expr, Kind, dot, floor, length, mix, select, variable, vector
 from ..core.law.sprites import V_BOTTOM, V_TOP
-from . import drawable_nodes, generated, linked
+from . import drawable_nodes, generated, lamp_nodes, linked
 from .builder import Builder, Sockets, Value
 from .drawable_nodes import UV, Shape
 from .layout import HEADER_ROWS, ORDER, SOFT_DISTANCE, from_attributes
-from .materials import PLANE, PLANE_OFFSET
+from .looks import PLANE, PLANE_OFFSET
 from .node_backend import evaluate
 from .program import Program
 
@@ -24,11 +24,12 @@ class Structure(NamedTuple):
     """All that the tree is built from. The rest is set on its named nodes."""
 
     slots: tuple[Slot, ...]
-    is_sorted: bool
-    is_soft: bool
-    snaps: bool  # to whole frames, for EEVEE's motion blur
-    cameras: int  # of scene strips
+    cameras: int  # besides the scene's
     links: tuple[int, ...]  # the length of each chain of linked objects
+    is_sorted: bool = False
+    is_soft: bool = False
+    snaps: bool = False  # to whole frames, for EEVEE's motion blur
+    is_lamps: bool = False  # its mesh holds the values of lamps, and has no faces
 
 
 def _v(name: str) -> Expr:
@@ -155,6 +156,9 @@ def _build(structure: Structure) -> NodeTree:
         )[0]
         for number, slot in enumerate(structure.slots)
     ]
+    if structure.is_lamps:
+        eye = b.call(drawable_nodes.view_group(), camera)["eye"]
+        return b.finish(b.call(lamp_nodes.group(), b.join(instances), eye, name="lamps")[0])
     options = (
         structure.is_sorted,
         structure.is_soft,

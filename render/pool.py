@@ -5,20 +5,24 @@ refer to nothing. Renders and saves make no undo step, so undo would leave any p
 """
 
 import secrets
-from typing import cast
+from typing import Literal, cast
 
 import bpy
 from bpy.types import Collection, NodeSocketCollection, NodeSocketMaterial, NodeSocketObject, Object, Scene
 
+from .. import state
 from ..properties import detached
 from ..properties.groups import is_editable
 from ..properties.stubs import add_driver, mesh_of, present
 from ..properties.typed import scene_props
 from ..timeline.scratch import unlink_all
 from . import generated
+from .identity import Identity
 from .visibility import set_changed
 
 _MARK = "emberline_render"  # on these datablocks: the release's format. On a scene that holds them: a random number
+_SET_MARK = "emberline_set"
+_NAME = ".Emberline"
 _FORMAT = 2
 _DATABLOCK_SOCKETS = (NodeSocketObject, NodeSocketCollection, NodeSocketMaterial)
 
@@ -30,6 +34,8 @@ def modifier_of(obj: Object) -> bpy.types.NodesModifier:
 
 def is_ours(obj: Object) -> bool:
     """Someone without the extension may have made one their own, by applying or replacing its modifier."""
+    if obj.type in ("LIGHT", "CAMERA"):
+        return _MARK in obj
     if _MARK not in obj or [each.type for each in obj.modifiers] != ["NODES"]:
         return False
     tree = modifier_of(obj).node_group
@@ -47,35 +53,72 @@ def new_object(name: str) -> Object:
     return obj
 
 
+def new_lamp(name: str) -> Object:
+    return bpy.data.objects.new(name, bpy.data.lights.new(name, "POINT"))
+
+
+def _new_camera(name: str) -> Object:
+    return bpy.data.objects.new(name, bpy.data.cameras.new(name))
+
+
+_NEW = {"MESH": new_object, "LIGHT": new_lamp, "CAMERA": _new_camera}
+
+
 class Pool:
     """Hands each one out once. It holds datablocks, so it is for one job, which starts with `release`."""
 
     def __init__(self) -> None:
-        self._objects = [each for each in bpy.data.objects if is_ours(each) and is_editable(each)][::-1]
+        ours = [each for each in bpy.data.objects if is_ours(each) and is_editable(each)][::-1]
+        self._objects = {kind: [each for each in ours if each.type == kind] for kind in _NEW}
         self._collections = [each for each in bpy.data.collections if _MARK in each and is_editable(each)][::-1]
 
     def collection(self) -> Collection:
-        collection = self._collections.pop() if self._collections else bpy.data.collections.new(".Emberline")
+        collection = self._collections.pop() if self._collections else bpy.data.collections.new(_NAME)
         collection[_MARK] = _FORMAT
         set_changed(collection, hide_render=False)
         return collection
 
-    def linked_object(self, scene: Scene) -> tuple[Object, Collection]:
-        """An object that no viewport shows, and its own collection in the scene."""
-        obj, collection = self._objects.pop() if self._objects else new_object(".Emberline"), self.collection()
-        obj[_MARK] = _FORMAT
-        set_changed(obj, hide_viewport=True, hide_render=False, parent=None)
-        obj.matrix_basis.identity()
-        collection.objects.link(obj)
+    def linked_collection(self, scene: Scene) -> Collection:
+        collection = self.collection()
         scene.collection.children.link(collection)
-        if _MARK not in scene:
-            scene[_MARK] = secrets.randbits(23) + 1  # exact as a float
-        return obj, collection
+        return collection
+
+    def object(self, kind: Literal["MESH", "LIGHT", "CAMERA"]) -> Object:
+        """One that no viewport shows."""
+        obj = self._objects[kind].pop() if self._objects[kind] else _NEW[kind](_NAME)
+        obj[_MARK] = _FORMAT
+        set_changed(obj, hide_viewport=True, hide_render=False, parent=None, display_type="TEXTURED")
+        obj.matrix_basis.identity()
+        return obj
+
+
+def new_set(scene: Scene) -> Scene:
+    """A scene that becomes this one's background set, before any that it has, until the next `release`."""
+    made = bpy.data.scenes.new(_NAME)
+    made[_SET_MARK], made.background_set = True, scene.background_set
+    scene.background_set = made
+    return made
+
+
+def has_set(scene: Scene) -> bool:
+    return scene.background_set is not None and _SET_MARK in scene.background_set
+
+
+def remove_sets() -> None:
+    """Removing a scene empties no cache."""
+    state.rendered_viewports.clear()
+    for ours in [each for each in bpy.data.scenes if _SET_MARK in each and each.library is None]:
+        for scene in bpy.data.scenes:
+            if scene.background_set == ours:
+                scene.background_set = ours.background_set
+        bpy.data.scenes.remove(ours)
 
 
 @detached.editing_drivers()
 def show_only_in(obj: Object, scene: Scene, unless_hidden: tuple[Object, ...]) -> None:
     """Appended to another scene, or seen in a background set, it renders nothing. The driver needs no Python."""
+    if _MARK not in scene:
+        scene[_MARK] = secrets.randbits(23) + 1  # exact as a float
     driver = present(add_driver(obj, "hide_render").driver)
     own = driver.variables.new()
     own.name, own.type = "scene", "CONTEXT_PROP"
@@ -120,8 +163,25 @@ def _drop_first_release_groups(scene: Scene) -> None:
         scene.get("emberline", {}).pop("render_data", None)  # Blender 5 keeps a second copy of what 4.5 saved
 
 
+def _empty(obj: Object) -> None:
+    if obj.type == "LIGHT" and obj.animation_data:
+        present(obj.data).animation_data_clear()
+    elif obj.type == "MESH" and modifier_of(obj).node_group:
+        modifier_of(obj).node_group = None
+        if mesh_of(obj).users > 1:
+            obj.data = bpy.data.meshes.new(_NAME)
+        mesh_of(obj).clear_geometry()
+    else:
+        return
+    obj.animation_data_clear()
+    Identity().apply(obj)
+    if not obj.name.startswith(_NAME):
+        obj.name = _NAME
+
+
 def release() -> None:
     """Takes them all out of the scenes, with any that were appended or linked, and empties them."""
+    remove_sets()
     scenes = [each for each in bpy.data.scenes if each.library is None]
     for scene in scenes:
         scene.pop(_MARK, None)
@@ -132,15 +192,11 @@ def release() -> None:
             _unlink_collections(parent)
         for collection in filter(is_editable, collections):
             unlink_all(collection)
-    for obj in filter(is_ours, bpy.data.objects):
+    for obj in list(filter(is_ours, bpy.data.objects)):  # renaming one moves it
         for collection in filter(is_editable, obj.users_collection if obj.users else ()):
             collection.objects.unlink(obj)
-        if is_editable(obj) and modifier_of(obj).node_group:
-            modifier_of(obj).node_group = None
-            obj.animation_data_clear()
-            if mesh_of(obj).users > 1:
-                obj.data = bpy.data.meshes.new(obj.name)
-            mesh_of(obj).clear_geometry()
+        if is_editable(obj):
+            _empty(obj)
     for datablock in generated.own():  # the node groups come first, and let go of the materials
         if not datablock.users:
             _forget_datablocks(datablock)

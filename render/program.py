@@ -198,7 +198,10 @@ class Instance(NamedTuple):
 class Program:
     key: str
     instance: Instance
-    attributes: tuple[Expr, ...]  # the rows of `layout.ATTRIBUTES`
+    attributes: tuple[
+        Expr, ...
+    ]  # the rows of `layout.ATTRIBUTES`. A lamp's holds its group, and the most of that group
+    cutouts: tuple[Expr, ...]  # if it has them: how many, each one's corners, and which one a particle has
     follows_emitter: bool  # whether it reads its emitter's present pose
     reads: frozenset[Input]  # from memory
 
@@ -209,6 +212,13 @@ def _placed(center: Expr, velocity: Expr) -> Expr:
     rank = _POINT / _RANKS
     jitter = (rank - floor(rank) - 0.5) * _value(layout.DEPTH_JITTER) * length(center - VIEW.eye)
     return center + VIEW.toward(center) * jitter + velocity * _SHIFT
+
+
+@function
+def _set_back(center: Expr, across: Expr) -> Expr:
+    return center - VIEW.toward(center) * maximum(
+        length(across) * _value(layout.SETBACK), length(center - VIEW.eye) * 1e-4
+    )
 
 
 @function
@@ -243,12 +253,19 @@ def _instance(sprite: Sprite, velocity: Expr, is_flat: bool) -> Instance:
     )
 
 
+def _cutouts(sprite: Sprite) -> tuple[Expr, Expr, Expr]:
+    return _value(layout.GRID).z, _memory_row(_value(layout.CUTOUTS), _POINT)[0], floor(sprite.tile + 1e-5)
+
+
 class Options(NamedTuple):
     is_trail: bool
     is_flat: bool
     is_animated: bool
     is_linked: bool
     is_swept: bool
+    is_cut_out: bool
+    is_light: bool
+    is_set_back: bool
 
 
 @lru_cache(maxsize=256)
@@ -261,11 +278,17 @@ def program(layer: CompiledLayer, options: Options) -> Program:
             velocity = (flight.velocity + derivative(flight.position, _into_piece_now())) * _value(layout.STRETCH)
         if options.is_swept:
             sprite = sprites.swept(sprite, velocity * _value(layout.SWEEP))
+        if options.is_set_back:
+            sprite = replace(sprite, center=_set_back(sprite.center, sprite.axes[0]))
         instance = _instance(sprite, velocity, options.is_flat)
         attributes = _attributes(tuple(each.of(sprite) for each in DETAIL), sprite.particle.birth.scale)
+        if options.is_light:
+            group = _of_span(layout.OWNER) + _value(layout.STYLE_NUMBER)
+            attributes = (vector(group, _value(layout.MOST_LAMPS), 0),)
+        cutouts = _cutouts(sprite) if options.is_cut_out else ()
     follows_emitter = _PIECE_NOW in contents([*instance, *attributes])
-    everything = [*instance, *attributes, *(schedule() if follows_emitter else schedule()[:3])]
+    everything = [*instance, *attributes, *cutouts, *(schedule() if follows_emitter else schedule()[:3])]
     reads = frozenset(
         each.detail for each in contents(everything) if each.op == "alias" and isinstance(each.detail, Input)
     )
-    return Program(formula_key(closed(everything)), instance, attributes, follows_emitter, reads)
+    return Program(formula_key(closed(everything)), instance, attributes, cutouts, follows_emitter, reads)

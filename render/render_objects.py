@@ -1,9 +1,10 @@
 """Fills the object that renders some effects: its mesh of memory, its nodes and its materials."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import cast
+from functools import cache, cached_property
+from itertools import accumulate
+from typing import Literal, NamedTuple, Protocol, cast
 
 import bpy
 import numpy as np
@@ -15,16 +16,17 @@ from ..core.schedule.spans import Spans
 from ..properties.stubs import mesh_of, present
 from ..timeline.clock import Clock
 from ..timeline.playback import Playing
-from . import generated, linked, materials, memory, object_nodes
+from . import cutouts, dithering, generated, linked, materials, memory, object_nodes
 from .builder import put
 from .layout import Contents
-from .materials import Look
+from .looks import Look
+from .method import Method
 from .object_nodes import Slot, Structure
 from .program import Options, program
 from .shutter import Shutter
-from .strips import Cuts
 
 _DEPTH_JITTER = 1.5e-5
+_MOST_CUT_OUT = 20_000  # more sprites are small, and cost by the triangle
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,19 +44,33 @@ class Scheduled:
             cls(each, drawable, memory.scheduled(drawable, each.query))
             for each in playing
             for drawable in each.drawables
-            if not drawable.is_light
         ]
 
     @cached_property
-    def look(self) -> Look | None:
-        """None if it has the artist's own material."""
+    def peak(self) -> float:
+        return memory.peak(self.drawable, self.spans)
+
+    @cached_property
+    def _is_opaque(self) -> bool:
         drawable = self.drawable
-        is_opaque = drawable.is_solid and drawable.is_alpha_blended and drawable.covers_wholly(self.playing.query.batch)
-        return (
-            None
-            if drawable.shading == "MATERIAL"
-            else Look.of(drawable, self.playing.datablock(drawable, "texture"), is_opaque)
-        )
+        return drawable.is_solid and drawable.is_alpha_blended and drawable.covers_wholly(self.playing.query.batch)
+
+    def looks(self, method: Method) -> list[Look]:
+        """There are none if it has the artist's own material."""
+        if self.drawable.shading == "MATERIAL":
+            return []
+        has_lamps = any(each.is_light for each in self.playing.drawables)
+        image = self.playing.datablock(self.drawable, "texture")
+        return Look.all_of(self.drawable, image, self._is_opaque, method, has_lamps)
+
+
+class Cameras(Protocol):
+    """Those that sprites face in place of the scene's."""
+
+    @property
+    def cameras(self) -> list[bpy.types.Object]: ...
+
+    def apply(self, tree: bpy.types.NodeTree) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -62,9 +78,12 @@ class Surroundings:
     """What a render object takes from around it."""
 
     scene: bpy.types.Scene
-    scenery: bpy.types.Collection | None  # the collection that soft particles fade against
-    cuts: Cuts | None = None
+    method: Method
+    scenery: bpy.types.Collection | None = None  # the collection that soft particles fade against
+    shutter: Shutter | None = None
+    cameras: Cameras | None = None
     follows_links: bool = False
+    cuts_out: Literal["NOW", "SAVED"] | None = None  # when sprites that are cut to their textures will be rendered
 
 
 def _set_shape(inputs: bpy.types.NodeInputs, each: Scheduled) -> None:
@@ -102,52 +121,69 @@ class _Links:
         return self._tracks[id(playing)]
 
 
-def _is_cycles(scene: bpy.types.Scene) -> bool:
-    return str(scene.render.engine) == "CYCLES"
+class _Part(NamedTuple):
+    """One drawable of a render object."""
 
+    scheduled: Scheduled
+    look: Look | None = None
+    sweep: float = 0  # in seconds
+    cutouts: Rows | None = None
+    setback: float = 0
 
-def _sweep(each: Scheduled, scene: bpy.types.Scene) -> float:
-    """EEVEE leaves blended surfaces out of its motion blur, so those are drawn out over the shutter."""
-    shutter, look = Shutter.of(scene), each.look
-    return shutter.frames / shutter.steps / Clock.of(scene).fps if shutter and look and not look.is_opaque else 0
+    def slot(self, links: _Links) -> Slot:
+        drawable, playing = self.scheduled.drawable, self.scheduled.playing
+        options = Options(
+            is_trail=drawable.is_trail,
+            is_flat=not (drawable.is_solid or drawable.is_strip or drawable.is_light),
+            is_animated=playing.query.batch.animated,
+            is_linked=links.has_any(playing),
+            is_swept=self.sweep > 0,
+            is_cut_out=self.cutouts is not None,
+            is_light=drawable.is_light,
+            is_set_back=self.setback > 0,
+        )
+        flat = "CUTOUT" if options.is_cut_out else "STRIP" if drawable.is_strip else "QUAD"
+        compiled = drawable.compiled(options.is_animated, has_calls=True)
+        return Slot(program(compiled, options), "OBJECT" if drawable.mesh else flat)
 
-
-def _slot(each: Scheduled, scene: bpy.types.Scene, links: _Links) -> Slot:
-    drawable, is_animated = each.drawable, each.playing.query.batch.animated
-    options = Options(
-        is_trail=drawable.is_trail,
-        is_flat=not (drawable.is_solid or drawable.is_strip),
-        is_animated=is_animated,
-        is_linked=links.has_any(each.playing),
-        is_swept=_sweep(each, scene) > 0,
-    )
-    shape = "OBJECT" if drawable.mesh else "STRIP" if drawable.is_strip else "QUAD"
-    return Slot(program(drawable.compiled(is_animated, has_calls=True), options), shape)
-
-
-def _contents(
-    members: Sequence[Scheduled], together: Mapping[Look, list[Look]], scene: bpy.types.Scene, links: _Links
-) -> Iterator[Contents]:
-    for place, each in enumerate(members):
-        yield Contents(
+    def contents(self, around: Surroundings, links: _Links, style_number: int, order: float = 0) -> Contents:
+        each, jitter = self.scheduled, _DEPTH_JITTER if around.method == "CYCLES" else 0
+        track = links.track(each.playing)
+        return Contents(
             each.drawable,
             each.spans,
-            Clock.of(scene),
-            *links.track(each.playing),
-            style_number=together[each.look].index(each.look) if each.look else 0,
-            order=0 if each.drawable.layer.sort else (place - len(members)) * 1e7,  # the unsorted come first
-            sweep=_sweep(each, scene),
-            depth_jitter=_DEPTH_JITTER if _is_cycles(scene) else 0,
+            Clock.of(around.scene),
+            *track,
+            style_number,
+            order,
+            self.sweep,
+            0 if each.drawable.is_light else jitter,
+            self.cutouts,
+            self.setback,
         )
 
 
-def _set_datablocks(
-    tree: bpy.types.NodeTree, members: Sequence[Scheduled], made: Mapping[Look, bpy.types.Material]
-) -> None:
-    for number, each in enumerate(members):
-        inputs = tree.nodes[f"drawable {number}"].inputs
-        put(inputs["Material"], made[each.look] if each.look else each.playing.datablock(each.drawable, "material"))
-        _set_shape(inputs, each)
+def _sweep(look: Look, around: Surroundings) -> float:
+    """Sprites that EEVEE cannot blur are drawn out over the shutter: blended ones, and any if it is a frame long."""
+    if (shutter := around.shutter) is None or look.is_opaque or (around.method != "BLENDED" and shutter.frames < 1):
+        return 0
+    return shutter.frames / shutter.steps / Clock.of(around.scene).fps
+
+
+def _parts(members: Sequence[Scheduled], around: Surroundings) -> Iterator[_Part]:
+    cut_out = cache(cutouts.of)
+    for each in members:
+        drawable, looks = each.drawable, each.looks(around.method)
+        is_plain = not (drawable.is_strip or drawable.mesh) and each.peak <= _MOST_CUT_OUT
+        if not looks:
+            yield _Part(each)
+        for look in looks:
+            corners, setback = None, 0
+            if look.surface == "CYCLES" and around.cuts_out and look.image and is_plain:
+                corners = cut_out(look.image, drawable.style.grid, around.cuts_out == "SAVED")
+            if look is not looks[0]:
+                setback = dithering.setback(drawable, len(each.playing.drawables) == 1, look.is_depth_only)
+            yield _Part(each, look, _sweep(look, around), corners, setback)
 
 
 def _write(mesh: bpy.types.Mesh, rows: Rows) -> None:
@@ -156,29 +192,69 @@ def _write(mesh: bpy.types.Mesh, rows: Rows) -> None:
     mesh.update()
 
 
-def fill(obj: bpy.types.Object, members: Sequence[Scheduled], around: Surroundings, copies: generated.Copies) -> None:
-    """`obj` has an empty mesh, and a nodes modifier."""
-    scene, shutter, links = around.scene, Shutter.of(around.scene), _Links(members, around.follows_links)
-    structure = Structure(
-        slots=tuple(_slot(each, scene, links) for each in members),
-        is_sorted=any(each.drawable.is_alpha_blended and each.drawable.layer.sort for each in members),
-        is_soft=any(each.drawable.layer.use_soft for each in members),
-        snaps=shutter is not None,
-        cameras=len(around.cuts.cameras) if around.cuts else 0,
+def _attach(
+    obj: bpy.types.Object,
+    structure: Structure,
+    contents: Iterable[Contents],
+    around: Surroundings,
+    links: _Links,
+    copies: generated.Copies,
+) -> bpy.types.NodeTree:
+    """Gives it its memory and its nodes."""
+    rows = memory.laid_out(list(zip((slot.program for slot in structure.slots), contents, strict=True)))
+    cast(bpy.types.NodesModifier, obj.modifiers[0]).node_group = tree = object_nodes.tree(copies, structure)
+    linked.set_objects(tree.nodes, links.chains)
+    if around.cameras and structure.cameras:
+        around.cameras.apply(tree)
+    _write(mesh_of(obj), rows)
+    return tree
+
+
+def _structure(parts: Sequence[_Part], around: Surroundings, links: _Links) -> Structure:
+    return Structure(
+        slots=tuple(part.slot(links) for part in parts),
+        cameras=len(around.cameras.cameras) if around.cameras else 0,
         links=tuple(map(len, links.chains)),
     )
-    looks = [each.look for each in members if each.look]
-    together = materials.shared_out(looks, structure.is_sorted and not _is_cycles(scene))
-    programs = [slot.program for slot in structure.slots]
-    rows = memory.laid_out(list(zip(programs, _contents(members, together, scene, links), strict=True)))
 
-    cast(bpy.types.NodesModifier, obj.modifiers[0]).node_group = tree = object_nodes.tree(copies, structure)
-    _set_datablocks(tree, members, {look: materials.material(copies, together[look]) for look in together})
+
+def fill(obj: bpy.types.Object, members: Sequence[Scheduled], around: Surroundings, copies: generated.Copies) -> None:
+    """`obj` has an empty mesh, and a nodes modifier. `members` are no Light layers."""
+    links, parts = _Links(members, around.follows_links), list(_parts(members, around))
+    structure = _structure(parts, around, links)._replace(
+        is_sorted=any(each.drawable.is_alpha_blended and each.drawable.layer.sort for each in members),
+        is_soft=any(each.drawable.layer.use_soft for each in members),
+        snaps=around.shutter is not None,
+    )
+    looks = [part.look for part in parts if part.look]
+    together = materials.shared_out(looks, structure.is_sorted and around.method == "BLENDED")
+    contents = (
+        part.contents(
+            around,
+            links,
+            style_number=together[part.look].index(part.look) if part.look else 0,
+            order=0 if part.scheduled.drawable.layer.sort else (place - len(parts)) * 1e7,  # the unsorted come first
+        )
+        for place, part in enumerate(parts)
+    )
+    tree = _attach(obj, structure, contents, around, links, copies)
+    made = {look: materials.material(copies, together[look]) for look in together}
+    for number, (each, look, *_) in enumerate(parts):
+        inputs = tree.nodes[f"drawable {number}"].inputs
+        put(inputs["Material"], made[look] if look else each.playing.datablock(each.drawable, "material"))
+        _set_shape(inputs, each)
     put(tree.nodes["mesh"].inputs["Scenery"], around.scenery if structure.is_soft else None)
-    linked.set_objects(tree.nodes, links.chains)
-    if shutter:
-        shutter.set_timing(tree.nodes, scene)
-    if around.cuts and structure.cameras:
-        around.cuts.apply(tree)
-    _write(mesh_of(obj), rows)
+    if around.shutter:
+        around.shutter.set_timing(tree.nodes, around.scene)
     obj.visible_shadow = any(each.drawable.is_alpha_blended for each in members)
+
+
+def fill_with_lamps(
+    obj: bpy.types.Object, members: Sequence[Scheduled], count: int, around: Surroundings, copies: generated.Copies
+) -> None:
+    """The same for Light layers. Its mesh will hold the values of `count` lamps."""
+    links, parts = _Links(members, around.follows_links), list(map(_Part, members))
+    emitters_before = accumulate((len(each.playing.placements) for each in members), initial=0)
+    contents = (part.contents(around, links, first) for part, first in zip(parts, emitters_before, strict=False))
+    tree = _attach(obj, _structure(parts, around, links)._replace(is_lamps=True), contents, around, links, copies)
+    put(tree.nodes["lamps"].inputs["Count"], count)

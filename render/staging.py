@@ -1,8 +1,9 @@
 """Puts a scene's particles into it as ordinary geometry, for a render or a save."""
 
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
 
 import bpy
 from bpy.types import Collection, NodeTree, Object, Scene
@@ -15,10 +16,13 @@ from ..timeline import copies, placements, scripted
 from ..timeline.placements import CONVERTED, Placement
 from ..timeline.playback import Moment
 from ..timeline.tracks import Tracks
-from . import generated, pool, render_objects, visibility
+from . import generated, lamps, method, pool, render_objects, visibility
 from .frames import Frames
+from .identity import Identities, Identity
+from .method import Method
 from .render_objects import Scheduled, Surroundings
 from .shapes import RenderShapes
+from .shutter import Shutter
 from .strips import Cuts
 from .visibility import Visibility
 
@@ -27,13 +31,19 @@ _MOST_BATCHES = 8
 BEYOND = 10_000  # frames outside a saved shot that its still emitters are ready for
 
 
-def scenery(scene: Scene, collection: Collection) -> Collection:
-    """Fills a collection with what soft particles fade against."""
+def surfaces(scene: Scene) -> Iterator[Object]:
+    """What soft particles fade against."""
     layers = (*scene.view_layers, *map(placements.set_layer, placements.with_sets(scene)[1:]))
     for obj in dict.fromkeys(obj for layer in layers for obj in visibility.roles(layer)):
         is_surface = obj.type in ("MESH", "CURVE", "SURFACE", "FONT") or obj.instance_type == "COLLECTION"
         if is_surface and not obj.hide_render and obj.visible_camera and CONVERTED not in obj and not pool.is_ours(obj):
-            collection.objects.link(obj)
+            yield obj
+
+
+def scenery(scene: Scene, collection: Collection) -> Collection:
+    """Fills a collection with those."""
+    for obj in list(surfaces(scene)):
+        collection.objects.link(obj)
     return collection
 
 
@@ -54,34 +64,52 @@ def bounces_notice(scene: Scene) -> str:
     return f"Cycles' Transparent Max Bounces went from {before} to {TRANSPARENT_BOUNCES}, for dense particles."
 
 
-def _by_visibility(scene: Scene, left_out: Sequence[Scene]) -> dict[Visibility, list[Placement]]:
+def _rendered(scene: Scene, left_out: Sequence[Scene]) -> dict[Placement, Visibility]:
     """A background set's emitters are among them, since they play by this scene's clock, camera and engine."""
-    groups: dict[Visibility, list[Placement]] = {}
+    found: dict[Placement, Visibility] = {}
     layers: dict[Scene | None, list[dict[Object, visibility.Role]]] = {}
     for chain, background in placements.chains_with_sets(scene, "hide_render").items():
         if background not in layers:
             seen = [placements.set_layer(background)] * len(scene.view_layers) if background else scene.view_layers
             layers[background] = list(map(visibility.roles, seen))
         if background not in left_out and (shown := Visibility.of(placement := Placement(chain), layers[background])):
-            groups.setdefault(shown, []).append(placement)
-    return groups
+            found[placement] = shown
+    return found
+
+
+def _weight(each: Scheduled) -> float:
+    """A mesh counts once for every two triangles."""
+    return len(mesh.triangles) / 2 if (mesh := each.drawable.mesh) else 1
+
+
+def _by_object(members: Sequence[Scheduled], chosen: Method) -> dict[str, list[Scheduled]]:
+    """Cycles needs no order among them, so what only adds light is kept apart, where shadow rays can pass it by."""
+    found: dict[str, list[Scheduled]] = {}
+    for each in members:
+        is_glow = chosen == "CYCLES" and not each.drawable.is_alpha_blended and each.drawable.shading != "MATERIAL"
+        if not each.drawable.is_light:
+            found.setdefault("Glow" if is_glow else "Particles", []).append(each)
+    return found
 
 
 @dataclass
 class Outcome:
     failures: list[str] = field(default_factory=list)
     render_objects: list[Object] = field(default_factory=list)
+    lamps: list[Object] = field(default_factory=list)  # with the objects that their drivers read
+    sprites: float = 0  # the most that a frame can have
+    is_incomplete: bool = False  # some effect may be missing
 
 
 class Staging:
     """One preparation of some scenes. It first takes down the last one, and samples afresh, so nothing is stale."""
 
-    def __init__(self, rendered: Scene, is_save: bool = False) -> None:
+    def __init__(self, rendered: Scene, is_save: bool = False, is_viewport: bool = False) -> None:
         pool.release()
         copies.reseed_copies()
         self._rendered, self._is_save = rendered, is_save
         self.pool, self.copies = pool.Pool(), generated.Copies()
-        self._tracks = Tracks(RenderShapes(self.pool))
+        self._tracks = Tracks(None if is_viewport else RenderShapes(self.pool))
         self.sampling_seconds = 0.0
 
     def _moment(self, scene: Scene, group: Sequence[Placement], frames: Frames, beyond: int = 0) -> Moment:
@@ -111,6 +139,12 @@ class Staging:
                 raise
         halves = group[: len(group) // 2], group[len(group) // 2 :]
         return [each for half in halves for each in self._in_batches(scene, half, frames, most // 2)]
+
+    def _sample_together(self, scene: Scene, group: Sequence[Placement], frames: Frames) -> None:
+        """It is quicker than a group at a time."""
+        began = time.perf_counter()
+        self._moment(scene, [each for each in group if not each.is_still], frames).sample_each()
+        self.sampling_seconds += time.perf_counter() - began
 
     def _effects(
         self, scene: Scene, group: Sequence[Placement], frames: Frames, beyond: int, failures: list[str]
@@ -146,17 +180,73 @@ class Staging:
         return list(old) if self._is_save else []
 
     def stage(self, scene: Scene, frames: Frames, beyond: int = 0) -> Outcome:
-        outcome, surfaces = Outcome(), None
-        for seen, group in _by_visibility(scene, self._sets_left_out(scene, outcome.failures)).items():
-            if members := self._effects(scene, group, frames, beyond, outcome.failures):
-                if surfaces is None and any(each.drawable.layer.use_soft for each in members):
-                    surfaces = scenery(scene, self.pool.collection())
-                render_object, collection = self.pool.linked_object(scene)
-                around = Surroundings(scene, surfaces, Cuts.of(scene, self._rendered), follows_links=True)
-                render_objects.fill(render_object, members, around, self.copies)
-                seen.apply(render_object, collection, scene)
-                pool.show_only_in(render_object, scene, seen.keyed)
-                outcome.render_objects.append(render_object)
+        """For renders."""
+        outcome = Outcome()
+        shown = _rendered(scene, self._sets_left_out(scene, outcome.failures))
+        if shown:
+            around = Surroundings(
+                scene,
+                method.of(scene),
+                shutter=Shutter.of(scene),
+                cameras=Cuts.of(scene, self._rendered),
+                follows_links=True,
+                cuts_out="SAVED" if self._is_save or bpy.app.is_job_running("RENDER") else "NOW",
+            )
+            for obj, seen in self.fill(scene, shown, around, (frames, beyond), outcome).items():
+                pool.show_only_in(obj, scene, seen.keyed)
         if outcome.render_objects:
             allow_dense_layers(scene)
         return outcome
+
+    def fill(
+        self,
+        host: Scene,
+        shown: Mapping[Placement, Visibility],
+        around: Surroundings,
+        when: tuple[Frames, int],
+        outcome: Outcome,
+    ) -> dict[Object, Visibility]:
+        """Puts the particles of `around.scene` into `host`, and returns the objects. `when` is as `stage` takes it."""
+        scene, identities = around.scene, Identities(around.scene, around.method, list(shown))
+        groups: dict[tuple[Visibility, Identity], list[Placement]] = {}
+        for placement, seen in shown.items():
+            groups.setdefault((seen, identities.of(placement)), []).append(placement)
+        self._sample_together(scene, list(shown) if len(groups) > 1 else (), when[0])
+        scheduled = {key: self._effects(scene, group, *when, outcome.failures) for key, group in groups.items()}
+        outcome.is_incomplete = bool(outcome.failures)
+        outcome.failures += identities.failures
+        everything = [each for members in scheduled.values() for each in members]
+        outcome.sprites = sum(each.peak * _weight(each) for each in everything)
+        if any(each.drawable.layer.use_soft for each in everything):
+            around = replace(around, scenery=scenery(scene, self.pool.collection()))
+
+        made: dict[Object, Visibility] = {}
+        collections: dict[Visibility, Collection] = {}
+
+        def new(kind: Literal["MESH", "LIGHT"], seen: Visibility, listed: list[Object]) -> Object:
+            if seen not in collections:
+                collections[seen] = self.pool.linked_collection(host)
+                seen.apply(collections[seen], host)
+            collections[seen].objects.link(obj := self.pool.object(kind))
+            made[obj] = seen
+            listed.append(obj)
+            return obj
+
+        for (seen, identity), members in scheduled.items():
+            for kind, own in _by_object(members, around.method).items():
+                render_objects.fill(obj := new("MESH", seen, outcome.render_objects), own, around, self.copies)
+                visibility.set_ray_visibility(obj, seen.rays, seen.is_holdout)
+                identity.apply_to_surface(obj, kind)
+        lights = [(key, *each) for key, members in scheduled.items() for each in lamps.by_shadows(members).items()]
+        counts = lamps.shared_out([lamps.wanted(own) for *_, own in lights])
+        for ((seen, identity), casts_shadows, own), count in zip(lights, counts, strict=True):
+            if count:
+                source = new("MESH", seen, outcome.lamps)
+                render_objects.fill_with_lamps(source, own, count, around, self.copies)
+                visibility.set_ray_visibility(source, seen.rays, seen.is_holdout)
+                for number in range(count):
+                    lamps.connect(
+                        lamp := new("LIGHT", seen, outcome.lamps), source, number, casts_shadows, around.method
+                    )
+                    identity.apply(lamp)
+        return made

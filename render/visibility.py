@@ -18,6 +18,7 @@ _RAYS = (
     "visible_volume_scatter",
     "visible_shadow",
 )
+_PROBES = ("hide_probe_volume", "hide_probe_sphere", "hide_probe_plane")
 
 
 def set_changed(owner: bpy.types.bpy_struct, **values: object) -> None:
@@ -70,22 +71,24 @@ class Visibility(NamedTuple):
             return None
         return cls(in_layers, *ray_visibility(placement), keyed)
 
-    def apply(self, render_object: Object, collection: Collection, scene: Scene) -> None:
-        """`collection` holds only the render object, and is a child of the scene's."""
-        set_ray_visibility(render_object, self.rays, self.is_holdout)
+    def apply(self, collection: Collection, scene: Scene) -> None:
+        """`collection` holds only render objects, and is a child of the scene's."""
         for view_layer, role in zip(scene.view_layers, self.roles, strict=True):
             layer = next(each for each in view_layer.layer_collection.children if each.collection == collection)
             set_changed(layer, exclude=role is None, **(role._asdict() if role else {}))
 
 
 def ray_visibility(placement: Placement) -> tuple[tuple[bool, ...], bool]:
-    """Which rays see it, and whether it is a holdout."""
+    """Which rays and light probes see it, and whether it is a holdout."""
     objects = placement.objects
-    return tuple(all(getattr(obj, ray) for obj in objects) for ray in _RAYS), any(obj.is_holdout for obj in objects)
+    rays = [all(getattr(obj, ray) for obj in objects) for ray in _RAYS]
+    rays += [not any(getattr(obj, probe) for obj in objects) for probe in _PROBES]
+    return tuple(rays), any(obj.is_holdout for obj in objects)
 
 
 def set_ray_visibility(render_object: Object, rays: tuple[bool, ...], is_holdout: bool) -> None:
     """Particles that cast no shadow still cast none."""
     render_object.is_holdout = is_holdout
-    for ray, is_seen in zip(_RAYS, rays, strict=True):
+    for ray, is_seen in zip(_RAYS, rays, strict=False):
         setattr(render_object, ray, is_seen and (ray != "visible_shadow" or render_object.visible_shadow))
+    set_changed(render_object, **{name: not is_seen for name, is_seen in zip(_PROBES, rays[len(_RAYS) :], strict=True)})

@@ -1,5 +1,6 @@
 """Renders, and reads what geometry nodes make."""
 
+import json
 import math
 import tempfile
 from contextlib import contextmanager
@@ -113,3 +114,63 @@ def staged(first, last):
         yield faces
     finally:
         pool.release()
+
+
+def evaluated_lamps(frame):
+    """A row for each lamp that is on: its location, watts and radius."""
+    scene = bpy.context.scene
+    objects = staging.Staging(scene).stage(scene, (frame, frame)).lamps
+    for obj in objects:
+        obj.hide_viewport = False
+    scene.frame_set(frame)
+    found = [obj.evaluated_get(bpy.context.evaluated_depsgraph_get()) for obj in objects if obj.type == "LIGHT"]
+    rows = [(*each.matrix_world.translation, each.data.energy, each.data.shadow_soft_size) for each in found]
+    pool.release()
+    return np.array([row for row in rows if row[3] > 0])
+
+
+def painted(obj, kind, **inputs):
+    """Gives an object a new material of one node."""
+    material = bpy.data.materials.new("Paint")
+    material.use_nodes = True
+    node = material.node_tree.nodes.new(kind)
+    for name, value in inputs.items():
+        node.inputs[name].default_value = value
+    material.node_tree.links.new(node.outputs[0], material.node_tree.nodes["Material Output"].inputs[0])
+    obj.data.materials.clear()
+    obj.data.materials.append(material)
+    return material
+
+
+def as_multilayer(scene):
+    settings = scene.render.image_settings
+    if hasattr(settings, "media_type"):
+        settings.media_type = "MULTI_LAYER_IMAGE"
+    settings.file_format, settings.color_depth = "OPEN_EXR_MULTILAYER", "32"
+
+
+def load_passes(path):
+    """The pixels of each pass of a multilayer EXR file by its name, and the file's Cryptomatte manifests in one."""
+    bpy.utils.expose_bundled_modules()
+    import OpenImageIO
+
+    file, channels, names, part = OpenImageIO.ImageInput.open(str(path)), {}, {}, 0
+    while file.seek_subimage(part, 0):
+        pixels = file.read_image("float")
+        for number, name in enumerate(file.spec().channelnames):
+            channels.setdefault(name.split(".")[1], {})[name[-1].upper()] = pixels[..., number]
+        for each in file.spec().extra_attribs:
+            names |= json.loads(each.value) if each.name.endswith("/manifest") else {}
+        part += 1
+    file.close()
+    return {name: np.dstack([own[each] for each in "RGBAXYZW" if each in own]) for name, own in channels.items()}, names
+
+
+def render_passes(frame=1):
+    scene = bpy.context.scene
+    as_multilayer(scene)
+    scene.frame_set(frame)
+    with tempfile.TemporaryDirectory() as folder:
+        scene.render.filepath = f"{folder}/picture"
+        bpy.ops.render.render(write_still=True)
+        return load_passes(f"{folder}/picture.exr")

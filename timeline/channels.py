@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from bpy.types import FCurve, NlaStrip, Object, Scene
+from bpy.types import Camera, FCurve, NlaStrip, Object, Scene
 
 from ..properties.versions import FCurves, fcurves
 
@@ -25,7 +25,7 @@ def _in_strips(strips: Iterable[NlaStrip], muted: bool) -> Iterator[Channels]:
             yield Channels(fcurves(strip.action, strip), strip, muted or strip.mute)
 
 
-def channels(owner: Object | Scene) -> Iterator[Channels]:
+def channels(owner: Object | Scene | Camera) -> Iterator[Channels]:
     data = owner.animation_data
     if data is None:
         return
@@ -36,7 +36,7 @@ def channels(owner: Object | Scene) -> Iterator[Channels]:
         yield from _in_strips(track.strips, not data.use_nla or (not track.is_solo if soloing else track.mute))
 
 
-def curves(owner: Object | Scene) -> list[FCurve]:
+def curves(owner: Object | Scene | Camera) -> list[FCurve]:
     """All that animate it, drivers too."""
     data = owner.animation_data
     return [*(curve for each in channels(owner) for curve in each.curves), *data.drivers] if data else []

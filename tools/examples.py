@@ -3,6 +3,7 @@
 Each function fills an empty scene and returns the frame that shows it best. The extension must be enabled.
 """
 
+import itertools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -99,12 +100,16 @@ def fireworks() -> int:
     return 70
 
 
-def campfire() -> int:
-    _set((0.3, -3.6, 1.3), (0.35, 0, 0.7), 96)
+def _logs() -> None:
     for turn in range(5):
         angle = turn * math.tau / 5
         place = (0.2 * math.cos(angle), 0.2 * math.sin(angle), 0.1)
         _cylinder(0.045, 0.6, (0.06, 0.03, 0.015), location=place, rotation=(0, -1.25, angle))
+
+
+def campfire() -> int:
+    _set((0.3, -3.6, 1.3), (0.35, 0, 0.7), 96)
+    _logs()
     effect = _add("Campfire", (0, 0, 0.02)).emberline.effect.emberline
     effect.use_loop, effect.loop_frames = True, 96
     bpy.ops.object.duplicate()
@@ -159,6 +164,71 @@ def spell() -> int:
     return 55
 
 
+def figure() -> Any:
+    """Someone who sits on a log, and holds out their hands to the origin."""
+    _cylinder(0.19, 1.3, (0.12, 0.07, 0.04), location=(1.05, 0.75, 0.19), rotation=(math.pi / 2, 0, 0.62))
+    joints = [(0, 0, 0.48, 0.15), (0.05, 0, 0.72, 0.135), (0.12, 0, 0.93, 0.16), (0.18, 0, 1.09, 0.05)]
+    joints += [(0.21, 0, 1.17, 0.095), (0.22, 0, 1.31, 0.1)]
+    bones = [(number, number + 1) for number in range(5)]
+    arm = ((0.12, 0.21, 0.97, 0.06), (0.3, 0.24, 0.74, 0.045), (0.53, 0.14, 0.79, 0.03), (0.61, 0.12, 0.9, 0.04))
+    leg = ((0.1, 0.12, 0.47, 0.095), (0.46, 0.19, 0.5, 0.065), (0.48, 0.19, 0.06, 0.045), (0.68, 0.21, 0.04, 0.045))
+    for (root, limb), side in itertools.product(((2, arm), (0, leg)), (1, -1)):
+        bones += itertools.pairwise([root, *range(len(joints), len(joints) + len(limb))])
+        joints += [(x, y * side, z, radius) for x, y, z, radius in limb]
+    body = bpy.data.objects.new("Figure", bpy.data.meshes.new("Figure"))
+    bpy.context.scene.collection.objects.link(body)
+    body.data.from_pydata([each[:3] for each in joints], bones, [])
+    body.modifiers.new("Skin", "SKIN").use_smooth_shade = True
+    body.modifiers.new("Subdivision", "SUBSURF").levels = 2
+    for vertex, (*_, radius) in zip(body.data.skin_vertices[0].data, joints, strict=True):
+        vertex.radius = (radius, radius)
+    body.location, body.rotation_euler.z = (1.05, 0.75, 0), math.pi + 0.62
+    body.data.materials.append(_material((0.55, 0.45, 0.38)))
+    return body
+
+
+def _window(y: float) -> None:
+    """A pane in a frame with a cross bar, facing Y."""
+    bpy.ops.mesh.primitive_cube_add(location=(0.3, y, 1.1), scale=(0.9, 0.003, 0.6))
+    glass = _material((1, 1, 1), 0)
+    glass.node_tree.nodes["Principled BSDF"].inputs["Transmission Weight"].default_value = 1
+    glass.use_raytrace_refraction, glass.thickness_mode = True, "SLAB"
+    bpy.context.object.data.materials.append(glass)
+    bpy.context.object.name, bpy.context.object.display_type = "Pane", "WIRE"
+    for x, z, width, height in ((-0.12, 1.1, 0.02, 0.6), (0.86, 1.1, 0.02, 0.6), (0.3, 0.8, 0.9, 0.02)):
+        bpy.ops.mesh.primitive_cube_add(location=(x, y, z), scale=(width, 0.03, height))
+        bpy.context.object.data.materials.append(_material((0.5, 0.45, 0.4)))
+
+
+def _bloom(scene: Any) -> None:
+    tree = scene.compositing_node_group = bpy.data.node_groups.new("Bloom", "CompositorNodeTree")
+    tree.interface.new_socket("Image", in_out="OUTPUT", socket_type="NodeSocketColor")
+    nodes = [tree.nodes.new(kind) for kind in ("CompositorNodeRLayers", "CompositorNodeGlare", "NodeGroupOutput")]
+    nodes[1].inputs["Type"].default_value, nodes[1].inputs["Strength"].default_value = "Bloom", 0.6
+    for number, (before, after) in enumerate(itertools.pairwise(nodes), 1):
+        tree.links.new(before.outputs[0], after.inputs[0])
+        after.location.x = 300 * number
+
+
+def night() -> int:
+    """A campfire that lights a figure, seen through a window, with depth of field and bloom. For Blender 5.2."""
+    scene = _set((0.35, -4.2, 1.15), (0.42, 0, 0.72), 96, sky=(0.004, 0.006, 0.014))
+    moon = scene.objects["Sun"].data
+    moon.energy, moon.color = 0.12, (0.5, 0.65, 1)
+    scene.objects["Floor"].data.materials[0] = _material((0.13, 0.11, 0.08), 0.9)
+    _logs()
+    figure()
+    for x, y, radius in ((-2.4, 3.5, 0.2), (-0.9, 6, 0.25), (2.9, 4.5, 0.22), (1.2, 8, 0.3), (-4.2, 7, 0.3)):
+        _cylinder(radius, 9, (0.25, 0.2, 0.16), location=(x, y, 4), rotation=(0, x / 60, 0))
+    _window(-2.9)
+    fire = _add("Campfire", (0, 0, 0.02))
+    focus = scene.camera.data.dof
+    focus.use_dof, focus.focus_object, focus.aperture_fstop = True, fire, 0.9
+    scene.eevee.use_raytracing = True
+    _bloom(scene)
+    return 30
+
+
 def demo() -> int:
     scene = _set((0, -9.5, 2.6), (0, 0, 1.3), 96)
     for preset, place in (("Campfire", (-0.2, -1.5, 0)), ("Fountain", (3, 3, 0)), ("Magic Spell", (-2.6, 0, 0))):
@@ -170,4 +240,4 @@ def demo() -> int:
     return 28
 
 
-GUIDES = (muzzle_flash, fireworks, campfire, rocket_trail, spell)
+GUIDES = (muzzle_flash, fireworks, campfire, night, rocket_trail, spell)

@@ -3,6 +3,7 @@
 from .shorthand import *
 
 ORANGE = {"colors": ((1, 0.32, 0.025),)}
+FIRELIGHT = {"colors": ((1, 0.36, 0.08), (1, 0.44, 0.12))}
 
 EFFECTS = {
     "Sparks": (
@@ -14,6 +15,7 @@ EFFECTS = {
               delay=0.0, life=0.07, size=(0.04, 0.14), colors=((1, 0.55, 0.2),), intensity=5),
         layer("Glow", stream(30, False), fading(0.2, 0.3), ORANGE, STILL,
               life=(0.08, 0.16), size=(0.4, 1), intensity=0.7),
+        layer("Light", flicker(14, 0.14), FIRELIGHT, shape("SPHERE", 0.06), offset=(0, 0, 0.3), size=0.3),
     ),
     "Smoke": (
         layer("Billows", stream(13), PUFF, shape("DISC", 0.12), cone(11), air(0.7, 0.45, (0.22, 0, 0)),
@@ -44,7 +46,7 @@ EFFECTS = {
                    (0.4, 0.1, 0.09, 0.085, 0.8), (1, 0.12, 0.12, 0.13, 0)),
               offset=(0, 0, 0.6), life=(2.6, 3.6), speed=(0.6, 0.9), size=(1.2, 1.8), alpha=0.4),
         layer("Ground Glow", stream(9), fading(0.4, 0.4), ORANGE, STILL,
-              orientation="GROUND", offset=(0, 0, 0.01), life=(0.3, 0.6), size=(2.2, 3), intensity=0.3),
+              orientation="GROUND", offset=(0, 0, 0.01), life=(0.3, 0.6), size=(2.2, 3), intensity=0.1),
         layer("Flames", stream(11), FLAME, shape("DISC", 0.24), cone(8), shaped(0.66, 1, -0.42), turning(0.1),
               fading(0.3, 0.5), sizes((0, 0.6), (0.5, 1), (1, 0.9)), soft(0.08),
               life=(0.6, 0.95), speed=(0, 0.12), size=(0.65, 1.15), intensity=0.85, colors=((1, 0.85, 0.5),)),
@@ -58,6 +60,8 @@ EFFECTS = {
         layer("Embers", stream(22), shape("DISC", 0.22), cone(20), air(1, 1.1, (0.15, 0, 0)),
               swirls(0.2, 0.6, 0.5, 0.8), streak(1.6), COOLING, twinkle(0.6, 3, 9),
               offset=(0, 0, 0.2), life=(0.9, 2.4), speed=(0.6, 1.7), size=(0.012, 0.024), intensity=20),
+        layer("Light", flicker(55, 0.45), FIRELIGHT, shape("SPHERE", 0.09), cone(15),
+              offset=(0, 0, 0.42), speed=(0.1, 0.5), size=0.4),
     ),
     "Torch": (
         layer("Smoke", stream(8), PUFF, cone(8), air(1, 0.7), swirls(0.09, 0.45, 0.4), sizes((0, 0.25), (1, 1)),
@@ -75,6 +79,8 @@ EFFECTS = {
         layer("Embers", stream(7), shape("SPHERE", 0.05), cone(25), air(1.5, 1), swirls(0.1, 0.35, 0.5, 0.6),
               streak(1.5), COOLING, offset=(0, 0, 0.1), life=(0.6, 1.4), speed=(0.4, 1), size=(0.006, 0.012),
               intensity=20, local_direction=False),
+        layer("Light", flicker(14, 0.35), FIRELIGHT, shape("SPHERE", 0.025), offset=(0, 0, 0.19), size=0.14,
+              space="LOCAL"),
     ),
     "Explosion": (
         layer("Flash", burst(1), sizes((0, 0.6), (1, 1)), fading(0, 0), STILL, soft(1),
@@ -101,6 +107,11 @@ EFFECTS = {
         layer("Debris Smoke", child("PATH", 6, 60), PUFF, cone(180), sizes((0, 0.3), (1, 1)),
               ramp((0, 3, 0.8, 0.12, 1), (0.1, 0.12, 0.09, 0.075, 1), (1, 0.1, 0.1, 0.1, 0)),
               life=(0.6, 1.2), speed=(0, 0.25), size=(0.5, 0.9), alpha=0.5),
+        layer("Flash Light", burst(1), lamps(30_000, 1), alphas((0, 1), (0.3, 0.3), (1, 0)), STILL,
+              offset=(0, 0, 1.2), life=0.25, size=1.6, colors=((1, 0.62, 0.28),)),
+        layer("Fire Light", burst(2), lamps(3000, 2), FIRELIGHT, shape("HEMISPHERE", 0.5, "OUTWARD"), air(4.5, 4.5),
+              twinkle(0.35, 5, 11), ramp((0, 1, 1, 1, 1), (0.4, 1, 0.7, 0.5, 0.4), (1, 1, 0.4, 0.2, 0)),
+              offset=(0, 0, 1), life=(0.7, 0.9), speed=(2, 4), size=2, use_light_shadow=False),
     ),
     "Muzzle Flash": (
         layer("Smoke", burst(7), PUFF, cone(14), air(7, 0.5), swirls(0.03, 0.2), sizes((0, 0.25), (0.3, 0.7), (1, 1)),
@@ -116,6 +127,8 @@ EFFECTS = {
               fading(0, 0.2), offset=(0, 0, 0.03), life=0.06, speed=0.4, size=(0.15, 0.25), intensity=3, space="LOCAL"),
         layer("Sparks", burst(16), cone(17), air(6, -4), streak(2.2), COOLING,
               offset=(0, 0, 0.1), life=(0.1, 0.32), speed=(3, 11), size=(0.004, 0.009), intensity=24),
+        layer("Light", burst(1), lamps(120, 2), fading(0, 0), twinkle(0.35, 10, 25), STILL,
+              offset=(0, 0, 0.22), life=0.09, size=0.2, colors=((1, 0.55, 0.2),), space="LOCAL"),
     ),
     "Fireworks": (
         layer("Shell", burst(1), cone(7), air(0.45, -9.81), life=(1.35, 1.5), speed=(21, 24), size=0.3, intensity=9,
@@ -133,6 +146,10 @@ EFFECTS = {
               life=(0.8, 1.4), speed=(4, 6.5), size=(0.12, 0.2), intensity=12),
         layer("Crackle", child("DEATH", 3, 3), picture("Glint"), cone(180), air(5, -2), fading(0, 0.1),
               life=(0.1, 0.35), speed=(1, 3), size=(0.25, 0.55), colors=((1, 0.75, 0.45),), intensity=6),
+        layer("Shell Light", child("PATH", 0, 12), lamps(150, 2), FIRELIGHT, fading(0.3, 0.4), twinkle(0.5, 8, 20),
+              STILL, life=0.16, size=0.5, inherit_velocity=1, use_light_shadow=False),
+        layer("Burst Light", child("DEATH", 0, 1), lamps(16_000, 3), air(1.9, -3.2), twinkle(0.3, 7, 12), STILL,
+              alphas((0, 1), (0.15, 0.4), (1, 0)), life=2, size=6, inherit_color=True),
     ),
     "Rocket Trail": (
         layer("Trail", PUFF, cone(180), air(1.2, 0.15), swirls(0.25, 3, 0.06, 2.5),
@@ -153,5 +170,7 @@ EFFECTS = {
               life=0.07, speed=8, size=0.2, colors=((0.7, 0.8, 1),), intensity=5, space="LOCAL"),
         layer("Sparks", stream(70, False), cone(14), air(2, -4), streak(0.9), COOLING,
               life=(0.2, 0.7), speed=(6, 14), size=(0.015, 0.03), intensity=20, inherit_velocity=0.5),
+        layer("Light", flicker(160, 0.16), FIRELIGHT, shape("SPHERE", 0.05), offset=(0, 0, 0.55), size=0.4,
+              space="LOCAL", use_light_shadow=False),
     ),
 }

@@ -47,6 +47,12 @@ EFFECTS = {
               ground(space="EMITTER", restitution=(0.35, 0.6)), fading(0, 0.6),
               appearance="SQUARE", offset=(0, 0, 0.02), gravity=(0, 0, -9.81), life=(1, 1.8), speed=(1.5, 4.5),
               size=(0.05, 0.13), intensity=3.5),
+        layer("Charge Light", burst(1), lamps(70, 2), CHEST, twinkle(0.3, 6, 10), STILL,
+              alphas((0, 0), (0.1, 0.25), (0.85, 1), (1, 0)), life=1.55, size=0.4, colors=((0.2, 0.4, 1),)),
+        layer("Orb Light", child("PATH", 3, 16), lamps(35, 2), fading(0.3, 0.4), twinkle(0.3, 6, 10), STILL,
+              life=0.14, size=0.3, colors=((0.2, 0.45, 1),), inherit_velocity=0.8),
+        layer("Impact Light", child("DEATH", 3, 1), lamps(260, 2), fading(0, 0), twinkle(0.3, 6, 10), STILL,
+              offset=(0, 0, 0.45), life=0.6, size=0.6, colors=((0.27, 0.3, 1),)),
     ),
     "Portal": (
         layer("Void", stream(2), fading(0.4, 0.6), STILL, orientation="MESH", appearance="DISC", blend="NORMAL",
@@ -68,5 +74,7 @@ EFFECTS = {
               size=(0.5, 0.9), colors=((0.25, 0.04, 1), (0.05, 0.15, 1)), alpha=0.22),
         layer("Heart", stream(4), picture("Glint"), turning(spin=1), fading(0.5, 0.5), STILL,
               space="LOCAL", life=0.8, size=(0.5, 0.9), colors=((0.4, 0.6, 1),), intensity=2.5),
+        layer("Light", flicker(40, 0.9), shape("RING", 0.7), size=0.8, space="LOCAL", use_light_shadow=False,
+              colors=((0.3, 0.12, 1), (0.12, 0.3, 1))),
     ),
 }

@@ -140,6 +140,16 @@ def soft(distance: float) -> Settings:
     return {"use_soft": True, "soft_distance": distance}
 
 
+def lamps(watts: float, most: int) -> Settings:
+    return {"orientation": "LIGHT", "light_power": watts, "max_lights": most}
+
+
+def flicker(watts: float, life: float) -> Settings:
+    """Up to three lamps that swell and fade in turn, each at its own place and pace."""
+    steady = stream(2.5 / life) | fading(0.35, 0.55) | twinkle(0.45, 5, 11) | lamps(watts, 3)
+    return steady | {"life": (life * 0.9, life * 1.15), "speed": 0}
+
+
 PUFF = picture("Smoke", 4, 4) | turning(0.9, 0.35) | {"blend": "NORMAL"}
 FLAME = picture("Flame", 8, 4, "RANDOM_RATE", 26)
 COOLING = ramp((0, 1, 0.72, 0.22, 1), (0.25, 0.7, 0.3, 0.015, 1), (0.7, 0.3, 0.06, 0, 1), (1, 0.12, 0.01, 0, 0))

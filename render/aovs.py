@@ -1,0 +1,22 @@
+"""The shader AOVs that particles' materials write. A view layer gets a pass for each that it lists."""
+
+from typing import Literal
+
+from bpy.types import ViewLayer
+
+AGE, COVERAGE, EMISSION = "Emberline Age", "Emberline Coverage", "Emberline Emission"
+TYPES: dict[str, Literal["VALUE", "COLOR"]] = {AGE: "VALUE", COVERAGE: "VALUE", EMISSION: "COLOR"}
+
+
+def are_wanted(layer: ViewLayer) -> bool:
+    return any(each.name in TYPES for each in layer.aovs)
+
+
+def missing(layer: ViewLayer) -> list[str]:
+    return [name for name in TYPES if name not in layer.aovs]
+
+
+def add(layer: ViewLayer) -> None:
+    for name in missing(layer):
+        aov = layer.aovs.add()
+        aov.name, aov.type = name, TYPES[name]

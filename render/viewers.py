@@ -1,0 +1,150 @@
+"""The viewports that can show particles as geometry, and what that geometry depends on."""
+
+from dataclasses import dataclass
+from typing import cast
+
+import bpy
+from bpy.types import Scene, SpaceView3D, ViewLayer, Window
+
+from ..properties.assets import shape_objects
+from ..properties.effects import read_effect
+from ..properties.groups import is_editable, read_scene
+from ..properties.stubs import full_context, present
+from ..timeline import placements
+from ..timeline.clock import Clock
+from ..timeline.placements import Placement
+from ..timeline.transforms import can_move
+from . import method, staging, visibility
+from .identity import Identities
+from .method import Method
+from .visibility import Role, Visibility
+
+SHADINGS = ("MATERIAL", "RENDERED")
+
+
+@dataclass(frozen=True)
+class Viewers:
+    """Those of one scene. It holds Blender's data, so it is for one call."""
+
+    windows: list[Window]
+    rendered: list[SpaceView3D]  # the largest first
+    others: list[SpaceView3D]  # which go on drawing the preview
+
+    @property
+    def scene(self) -> Scene:
+        return self.windows[0].scene
+
+    @property
+    def view_layer(self) -> ViewLayer:
+        return self.windows[0].view_layer
+
+    def _is_camera_view(self, space: SpaceView3D) -> bool:
+        return present(space.region_3d).view_perspective == "CAMERA" and space.camera == self.scene.camera
+
+    @property
+    def leading(self) -> SpaceView3D:
+        """The one that sprites face."""
+        return next(filter(self._is_camera_view, self.rendered), self.rendered[0])
+
+    @property
+    def looks_through_camera(self) -> bool:
+        return self._is_camera_view(self.leading)
+
+    def view(self) -> object:
+        view = present(self.leading.region_3d)
+        return None if self.looks_through_camera else (view.view_matrix.copy(), view.is_perspective)
+
+    @property
+    def key(self) -> object:
+        """What can change the signature without an edit."""
+        shadings = {space.shading.type for space in self.rendered}
+        return self.scene.session_uid, self.view_layer.name, shadings, bool(self.others), self.looks_through_camera
+
+    def is_playing(self) -> bool:
+        return any(window.screen.is_animation_playing for window in self.windows)
+
+    def is_dragging(self) -> bool:
+        return any(
+            each.bl_idname.startswith("TRANSFORM_") for window in self.windows for each in window.modal_operators
+        )
+
+    def method(self) -> Method:
+        is_rendered = any(space.shading.type == "RENDERED" for space in self.rendered)
+        return method.of(self.scene) if is_rendered else method.in_eevee(self.scene)
+
+    def shown(self) -> dict[Placement, Visibility]:
+        roles = visibility.roles(self.view_layer)
+        return {
+            each: Visibility((roles.get(each.chain[0], Role(False, False)),), *visibility.ray_visibility(each), ())
+            for each in placements.visible(self.scene, self.view_layer)
+        }
+
+    def _shapes(self) -> set[bpy.types.Object]:
+        trees = {each.tree for each in placements.in_scene(self.scene)}
+        used = (shape_objects(tree, read_effect(tree, is_whole=False), is_whole=False) for tree in trees)
+        return {obj for each in used for obj, _ in each.values()}
+
+    def has_deforming_shapes(self) -> bool:
+        """Whether particles come from, or are, a mesh that another frame may change."""
+        return any(obj.modifiers or can_move(obj) or getattr(obj.data, "shape_keys", None) for obj in self._shapes())
+
+    def watched(self) -> frozenset[str]:
+        moving = (obj for each in placements.in_scene(self.scene) if not each.is_still for obj in each.objects)
+        return frozenset(obj.name for obj in (*moving, *self._shapes()))
+
+    def signature(self) -> object:
+        """Equal for equal geometry, but for edits to the `watched` objects."""
+        scene, shown, chosen, clock = self.scene, self.shown(), self.method(), Clock.of(self.scene)
+        identities, end = Identities(scene, chosen, list(shown)), clock.seconds(scene.frame_end)
+        effects = [read_effect(tree, is_whole=False) for tree in dict.fromkeys(each.tree for each in shown)]
+        emitters = [
+            (
+                each.key,
+                seen,
+                repr(identities.of(each)),
+                [track.state.tobytes() for track in each.still_tracks] if each.is_still else None,
+                [array.tobytes() for array in each.plays(clock.fps, end)[::2]],  # pyright: ignore[reportAttributeAccessIssue]
+            )
+            for each, seen in shown.items()
+        ]
+        is_soft = any(layer.use_soft for effect in effects for layer in effect.layers)
+        surfaces = [obj.session_uid for obj in staging.surfaces(scene)] if is_soft else None
+        return self.key, chosen, clock, (scene.frame_start, scene.frame_end), effects, emitters, surfaces
+
+
+def _spaces(window: Window) -> list[SpaceView3D]:
+    areas = sorted(window.screen.areas, key=lambda area: -area.width * area.height)
+    return [cast(SpaceView3D, area.spaces.active) for area in areas if area.type == "VIEW_3D"]
+
+
+def is_exporting() -> bool:
+    """Whether a file dialog is open. Some exporters would write a background set."""
+    areas = (area for window in full_context().window_manager.windows for area in window.screen.areas)
+    browsers = (cast(bpy.types.SpaceFileBrowser, area.spaces.active) for area in areas if area.type == "FILE_BROWSER")
+    return any(each.active_operator for each in browsers)
+
+
+def _can_render(space: SpaceView3D, scene: Scene) -> bool:
+    """A local view leaves a background set out, and four views of one viewport cannot all be faced."""
+    has_engine = (
+        space.shading.type == "MATERIAL" or "EEVEE" in scene.render.engine or str(scene.render.engine) == "CYCLES"
+    )
+    return space.shading.type in SHADINGS and has_engine and not (space.local_view or space.region_quadviews)
+
+
+def find() -> Viewers | None:
+    """None where the preview is wanted, or where geometry could not be kept out of the other viewports."""
+    every = list(full_context().window_manager.windows)
+    first = next((each for each in every if any(_can_render(space, each.scene) for space in _spaces(each))), None)
+    if first is None or not is_editable(scene := first.scene) or not read_scene(scene).use_geometry or is_exporting():
+        return None
+    windows = [first, *(each for each in every if each != first and each.scene == scene and _spaces(each))]
+    spaces = [space for each in windows for space in _spaces(each) if not space.local_view]
+    rendered = [space for space in spaces if _can_render(space, scene)]
+    others = [space for space in spaces if space not in rendered]
+    # Only Rendered shading draws an object that is displayed as bounds.
+    is_mixed = any(space.shading.type == "RENDERED" for space in others)
+    is_mixed |= bool(others) and any(space.shading.type == "MATERIAL" for space in rendered)
+    is_mixed |= any(each.view_layer != first.view_layer for each in windows)
+    is_mixed |= any(space.use_local_collections for space in spaces)
+    return Viewers(windows, rendered, others) if placements.in_scene(scene) and not is_mixed else None
