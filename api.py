@@ -302,7 +302,8 @@ def draw(scene: Scene, view_matrix: MatrixLike, projection_matrix: MatrixLike, *
     """Draws the scene's visible particles at its current frame into the bound framebuffer, as the viewport does.
 
     What is written is linear light for an sRGB display, after the scene's view transform. With `linear` it is the
-    scene's own light, before it, and the framebuffer should be a floating-point one.
+    scene's own light, before it, and the framebuffer should be a floating-point one. Lit layers are lit as in Solid
+    shading: by the scene's lamps and world, or by a studio light if the scene has no light.
     """
     view_layer = bpy.context.view_layer if scene == bpy.context.scene else scene.view_layers[0]
     offscreen.draw(scene, view_layer, None, view_matrix, projection_matrix, linear)

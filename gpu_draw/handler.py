@@ -16,6 +16,7 @@ from ..timeline.playback import Moment
 from . import outline, renderer, view_transform
 from .accumulator import lacks_depth
 from .display import Display
+from .lights import Stage
 from .view_transform import Transform
 
 _handles: list[object] = []
@@ -53,7 +54,7 @@ def _draw() -> None:
     display = _display(scene, space.shading)
     if lacks_depth(scene, space):
         display = replace(display or Display(), has_depth=False)
-    stride = renderer.draw(playing, view.view_matrix, view.window_matrix, display)
+    stride = renderer.draw(playing, view.view_matrix, view.window_matrix, display, stage=Stage(scene, depsgraph, space))
     if stride > 1:
         _strides[context.region.as_pointer()] = stride
     if space.overlay.show_overlays and space.overlay.show_extras:

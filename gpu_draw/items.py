@@ -31,6 +31,7 @@ class Item:
     playing: Playing
     drawable: Drawable
     spans: Spans
+    boxes: Interval  # one for each span
     box: Interval
     distance: float  # of the effect from the view
     scale: float  # of its newest particle's emitter
@@ -40,6 +41,10 @@ class Item:
     @cached_property
     def image(self) -> Image | None:
         return self.playing.datablock(self.drawable, "texture") if self.drawable.mask == "TEXTURE" else None
+
+    @property
+    def is_lit(self) -> bool:
+        return self.drawable.shading != "EMISSIVE"
 
     @property
     def is_opaque_mesh(self) -> bool:
@@ -120,7 +125,7 @@ def _item(playing: Playing, drawable: Drawable, view: View, stride: int) -> Item
     # With the view inside the cloud, most particles are still some way off.
     nearest = max(float(distances.min()), min(float(own.box.half.max()), 100 * width) / 4)
     pixels = view.pixels(width, nearest), view.most_pixels(own.widths, own.boxes)
-    return Item(playing, drawable, own.spans, own.box, float(distances.mean()), own.scale, *pixels)
+    return Item(playing, drawable, own.spans, own.boxes, own.box, float(distances.mean()), own.scale, *pixels)
 
 
 def items(playing: Sequence[Playing], view: View, is_complete: bool) -> list[Item]:

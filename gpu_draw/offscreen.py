@@ -14,6 +14,7 @@ from ..timeline.clock import current_frame
 from ..timeline.playback import Moment
 from . import renderer, resources, view_transform
 from .display import Display
+from .lights import Stage
 from .view_transform import Transform
 
 
@@ -31,13 +32,14 @@ def draw(
     if not shown:
         return
     moment = Moment(scene, shown, current_frame(scene), tracks.shown).sample(view_layer)
-    playing, _ = moment.playing(present(view_layer.depsgraph))
+    depsgraph = present(view_layer.depsgraph)
+    playing, _ = moment.playing(depsgraph)
     display = Display(is_float=True) if is_linear else None
     if not is_linear and read_scene(scene).preview == "MATCH":
         transform = Transform.of(scene)
         view_transform.prepare(transform)
         display = Display.of(scene, transform, shows_world=space is None, is_overlay=False)
-    renderer.draw(playing, view_matrix, projection_matrix, display)
+    renderer.draw(playing, view_matrix, projection_matrix, display, stage=Stage(scene, depsgraph, space))
 
 
 def read_pixels(width: int, height: int) -> NDArray[np.float32]:

@@ -7,6 +7,7 @@ from ..core.expressions.expr import Expr, Input, Kind, variable
 from ..core.expressions.packing import Layout
 
 STYLE_NUMBER = Input("style", Kind.FLOAT)  # among those of one draw call
+MAX_STYLES = 128
 
 # The sort reads the center as the first three floats. A plain draw needs only the first group's texels.
 RECORD = Layout((*PLACEMENT, *BASIC), (STYLE_NUMBER, *DETAIL))

@@ -20,11 +20,12 @@ from . import resources, sort_pass
 from .display import Display, accumulating
 from .items import Item, items
 from .law_pass import LawPass
+from .lights import Lights, Stage
+from .record import MAX_STYLES
 from .resources import restoring_blend_and_depth
 from .shapes import Outline, shape
 from .sources import ShaderError
 from .sprite_pass import MAX_PICTURES, SpritePass
-from .sprite_shader import MAX_STYLES
 from .view import View
 
 _CHUNK = 2**17  # unsorted particles pass through the sprite buffer this many at a time, so its size is fixed
@@ -90,14 +91,16 @@ def _outline(group: Sequence[Item], view: View) -> Outline:
     return group[0].drawable.mesh or ("WEDGE" if is_tiny else "QUAD")
 
 
-def _draw_group(group: Sequence[Item], view: View, scene_depth: GPUTexture | None, owns_depth: bool) -> None:
+def _draw_group(
+    group: Sequence[Item], view: View, lights: Lights | None, scene_depth: GPUTexture | None, owns_depth: bool
+) -> None:
     writes_depth = owns_depth and group[0].is_opaque_mesh
     is_sorted = not writes_depth and any(item.drawable.is_alpha_blended and item.drawable.layer.sort for item in group)
     laws: list[tuple[LawPass, int, int]] = []
     for look, item in enumerate(group):
         with _blaming([item]):
             laws.append((LawPass(item.drawable, item.spans, view.inputs), item.spans.total, look))
-    drawing = SpritePass(group, view, scene_depth, is_sorted, len(group) > 1)
+    drawing = SpritePass(group, view, lights, scene_depth, is_sorted, len(group) > 1)
     geometry = shape(_outline(group, view))
     total = min(sum(count for _, count, _ in laws), _MOST_SLOTS)
     step = max(total, 1) if is_sorted or len(group) > 1 else _CHUNK
@@ -121,6 +124,8 @@ def _survives_eight_bits(item: Item) -> bool:
         return False
     if item.drawable.is_alpha_blended:
         return True
+    if item.is_lit:
+        return False
     colors = layer.colors + layer.end_colors if layer.use_end_colors else layer.colors
     dimmest = min(map(max, colors), default=1) * layer.intensity * batch.extremes.low[:, COLUMNS.tint].min()
     return dimmest >= 0.25 and not (layer.use_color_ramp or layer.use_color_by_speed or layer.inherit_color)
@@ -133,12 +138,17 @@ def draw(
     display: Display | None,
     *,
     is_complete: bool = False,
+    stage: Stage | None = None,
 ) -> int:
-    """With no `display`, draws straight into the framebuffer. Returns 1, or the stride of the most thinned item."""
+    """With no `display`, draws straight into the framebuffer. Returns 1, or the stride of the most thinned item.
+
+    Lit layers take the light of the `stage`, and with none the studio light.
+    """
     view = View(view_matrix, projection_matrix, *gpu.state.viewport_get()[2:])
     found = items(playing, view, is_complete)
     if not found:
         return 1
+    lights = Lights.of(stage, playing, view) if any(item.is_lit for item in found) else None
     is_soft = display is not None and any(item.drawable.layer.use_soft for item in found)
     has_solids = any(item.is_opaque_mesh for item in found)
     if display and display.is_neutral and not (is_soft or has_solids):
@@ -147,7 +157,7 @@ def draw(
     def draw_all(view: View, scene_depth: GPUTexture | None, owns_depth: bool) -> None:
         for group in _groups(found):
             with _blaming(group):
-                _draw_group(group, view, scene_depth, owns_depth)
+                _draw_group(group, view, lights, scene_depth, owns_depth)
 
     with _particle_state(), _blaming(found):
         if display is None:

@@ -15,10 +15,12 @@ from ..core.expressions.packing import Rows
 from ..properties.assets import is_premultiplied
 from ..properties.stubs import as_floats
 from ..properties.versions import without_anisotropy
-from . import resources, sprite_shader
+from . import light_block, resources, sprite_shader
 from .items import Item
+from .lights import Lights
+from .record import MAX_STYLES
 from .shapes import Shape
-from .sprite_shader import HAS_DEPTH, MAX_STYLES, PICTURE, STYLE, Variant
+from .sprite_shader import HAS_DEPTH, PICTURE, STYLE, Variant
 from .view import View
 
 MAX_PICTURES = 12  # with the three other textures, within the 16 that every GPU has
@@ -44,9 +46,20 @@ def _style_row(drawable: Drawable, picture: int, premultiplied: bool, scale: flo
 
 class SpritePass:
     def __init__(
-        self, items: Sequence[Item], view: View, scene_depth: GPUTexture | None, is_sorted: bool, is_mixed: bool
+        self,
+        items: Sequence[Item],
+        view: View,
+        lights: Lights | None,
+        scene_depth: GPUTexture | None,
+        is_sorted: bool,
+        is_mixed: bool,
     ) -> None:
-        """A mixed pass has every feature in its shader, so that drawables can come and go without a compile."""
+        """A mixed pass has every feature in its shader, so that drawables can come and go without a compile.
+
+        Light is the exception: it costs too much to leave in a shader that has no use for it.
+        """
+        is_lit = lights is not None and any(item.is_lit for item in items)
+        self._lights = resources.uniforms(light_block.fill(lights, items, view)) if lights and is_lit else None
         images = list(dict.fromkeys(image for item in items if (image := item.image)))
         drawables = [item.drawable for item in items]
         is_flipbook = is_mixed or any(drawable.is_flipbook for drawable in drawables)
@@ -57,7 +70,7 @@ class SpritePass:
             sorted=is_sorted,
             flipbook=is_flipbook,
             soft=scene_depth is not None and (is_mixed or drawables[0].layer.use_soft),
-            lit=is_mixed or drawables[0].shading != "EMISSIVE",
+            lit=is_lit,
             discards=is_mixed
             or _can_hide_a_side(drawables[0])
             or (drawables[0].mask == "DISC" and bool(drawables[0].mesh)),
@@ -82,6 +95,8 @@ class SpritePass:
         shader = self._shader
         shader.bind()
         shader.uniform_block("styles", self._styles)
+        if self._lights is not None:
+            shader.uniform_block("lights", self._lights)
         shader.uniform_sampler("sprites", sprites)
         shader.uniform_float("to_clip", as_floats(self._to_clip))
         shader.uniform_int("count", count)

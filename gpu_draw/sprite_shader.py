@@ -12,10 +12,8 @@ from ..core.expressions.packing import Layout
 from ..core.law import lighting, pixel, sprites
 from ..core.law.pixel import Mask
 from ..core.law.sprites import SpriteOutput
-from . import sources
-from .record import BASIC_TEXELS, RECORD, STYLE_NUMBER, for_each, packed, unpacked
-
-MAX_STYLES = 128
+from . import light_block, sources
+from .record import BASIC_TEXELS, MAX_STYLES, RECORD, STYLE_NUMBER, for_each, packed, unpacked
 
 PICTURE = Input("picture", Kind.FLOAT)  # -1 for none
 HAS_DEPTH = Input("has depth", Kind.FLOAT)  # whether its shape's Z is used
@@ -49,7 +47,7 @@ def _pixel_outputs(variant: Variant) -> dict[str, Expr]:
         style = replace(style, hidden_side=lift(0))
     texture = variable("picture", Kind.TEXTURE) if variant.pictures else None
     shaded = pixel.shade(style, FRAGMENT, texture, variant.flipbook)
-    rgb = lighting.under_preview_light(style, shaded, variable("normal", Kind.VECTOR))
+    rgb = lighting.lit(shaded, variable("white", Kind.VECTOR)) if variant.lit else shaded.emission
     return {"color.rgb": rgb, "color.a": shaded.opacity, "alpha": shaded.alpha}
 
 
@@ -75,12 +73,18 @@ def _blocks(variant: Variant, values: Layout, texel: str, **blocks: dict[str, Ex
             return lift(_PLAIN.get(given, 0), given.kind)
         if given in values:
             return unpacked(values, given, texel)
-        return unpacked(STYLE, given, f"styles.table[int(style) * {STYLE.rows} + {{}}]") if given in STYLE else expr
+        if given in STYLE:
+            return unpacked(STYLE, given, f"styles.table[int(style) * {STYLE.rows} + {{}}]")
+        return light_block.read(given)
 
     blocks["STYLE"] = {"style": to_int(STYLE_NUMBER.expr)} if variant.detailed else {}
     writer = Writer(read)
     written = {marker: writer.statements(assignments) for marker, assignments in blocks.items()}
     return written | {"FUNCTIONS": _picture_functions(variant.pictures) + writer.definitions}
+
+
+def _source(name: str, variant: Variant, blocks: dict[str, str]) -> str:
+    return sources.source(name, LIGHT=light_block.functions() if variant.lit else "", **blocks)
 
 
 def _passed_on(variant: Variant) -> list[Input]:
@@ -99,7 +103,8 @@ def _vertex_source(variant: Variant, passed: list[Input]) -> str:
     }
     texels = range(RECORD.rows if variant.detailed else BASIC_TEXELS)
     fetches = for_each(texels, "vec4 record{0} = texelFetch(sprites, record_texel(slot, {0}), 0);")
-    return sources.source("sprite_vert", TEXELS=fetches, **_blocks(variant, RECORD, "record{}", RECORD=assignments))
+    law = {"RECORD": assignments} | (light_block.VERTEX_STEPS if variant.lit else {})
+    return _source("sprite_vert", variant, {"TEXELS": fetches, **_blocks(variant, RECORD, "record{}", **law)})
 
 
 def _fragment_source(variant: Variant, passed: list[Input]) -> str:
@@ -108,9 +113,10 @@ def _fragment_source(variant: Variant, passed: list[Input]) -> str:
         "picture_number": PICTURE.expr,
         "has_depth": HAS_DEPTH.expr,
         "soft_distance": ANY_STYLE.soft_distance,
+        "emission": ANY_STYLE.emission,
     }
-    blocks = _blocks(variant, Layout(passed), "passed{}", SET_UP=set_up, LAW=_pixel_outputs(variant))
-    return sources.source("sprite_frag", **blocks)
+    law = {"SET_UP": set_up, "LAW": _pixel_outputs(variant)} | (light_block.PIXEL_STEPS if variant.lit else {})
+    return _source("sprite_frag", variant, _blocks(variant, Layout(passed), "passed{}", **law))
 
 
 @sources.compiled_once
@@ -128,7 +134,8 @@ def shader(variant: Variant) -> GPUShaderCreateInfo:
         ROUND=variant.mask in pixel.ROUND_MASKS,
         **flags,
     )
-    info.typedef_source(f"struct Styles {{ mat4 to_view; vec4 depth; vec4 table[{STYLE.rows * MAX_STYLES}]; }};")
+    styles = f"struct Styles {{ mat4 to_view; vec4 depth; vec4 table[{STYLE.rows * MAX_STYLES}]; }};"
+    info.typedef_source(f"{styles}\n{light_block.struct()}" if variant.lit else styles)
     info.uniform_buf(0, "Styles", "styles")
     textures = {"sprites": True, "order": variant.sorted, "scene_depth": variant.soft}
     textures |= {f"picture{number}": True for number in range(variant.pictures)}
@@ -143,8 +150,14 @@ def shader(variant: Variant) -> GPUShaderCreateInfo:
         passed.flat("VEC4", f"passed{number}")
     if variant.points:
         passed.flat("VEC4", "uv_per_pixel")
-    if variant.soft or variant.lit:
+    if variant.soft:
         passed.smooth("VEC3", "in_view")
+    if variant.lit:
+        info.uniform_buf(1, "Lights", "lights")
+        passed.smooth("VEC3", "from_eye")
+        passed.smooth("VEC3", "corner_light")
+        passed.flat("VEC4", "along_u")
+        passed.flat("VEC3", "along_v")
     info.vertex_out(passed)
     info.fragment_out(0, "VEC4", "result")
     info.vertex_source(_vertex_source(variant, values))

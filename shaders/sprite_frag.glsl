@@ -4,6 +4,7 @@
  */
 
 /* FUNCTIONS */
+/* LIGHT */
 
 #ifdef TEXTURED
 /* Derivatives are undefined inside a branch, so the mipmap level is worked out beforehand. */
@@ -15,7 +16,7 @@ void main()
   uint style = 0u;
   /* STYLE */
   vec3 grid;
-  float picture_number, has_depth, soft_distance;
+  float picture_number, has_depth, soft_distance, emission;
   /* SET_UP */
 
   vec3 point = vec3(uv, 0.0);
@@ -26,8 +27,37 @@ void main()
 #endif
 
 #ifdef LIT
-  vec3 normal = normalize(cross(dFdx(in_view), dFdy(in_view)));
-  normal *= dot(normal, styles.depth.z != 0.0 ? in_view : vec3(0.0, 0.0, -1.0)) > 0.0 ? -1.0 : 1.0;
+  vec3 normal = cross(dFdx(from_eye), dFdy(from_eye));
+  vec3 white = corner_light;
+  if (emission < 1.0) {
+    vec3 position = from_eye + along_u.xyz * (point.x - 0.5) + along_v * (point.y - 0.5);
+    normal = seen_side(normal + cross(along_u.xyz, along_v), position);
+    vec3 view_normal = (styles.to_view * vec4(normal, 0.0)).xyz;
+    /* SURROUNDINGS */
+    int left = int(along_u.w);
+    for (int place = 0; left >> place != 0; place++) {
+      if ((left & (1 << place)) == 0) {
+        continue;
+      }
+      int lamp = lamp_at(style, place);
+      float lamp_kind, strength, sine;
+      vec3 lamp_position, toward;
+      /* WHICH */
+      if (lamp_kind == SUN_LAMP) {
+        /* FROM_SUN */
+      }
+      else if (lamp_kind == AREA_LAMP) {
+        /* FROM_AREA */
+      }
+      else {
+        /* FROM_POINT */
+        if (lamp_kind == SPOT_LAMP) {
+          /* WITHIN_SPOT */
+        }
+      }
+      /* SCATTER */
+    }
+  }
 #endif
 
 #ifdef TEXTURED

@@ -2,6 +2,8 @@
 
 #define NOWHERE vec4(2.0, 2.0, 2.0, 1.0)
 
+/* LIGHT */
+
 #ifdef POINTS
 /* A small billboard is one square point, in which the UV is `uv` plus `uv_per_pixel` times the pixel's place.
  * `point_area` is the viewport, or zeros when triangles are drawn. */
@@ -56,7 +58,46 @@ void main()
   }
 #endif
   gl_Position = number < count && alpha > 0.0 ? clip : NOWHERE;
-#if defined(SOFT) || defined(LIT)
+#ifdef SOFT
   in_view = (styles.to_view * world).xyz;
+#endif
+
+#ifdef LIT
+  /* A flat sprite takes at its corners the light that changes little across it. The rest is left to its pixels, as
+   * the bits of `along_u.w`. A point has one place, from which `along_u` and `along_v` lead to its pixels. */
+  bool is_point = false;
+#  ifdef POINTS
+  is_point = point_area.z > 0.0;
+#  endif
+  vec3 position = world.xyz - lights.eye.xyz;
+  vec3 white = vec3(0.0);
+  int left = (1 << lamp_count(style)) - 1;
+  if (has_depth < 0.5 && alpha > 0.0 && left != 0) {
+    vec3 middle = center - lights.eye.xyz;
+    vec3 normal = seen_side(cross(x_axis, y_axis), middle);
+    /* A point does not blend between corners, so it must be smaller still. */
+    float reach = length(abs(x_axis) + abs(y_axis)) * (is_point ? 60.0 : 8.0);
+    for (int place = 0; place < lamp_count(style); place++) {
+      int lamp = lamp_at(style, place);
+      float lamp_kind, strength, sine;
+      vec3 lamp_position, toward;
+      /* WHICH */
+      if (lamp_kind == SUN_LAMP) {
+        /* FROM_SUN */
+      }
+      else if (lamp_kind == POINT_LAMP && distance(lamp_position, middle) > reach) {
+        /* FROM_POINT */
+      }
+      else {
+        continue;
+      }
+      /* SCATTER */
+      left -= 1 << place;
+    }
+  }
+  from_eye = position;
+  corner_light = white;
+  along_u = vec4(is_point ? x_axis : vec3(0.0), float(left));
+  along_v = is_point ? y_axis : vec3(0.0);
 #endif
 }

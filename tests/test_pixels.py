@@ -242,7 +242,7 @@ def test_a_lit_sprite_sends_half_of_the_light_each_way(engine):
 @pytest.mark.parametrize("sort", [False, True])
 @pytest.mark.parametrize("projection", [pictures.orthographic(4), pictures.perspective()], ids=["flat", "perspective"])
 def test_the_viewport_lights_faces_from_over_the_left_shoulder(projection, sort):
-    """A quarter of the light is ambient. The lamp turns with the view, and lights a sprite with no ambient."""
+    """In a scene with no light. A quarter is ambient. The lamp turns with the view, and lights a sprite by itself."""
     lamp = np.array((-0.36, 0.48, 0.8))  # to the right, up, and toward the eye
 
     def shade(view=FRONT, **settings):

@@ -15,7 +15,7 @@ from ..expressions.numpy_backend import evaluate
 from ..history.track import AXES, COLUMNS
 from ..law import look
 from ..law.birth import transform
-from ..law.inputs import INDEX, SpanInput, ViewValues
+from ..law.inputs import INDEX, SpanInput, ViewValues, span_input
 from ..law.layer_inputs import LayerInput
 from ..model.lineage import Features, Lineage
 from ..schedule.births import stride_for
@@ -27,6 +27,7 @@ from .drawables import Drawable
 MAX_PARTICLES = 20_000_000
 _CHUNK = 16_384  # intermediate arrays of this length stay in the processor's cache
 _COUNTED = 16_384
+_RANKED = 2048  # particles of a Light layer among which the brightest are looked for
 
 
 @dataclass(frozen=True)
@@ -157,15 +158,37 @@ class Lamps(NamedTuple):
     radius: NDArray[np.float32]  # (n,)
 
 
-def lamps(drawables: Sequence[Drawable], query: ScheduleQuery, view: ViewValues, most: int) -> Lamps:
-    """The particles of Light layers. A drawable with more than `most` gives an even subset, which is as bright."""
-    rows: list[tuple[Array, Array, Array]] = [(np.empty((0, 3), np.float32),) * 2 + (np.empty(0, np.float32),)]
+_OWNER = span_input("owner", lambda spans: spans.owner)
+
+
+def _lamps_and_owners(
+    drawables: Sequence[Drawable], query: ScheduleQuery, view: ViewValues, most: int
+) -> tuple[Lamps, Array]:
+    rows: list[tuple[Array, ...]] = [tuple(np.empty((0, *row), np.float32) for row in ([3], [3], [], []))]
     for drawable, found in _scheduled([drawable for drawable in drawables if drawable.is_light], query, most):
         sprite = drawable.compiled(found.animated).sprite
-        outputs = (sprite.center, sprite.color, sprite.alpha, sprite.axes[0])
-        for _, (center, color, alpha, axis) in _where(sprite.shown, outputs, drawable.lineage, found, view):
-            rows.append((center, color * alpha[:, None] * found.stride, axis[:, 0] / 2))
-    return Lamps(*(np.concatenate(column) for column in zip(*rows, strict=True)))
+        outputs = (sprite.center, sprite.color, sprite.alpha, sprite.axes[0], _OWNER.expr)
+        for _, (center, color, alpha, axis, owner) in _where(sprite.shown, outputs, drawable.lineage, found, view):
+            rows.append((center, color * alpha[:, None] * found.stride, axis[:, 0] / 2, owner))
+    position, power, radius, owners = (np.concatenate(column) for column in zip(*rows, strict=True))
+    return Lamps(position, power, radius), owners
+
+
+def lamps(drawables: Sequence[Drawable], query: ScheduleQuery, view: ViewValues, most: int) -> Lamps:
+    """The particles of Light layers. A drawable with more than `most` gives an even subset, which is as bright."""
+    return _lamps_and_owners(drawables, query, view, most)[0]
+
+
+def brightest_lamps(drawable: Drawable, query: ScheduleQuery, view: ViewValues) -> Lamps:
+    """A Light layer's Most Lamps for each emitter, which take over the light of its other particles."""
+    found, owners = _lamps_and_owners([drawable], query, view, _RANKED)
+    watts = found.power.sum(axis=1)
+    order = np.lexsort((-watts, owners))
+    owners, watts = owners[order].astype(np.intp), watts[order]
+    is_kept = (np.arange(len(order)) - np.searchsorted(owners, owners) < drawable.layer.max_lights) & (watts > 0)
+    gains = np.bincount(owners, watts) / np.maximum(np.bincount(owners, watts * is_kept), 1e-30)
+    position, power, radius = (column[order[is_kept]] for column in found)
+    return Lamps(position, (power * gains[owners[is_kept], None]).astype(np.float32), radius)
 
 
 class Count(NamedTuple):

@@ -1,0 +1,105 @@
+"""Decides what lights a view's Lit layers: the scene's lamps and world, the effects' own lamps, or a studio light."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from bpy.types import Depsgraph, Scene, SpaceView3D
+from numpy.typing import NDArray
+
+from .. import state
+from ..core.evaluation import lamp_table, particles
+from ..core.history.track import Floats
+from ..core.schedule.spans import ScheduleError
+from ..timeline.playback import Playing
+from . import scene_lamps, world_light
+from .items import Item
+from .scene_lamps import Receivers, SceneLamp
+from .view import View
+
+MAX_LAMPS = 16  # on one layer
+_DARK = 0.06  # a world up to this is no light to work by. Blender's default one has 0.051
+
+
+class Stage(NamedTuple):
+    """Where effects are seen. With no viewport, it is as in Solid shading."""
+
+    scene: Scene
+    depsgraph: Depsgraph
+    space: SpaceView3D | None
+
+
+class _Switches(NamedTuple):
+    lamps: bool = True
+    world: bool = True
+    studio: float = 0  # the strength of what stands in for the world
+    is_solid: bool = False
+    is_cycles: bool = False
+
+
+def _switches(stage: Stage) -> _Switches:
+    engine = str(stage.scene.render.engine)
+    shading, is_cycles = stage.space.shading if stage.space else None, engine == "CYCLES"
+    if shading and shading.type == "MATERIAL":
+        return _Switches(shading.use_scene_lights, shading.use_scene_world, shading.studiolight_intensity)
+    if shading and shading.type == "RENDERED" and engine != "BLENDER_WORKBENCH":
+        lamps, world = shading.use_scene_lights_render, shading.use_scene_world_render
+        return _Switches(lamps, world, shading.studiolight_intensity, is_cycles=is_cycles)
+    return _Switches(is_solid=True, is_cycles=is_cycles)
+
+
+def _effect_lamps(playing: Sequence[Playing], view: View) -> Iterator[Floats]:
+    """A table for each Light layer, which is empty while it has no particles."""
+    for each in playing:
+        for drawable in each.drawables:
+            if not drawable.is_light:
+                continue
+            try:
+                position, power, radius = particles.brightest_lamps(drawable, each.query, view.inputs)
+            except ScheduleError as error:
+                state.drawing_failures[each.tree.session_uid] = str(error)
+                continue
+            yield lamp_table.rows(len(radius), "POINT", position=position, power=power, radius=radius, soft_falloff=1)
+
+
+@dataclass(frozen=True)
+class Lights:
+    studio: float
+    world: Floats  # its mean radiance
+    table: Floats  # see `lamp_table`
+    linked: dict[Receivers, list[int]]  # the rows of the lamps that light only some objects
+
+    @classmethod
+    def of(cls, stage: Stage | None, playing: Sequence[Playing], view: View) -> "Lights":
+        no_lamps = lamp_table.rows(0, "POINT")
+        studio = cls(1, np.zeros(3), no_lamps, {})
+        if stage is None:
+            return studio
+        switches, world = _switches(stage), world_light.NONE
+        lamps: list[SceneLamp] = []
+        tables: list[Floats] = []
+        if switches.world:
+            world = world_light.of_world(stage.scene, stage.depsgraph, switches.is_cycles)
+        if switches.lamps:
+            lamps = scene_lamps.visible(stage.scene, stage.depsgraph, stage.space, switches.is_cycles)
+            tables = [*(each.row for each in lamps), *_effect_lamps(playing, view)]
+        tables += world.suns
+        # A lamp that is dark for the moment still counts, or the studio light would flash between its flashes.
+        if switches.is_solid and not (tables or world.is_animated) and world.radiance.max() <= _DARK:
+            return studio
+        linked: dict[Receivers, list[int]] = {}
+        for row, lamp in enumerate(lamps):
+            if lamp.receivers:
+                linked.setdefault(lamp.receivers, []).append(row)
+        table = np.concatenate([no_lamps, *tables])
+        return cls(0 if switches.world else switches.studio, world.radiance, table, linked)
+
+    def on(self, item: Item, most: int) -> tuple[NDArray[np.intp], Floats]:
+        """The rows of the lamps that light an item, and the radiance around it, with that of any lamps past `most`."""
+        shines = self.table[:, lamp_table.COLUMN.power].any(axis=1) & np.isfinite(self.table).all(axis=1)
+        for receivers, rows in self.linked.items():
+            shines[rows] &= any(receivers.has(each.chain) for each in item.playing.placements)
+        candidates = np.flatnonzero(shines)
+        kept, rest = lamp_table.strongest(self.table[candidates], item.boxes, most)
+        return candidates[kept], self.world + rest
