@@ -101,7 +101,7 @@ RIGS = {
     "sphere behind": (0.01, lambda: lamp("POINT", (0.5, 0.6, 0), shadow_soft_size=0.5, use_soft_falloff=False)),
     "scaled point": (0.01, lambda: lamp("POINT", (0.5, -1, 0), scale=(2, 2, 2), shadow_soft_size=0.3)),
     "point with nodes": (0.01, _with_nodes),
-    "oval spot": (0.01, lambda: lamp("SPOT", (1, -2, 0), scale=(1, 0.5, 2), shadow_soft_size=0, spot_blend=0.5, **_SPOT)),
+    "oval": (0.01, lambda: lamp("SPOT", (1, -2, 0), scale=(1, 0.5, 2), shadow_soft_size=0, spot_blend=0.5, **_SPOT)),
     "spot with a radius": (0.03, lambda: lamp("SPOT", (1, -2, 0), shadow_soft_size=0.25, **_SPOT)),
     "rectangle": (0.01, lambda: lamp("AREA", (1, -1, 0), scale=(1.5, 1, 1), shape="RECTANGLE", size=1, size_y=2)),
     "disk, not normalized": (0.03, lambda: lamp("AREA", (1, -1, 0), shape="DISK", size=1.5, normalize=False)),
@@ -177,6 +177,36 @@ def test_a_world_in_a_node_group_with_a_keyed_strength(scene):
     assert middle(6) == pytest.approx((1, 0.5, 0.25), rel=2e-3)
 
 
+def test_a_world_of_any_node_gives_a_finite_light():
+    make(**LIT)
+    background = world(strength=2)
+    tree, tried = background.id_data, 0
+    for kind in (name for name in dir(bpy.types) if name.startswith("ShaderNode")):
+        try:
+            node = tree.nodes.new(kind)
+        except RuntimeError:  # a base class, or a node for another kind of tree
+            continue
+        for socket in [each for each in node.outputs if each.enabled][:2]:
+            tree.links.new(socket, background.inputs[0])
+            for node.mute in (False, True):
+                assert np.isfinite(middle()).all(), (kind, socket.name)
+                tried += 1
+        tree.nodes.remove(node)
+    assert tried > 200
+
+
+def test_color_nodes_scale_a_world():
+    make(**LIT)
+    background = world()
+    product = feed(background.inputs[1], "ShaderNodeMath", operation="MULTIPLY")
+    product.inputs[0].default_value, product.inputs[1].default_value = 3, 2
+    tint = feed(background.inputs[0], "ShaderNodeMix", data_type="RGBA", blend_type="MULTIPLY")
+    share, first, second = (each for each in tint.inputs if each.enabled)
+    share.default_value, second.default_value = 0.5, (1, 0.5, 0, 1)
+    feed(first, "ShaderNodeRGB").outputs[0].default_value = (0.5, 0.5, 0.5, 1)
+    assert middle() == pytest.approx((3, 2.25, 1.5), rel=2e-3)
+
+
 def glowing(location, **settings):
     return make(location, **{"orientation": "LIGHT", "light_power": 100, "size": 0.001} | settings)
 
@@ -224,7 +254,7 @@ def test_more_lamps_than_one_draw_holds():
     for x in range(-50, 70, 20):
         make((x, 0, 0), **LIT, size=0.1)
         for offset in offsets:
-            lamp("POINT", offset + (x, 0, 0), energy=10, shadow_soft_size=0)
+            lamp("POINT", np.add(offset, (x, 0, 0)), energy=10, shadow_soft_size=0)
     wide = pictures.orthographic(128)
     wide[1][1] = 10
     found = pictures.picture(api, pictures.look_at((0.025, -10, 0), (0.025, 0, 0)), wide, (2560, 4), linear=True)
