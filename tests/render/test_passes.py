@@ -203,7 +203,7 @@ def test_clear_corners_leave_no_square_in_any_pass_or_in_fog(engine, wanted):
     fog(scene)
     without, _ = render_passes()
     dot = np.zeros((32, 32, 4))
-    dot[15:17, 15:17] = dot[0, 0] = dot[0, -1] = dot[-1, 0] = dot[-1, -1] = 1  # its corners are out of view
+    dot[14:18, 14:18] = dot[0, 0] = dot[0, -1] = dot[-1, 0] = dot[-1, -1] = 1  # its corners are out of view
     emitter = make(size=5, appearance="TEXTURE", texture=image(dot), blend="NORMAL", use_soft=True)
     add_layer(emitter, size=5, appearance="TEXTURE", texture=image(dot), offset=(0, -1, 0))
     emitter.pass_index = 5
