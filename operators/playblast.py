@@ -22,8 +22,8 @@ from ..formats import images
 from ..gpu_draw import offscreen, resources
 from ..gpu_draw.accumulator import lacks_depth
 from ..properties.stubs import FullContext, ViewportContext, present, viewport_context
-from ..properties.versions import make_movie
 from .common import Stepped
+from .movie import make_movie
 
 
 def _camera_matrices(context: ViewportContext, width: int, height: int) -> tuple[Matrix, Matrix]:

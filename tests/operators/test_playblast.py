@@ -4,7 +4,7 @@ import stat
 
 import bpy
 import pytest
-from bl_ext.user_default.emberline.properties.versions import make_movie
+from bl_ext.user_default.emberline.operators.movie import make_movie
 from PIL import Image
 from rendering import camera
 from support import in_new_process, make, reopen
