@@ -1,10 +1,11 @@
 """Opens and saves presets of any format."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from ..core.model.assets import Preset
-from . import checks, files, native, quarks, wawa
+from . import checks, files, gamut, native, quarks, wawa
 from .datatypes import Pictures
 from .errors import FieldError, blaming, one_line
 
@@ -35,6 +36,12 @@ def encode(preset: Preset, pictures: Pictures, path: Path, format: str) -> tuple
     Only the formats for the web need `pictures`.
     """
     checks.choice(format, "format", FORMATS)
+    effect, clipped = gamut.clipped(preset.effect)
+    contents, lost = _encode(replace(preset, effect=effect), pictures, path, format)
+    return contents, clipped + lost
+
+
+def _encode(preset: Preset, pictures: Pictures, path: Path, format: str) -> tuple[dict[Path, bytes], list[str]]:
     if format == "QUARKS":
         document, lost = quarks.encode(preset, pictures)
         return {path: quarks.dump(document)}, lost

@@ -10,11 +10,13 @@ from bpy.types import ID, Image, NodeTree, Object
 from numpy.typing import NDArray
 
 from ..core.evaluation.drawables import used_objects
-from ..core.model import srgb
+from ..core.model import srgb, working_space
 from ..core.model.assets import Mesh, Texture
 from ..core.model.effect import Effect
 from ..formats import images
-from .stubs import as_floats, image_size, present, set_enum
+from . import color_spaces, colors
+from .color_spaces import DATA, LINEAR, SRGB
+from .stubs import as_floats, image_size, present, set_enum, temporary_data
 from .typed import layers_of
 
 Pixels = NDArray[np.floating]  # rows of pixels, with a last axis for the channels
@@ -94,52 +96,94 @@ def write_preview(datablock: ID, pixels: Pixels) -> None:
     preview.image_pixels_float = pixels.ravel()  # pyright: ignore[reportAttributeAccessIssue]
 
 
-def _color_space(image: Image) -> str:
-    return present(image.colorspace_settings).name
+def _is_data(image: Image) -> bool:
+    return present(image.colorspace_settings).is_data
+
+
+def _has_premultiplied_pixels(image: Image) -> bool:
+    """Blender premultiplies a float file as it reads it, but takes a generated image's pixels as they are."""
+    is_read_as_floats = image.is_float and image.type != "UV_TEST" and not _is_data(image)
+    return is_premultiplied(image) or (is_read_as_floats and image.alpha_mode == "STRAIGHT")
+
+
+def _decoded(rgb: Pixels, color_space: str) -> Pixels:
+    """In the working space, to which Blender converts a float file as it reads it."""
+    file = images.exr(np.pad(rgb[::-1], ((0, 0), (0, 0), (0, 1)), constant_values=1))
+    with temporary_data() as data:
+        image = data.images.new("Encoded", 1, 1)
+        image.pack(data=file, data_len=len(file))
+        image.source = "FILE"
+        set_enum(present(image.colorspace_settings), "name", color_space)
+        return read_pixels(image)[..., :3]
+
+
+def _rec709_pixels(image: Image) -> NDArray[np.float32]:
+    """As `read_pixels`, in linear Rec.709. That gives floats in the working space, but bytes as their file has them."""
+    pixels = read_pixels(image)
+    rgb = pixels[..., :3]
+    if not (image.is_float or _is_data(image)):
+        rgb = _decoded(rgb, present(image.colorspace_settings).name)
+    pixels[..., :3] = working_space.to_rec709(rgb, colors.working_space())
+    return pixels
 
 
 def web_pixels(image: Image) -> NDArray[np.float32]:
     """Straight-alpha sRGB, top row first."""
-    pixels = read_pixels(image)[::-1]
-    if is_premultiplied(image):
+    is_srgb = not image.is_float and color_spaces.usual_name(image) == SRGB
+    pixels = (read_pixels(image) if is_srgb else _rec709_pixels(image))[::-1]
+    if _has_premultiplied_pixels(image):
         pixels[..., :3] /= np.maximum(pixels[..., 3:], 1e-6)
-    if image.is_float or _color_space(image) != "sRGB":
+    if not is_srgb:
         pixels[..., :3] = srgb.encode(pixels[..., :3])
     return pixels
 
 
+def _image_file(pixels: NDArray[np.float32], is_float: bool) -> bytes:
+    """Saving the artist's own image would mark their unsaved painting as saved, so a copy of its pixels is saved."""
+    height, width, _ = pixels.shape
+    copy = bpy.data.images.new("Copy", width, height, alpha=True, float_buffer=is_float)
+    try:
+        present(copy.colorspace_settings).is_data = True  # or saving converts them
+        write_pixels(copy, pixels)
+        copy.file_format = "OPEN_EXR" if is_float else "PNG"
+        with tempfile.TemporaryDirectory() as folder:
+            copy.save(filepath=f"{folder}/image")
+            return Path(folder, "image").read_bytes()
+    finally:
+        bpy.data.images.remove(copy)
+
+
 def read_texture(image: Image) -> Texture:
-    """The image's own file if it is up to date and a kind that presets hold; otherwise its pixels, losslessly."""
+    """The image's own file if it is up to date and a kind that presets hold; otherwise its pixels, losslessly.
+
+    One in a colour space that another OpenColorIO config may lack is converted to linear Rec.709.
+    """
     if image.source not in ("FILE", "GENERATED"):
         raise ValueError(f'the image "{image.name}" is not a single picture')
     if not all(image_size(image)):
         raise ValueError(f'the image "{image.name}" cannot be read from "{image.filepath}"')
     path = Path(bpy.path.abspath(image.filepath, library=image.library))
-    color_space, alpha_mode = _color_space(image), image.alpha_mode
+    color_space, alpha_mode = color_spaces.usual_name(image), image.alpha_mode
     is_saved = image.source == "FILE" and not image.is_dirty
     data = image.packed_file.data if image.packed_file else path.read_bytes() if is_saved and path.is_file() else b""
-    if is_saved and images.size_of(data):
+    if color_space and is_saved and images.size_of(data):
         return Texture(data, color_space, alpha_mode)
-    # Saving the artist's own image would mark their unsaved painting as saved, so a copy of its pixels is saved.
-    copy = bpy.data.images.new("Copy", *image_size(image), alpha=True, float_buffer=image.is_float)
-    try:
-        if image.is_float and not present(image.colorspace_settings).is_data:
-            color_space, alpha_mode = _color_space(copy), "PREMUL"  # as float pixels always are
-        present(copy.colorspace_settings).is_data = True  # or saving converts them
-        write_pixels(copy, read_pixels(image))
-        copy.file_format = "OPEN_EXR" if image.is_float else "PNG"
-        with tempfile.TemporaryDirectory() as folder:
-            copy.save(filepath=f"{folder}/image")
-            return Texture(Path(folder, "image").read_bytes(), color_space, alpha_mode)
-    finally:
-        bpy.data.images.remove(copy)
+    if color_space and (color_space == DATA or not image.is_float):
+        return Texture(_image_file(read_pixels(image), image.is_float), color_space, alpha_mode)
+    alpha_mode = "PREMUL" if _has_premultiplied_pixels(image) else alpha_mode
+    return Texture(_image_file(_rec709_pixels(image), is_float=True), LINEAR, alpha_mode)
 
 
 def _holds(image: Image, texture: Texture) -> bool:
     packed = image.packed_file
     if image.library or image.is_dirty or packed is None or packed.size != len(texture.data):
         return False
-    return Texture(packed.data, _color_space(image), image.alpha_mode) == texture
+    return (
+        Texture(
+            packed.data, color_spaces.usual_name(image) or present(image.colorspace_settings).name, image.alpha_mode
+        )
+        == texture
+    )
 
 
 def find_image(texture: Texture) -> Image | None:
@@ -150,19 +194,14 @@ def find_image(texture: Texture) -> Image | None:
 def fill_image(image: Image, texture: Texture) -> None:
     image.pack(data=texture.data, data_len=len(texture.data))
     image.source = "FILE"
-    try:
-        set_enum(present(image.colorspace_settings), "name", texture.color_space)
-    except TypeError:
-        raise ValueError(f"this Blender has no color space {texture.color_space!r}") from None
+    if (color_space := color_spaces.local_name(texture.color_space)) is None:
+        raise ValueError(f"this Blender has no color space {texture.color_space!r}")
+    set_enum(present(image.colorspace_settings), "name", color_space)
     set_enum(image, "alpha_mode", texture.alpha_mode)
     if not all(image_size(image)):
         raise ValueError("not an image that Blender can read")
 
 
 def is_premultiplied(image: Image) -> bool:
-    """Whether Blender's GPU copy of the image is."""
-    if image.alpha_mode == "CHANNEL_PACKED":
-        return False
-    return image.alpha_mode == "PREMUL" or (
-        image.is_float and (image.alpha_mode != "STRAIGHT" or image.type == "UV_TEST")
-    )
+    """Whether EEVEE takes the image's colours to be. For data, alpha is just a fourth channel."""
+    return image.alpha_mode == "PREMUL" and not _is_data(image)

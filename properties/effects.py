@@ -19,7 +19,7 @@ from ..core.model.effect import Effect, family_fault
 from ..core.model.layer import Burst, Layer
 from ..core.model.limits import MAX_LAYERS, MAX_SEED
 from ..core.model.sections import SECTIONS
-from . import widgets
+from . import colors, widgets
 from .stubs import present
 from .typed import LayerProps, effect_props, layers_of
 
@@ -62,7 +62,7 @@ def read_layer(group: LayerProps, is_whole: bool = True) -> Layer:
         (
             *_get_singles(group),
             *[array[:] for array in _get_arrays(group)],
-            *[tuple([item.color[:] for item in getattr(group, name)]) for name in PALETTES],
+            *[tuple([colors.to_rec709(item.color[:]) for item in getattr(group, name)]) for name in PALETTES],
             *[used.name_full if (used := getattr(group, name)) else "" for name in POINTERS],
             *[
                 widgets.read(group, name) if is_whole or getattr(group, _TOGGLES[name]) else default
@@ -77,7 +77,8 @@ def read_layer(group: LayerProps, is_whole: bool = True) -> Layer:
 def read_effect(tree: NodeTree, is_whole: bool = True) -> Effect:
     group = effect_props(tree)
     settings = {name: getattr(group, name) for name in kinds.declared(Effect)}
-    return Effect(tree.name, tuple([read_layer(layer, is_whole) for layer in group.layers]), **settings)
+    layers = tuple([read_layer(layer, is_whole) for layer in group.layers])
+    return Effect(tree.name, layers, working_space=colors.working_space(), **settings)
 
 
 def append_layer(tree: NodeTree, layer: Layer, datablocks: Mapping[str, ID | None]) -> LayerProps:
@@ -91,7 +92,7 @@ def append_layer(tree: NodeTree, layer: Layer, datablocks: Mapping[str, ID | Non
         setattr(group, name, getattr(layer, name))
     for name in PALETTES:
         for color in getattr(layer, name):
-            getattr(group, name).add().color = color
+            getattr(group, name).add().color = colors.from_rec709(color)
     for name in POINTERS:
         setattr(group, name, datablocks.get(name))
     for name in widgets.DEFAULTS:

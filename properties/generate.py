@@ -8,6 +8,7 @@ from bpy.types import Context, Image, Material, Object
 
 from ..core.model import settings as kinds
 from ..core.model.layer import Burst
+from . import colors
 
 _UNITS = {
     "": {},
@@ -35,6 +36,7 @@ class EMBERLINE_PG_color(bpy.types.PropertyGroup):
         soft_max=1,
         options=set(),
         update=redraw,
+        **colors.stored_in_rec709("color", default=(1, 1, 1)),
     )
 
 

@@ -1,6 +1,7 @@
 """Turns a preset into Blender data, and back."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 import bpy
 import numpy as np
@@ -43,7 +44,7 @@ def web_pictures(tree: NodeTree) -> dict[str, NDArray[np.float32]]:
 
 def gather(tree: NodeTree, seed: int, read_meshes: Callable[[Effect], dict[str, Mesh]]) -> Preset:
     """An effect with copies of all that it uses. Raises FieldError if an image cannot be embedded."""
-    effect = effects.read_effect(tree)
+    effect = replace(effects.read_effect(tree), working_space=None)
     preset = Preset(effect, meshes=read_meshes(effect), seed=seed)
     for index, (layer, group) in enumerate(zip(preset.effect.layers, layers_of(tree), strict=True)):
         if group.texture and layer.texture not in preset.textures:

@@ -12,6 +12,7 @@ from ..core.model.curves import Curve, Ramp
 from ..core.model.layer import Layer
 from ..core.model.ramp_sampling import Stop
 from ..core.model.settings import as_typed, declared
+from . import colors
 
 DEFAULTS = {name: default for name, (_, default) in declared(Layer).items() if isinstance(default, Curve | Ramp)}
 
@@ -66,6 +67,8 @@ def _read_curve(mapping: CurveMapping) -> Curve:
 
 def _read_ramp(ramp: ColorRamp) -> Ramp:
     stops = [(stop.position, *cast(Sequence[float], stop.color)[:]) for stop in ramp.elements]
+    if space := colors.working_space():
+        stops = [(stop[0], *space.color_to_rec709(stop[1:])) for stop in stops]
     return Ramp(
         cast(tuple[Stop, ...], _as_typed(tuple(stops))), ramp.interpolation, ramp.color_mode, ramp.hue_interpolation
     )
@@ -103,7 +106,7 @@ def _write_ramp(ramp: ColorRamp, value: Ramp) -> None:
         ramp.elements.new(0)
     # Setting one position re-sorts the stops, which could swap two at the same place; setting all at once does not.
     ramp.elements.foreach_set("position", [stop[0] for stop in value.stops])
-    ramp.elements.foreach_set("color", [channel for stop in value.stops for channel in stop[1:]])
+    ramp.elements.foreach_set("color", [channel for stop in value.stops for channel in colors.from_rec709(stop[1:])])
 
 
 def remove_all(layer: _LayerGroup) -> None:

@@ -139,7 +139,7 @@ def drawables(effect: Effect, meshes: Mapping[str, Mesh]) -> list[Drawable]:
     """In drawing order. Equal settings give the same objects, so a drawable can be the key of a cache."""
     found = []
     for index, ancestry in effect.playing():
-        line, layer = lineage(ancestry, meshes), ancestry[0]
+        line, layer = lineage(ancestry, meshes, effect.working_space), ancestry[0]
         if layer.use_trail and layer.orientation != "LIGHT":
             found.append(_interned(index, line, True, None))
         found.append(_interned(index, line, False, meshes[layer.mesh] if "mesh" in used_objects(layer) else None))

@@ -17,6 +17,7 @@ from ..model.assets import Mesh
 from ..model.curves import CURVE_SAMPLES, Curve, Ramp
 from ..model.layer import Layer, Settings, tile_count
 from ..model.lineage import Features, Lineage
+from ..model.working_space import WorkingSpace
 from .shape_table import ShapeTables, shape_tables
 
 _Reader = Callable[[Layer, Mesh | None], ArrayLike]
@@ -71,6 +72,7 @@ class LayerInputs(Settings[Expr, Expr, Expr, PaletteInput, CurveInput, RampInput
 
     generation: int
     tile_count: Expr
+    working_space: WorkingSpace | None
 
 
 @lru_cache(maxsize=1024)

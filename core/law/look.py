@@ -4,6 +4,7 @@ import math
 
 from ..expressions.expr import Expr, floor, length, lift, maximum, minimum, mix, saturate, select, sin, smooth
 from ..expressions.functions import function
+from .colors import from_rec709, to_rec709
 from .inputs import VIEW
 from .motion import Motion
 
@@ -42,7 +43,7 @@ def size(p: Motion) -> Expr:
 
 @function
 def hue(p: Motion) -> Expr:
-    """The colour before the intensity."""
+    """The colour before the intensity. It is in the working space, as the emitter's tint is."""
     layer = p.layer
     rgb = layer.colors.pick(p.birth.random("color"))
     if layer.use_end_colors:
@@ -51,7 +52,7 @@ def hue(p: Motion) -> Expr:
         rgb *= layer.color_ramp.at(p.life.progress)
     if layer.use_color_by_speed:
         rgb *= layer.speed_ramp.at(_by_speed(p, layer.color_speeds))
-    return rgb * p.birth.emitter.tint
+    return from_rec709(rgb * to_rec709(p.birth.emitter.tint, layer.working_space), layer.working_space)
 
 
 @function

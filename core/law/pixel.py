@@ -18,6 +18,8 @@ from ..expressions.expr import (
     vector,
 )
 from ..expressions.functions import function
+from ..model.working_space import WorkingSpace
+from . import colors
 from .sprites import ALPHA, COLOR, TILE
 
 # A BAND is a ribbon's glow, and a TAIL is a trail's.
@@ -111,11 +113,18 @@ def _texel(style: Style[Expr, Expr], fragment: Fragment, texture: Expr, blends_t
     return mix(color, next_color, share), mix(alpha, next_alpha, share)
 
 
-def shade(style: Style[Expr, Expr], fragment: Fragment, texture: Expr | None, blends_tiles: bool) -> Pixel:
+def shade(
+    style: Style[Expr, Expr],
+    fragment: Fragment,
+    texture: Expr | None,
+    blends_tiles: bool,
+    working_space: WorkingSpace | None = None,
+) -> Pixel:
+    """The sprite's colour, the texture's and the result are all in the working space."""
     alpha = ALPHA.expr * coverage(style.mask, fragment.uv) * select(fragment.side * style.hidden_side > 0.5, 0, 1)
     alpha *= select(style.soft_distance > 0, smooth(fragment.gap / style.soft_distance), 1)
     color = COLOR.expr * alpha
     if texture is not None:
         texel_color, texel_alpha = _texel(style, fragment, texture, blends_tiles)
-        color, alpha = color * texel_color, alpha * texel_alpha
+        color, alpha = colors.product(color, texel_color, working_space), alpha * texel_alpha
     return Pixel(color * style.emission, color * style.diffuse, color * style.translucent, alpha, alpha * style.opacity)

@@ -7,6 +7,7 @@ from .layer import Layer
 from .limits import MAX_GENERATIONS
 from .menus import EVENTS
 from .settings import Toggle, Whole
+from .working_space import WorkingSpace
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,7 @@ class Effect:
     layers: tuple[Layer, ...] = ()
     use_loop: bool = Toggle("Exact Loop", "Repeat the very same particles, for a seamless loop")(False)
     loop_frames: int = Whole("Frames", "The length of the loop", 1, 1_000_000)(96)
+    working_space: WorkingSpace | None = None  # of the light that it gives. Its layers' colours are always Rec.709
 
     def ancestry(self, index: int) -> tuple[Layer, ...]:
         """A layer, its parent and so on. Empty for a sub-emitter that has no chain of parents to an ordinary layer."""

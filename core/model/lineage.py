@@ -9,9 +9,10 @@ from .assets import Mesh
 from .layer import Layer
 from .menus import OBJECT_SHAPES
 from .settings import Choice, Toggle, declared
+from .working_space import WorkingSpace
 
-# A layer's checkboxes and menus, by name. The law is specialised on them, and on no number.
-Features = tuple[tuple[str, bool | str], ...]
+# A layer's checkboxes and menus, and the working space, by name. The law is specialised on them, and on no number.
+Features = tuple[tuple[str, bool | str | WorkingSpace | None], ...]
 
 _FEATURES = tuple(name for name, (setting, _) in declared(Layer).items() if isinstance(setting, Choice | Toggle))
 
@@ -22,6 +23,7 @@ class Lineage:
 
     layers: tuple[Layer, ...]
     shapes: tuple[Mesh | None, ...]
+    working_space: WorkingSpace | None = None
 
     @property
     def layer(self) -> Layer:
@@ -33,7 +35,8 @@ class Lineage:
 
     @cached_property
     def features(self) -> tuple[Features, ...]:
-        return tuple(tuple((name, getattr(layer, name)) for name in _FEATURES) for layer in self.layers)
+        space = ("working_space", self.working_space)
+        return tuple((*((name, getattr(layer, name)) for name in _FEATURES), space) for layer in self.layers)
 
 
 def longest_life(layers: Sequence[Layer]) -> tuple[float, float]:
@@ -50,7 +53,7 @@ def longest_life(layers: Sequence[Layer]) -> tuple[float, float]:
 _interned = lru_cache(maxsize=1024)(Lineage)
 
 
-def lineage(ancestry: tuple[Layer, ...], meshes: Mapping[str, Mesh]) -> Lineage:
+def lineage(ancestry: tuple[Layer, ...], meshes: Mapping[str, Mesh], working_space: WorkingSpace | None) -> Lineage:
     """Equal settings give the same object, so it can be the key of a cache."""
     shapes = (meshes.get(layer.shape_object) if layer.shape in OBJECT_SHAPES else None for layer in ancestry)
-    return _interned(ancestry, tuple(shapes))
+    return _interned(ancestry, tuple(shapes), working_space)
