@@ -9,7 +9,10 @@ import gpu
 import numpy as np
 from bpy.types import NodeSocketColor, NodeSocketFloat, Scene, World
 from gpu.types import GPUBatch, GPUShaderCreateInfo, GPUTexture
+from mathutils import Matrix
 
+from ..core.model.working_space import WorkingSpace
+from ..properties.colors import working_space
 from ..properties.stubs import as_floats, present
 from . import resources, sources, view_transform
 from .accumulator import accumulator
@@ -21,13 +24,13 @@ _BRIGHT = 0.1  # a world past this takes a second look-up for each pixel
 
 @dataclass(frozen=True)
 class Display:
-    """How scene-linear light is to be written into the target. The default writes it as it is."""
+    """How scene-linear light is to be written into the target. The default only makes it Rec.709."""
 
     transform: Transform | None = None  # None for Standard
     exposure: float = 1
     world: tuple[float, ...] | None = None  # its colour, if that is what lies behind the scene
     is_overlay: bool = False  # the target is a viewport's overlay
-    is_float: bool = False  # the target is known to keep floats, so light can be added up in it
+    is_float: bool = False  # the target is known to keep floats, so the scene's light can be added up in it
     has_depth: bool = True  # the target's depth buffer is the scene's
 
     @classmethod
@@ -36,9 +39,18 @@ class Display:
         world = _world_color(scene.world) if shows_world and not scene.render.film_transparent else None
         return cls(None if transform is None or transform.is_standard else transform, exposure, world, is_overlay)
 
+    @classmethod
+    def fastest(cls) -> "Display | None":
+        """None if sprites can be drawn straight into the target."""
+        return cls() if working_space() else None
+
+    @property
+    def converts_from(self) -> WorkingSpace | None:
+        return None if self.is_float else working_space()
+
     @property
     def is_neutral(self) -> bool:
-        return self.transform is None and self.exposure == 1 and self.has_depth
+        return self.transform is None and self.exposure == 1 and self.has_depth and self.converts_from is None
 
 
 def _world_color(world: World | None) -> tuple[float, ...] | None:
@@ -53,16 +65,19 @@ def _world_color(world: World | None) -> tuple[float, ...] | None:
 
 
 @sources.compiled_once
-def _shader(has_table: bool, is_overlay: bool, is_bright: bool) -> GPUShaderCreateInfo:
+def _shader(has_table: bool, is_overlay: bool, is_bright: bool, is_wide: bool) -> GPUShaderCreateInfo:
     constants: dict[str, sources.ConstantType] = {"area": "VEC4", "backdrop": "VEC4"}
     if has_table or is_overlay:
         constants |= {"backdrop_shown": "VEC3"}
+    if is_wide:
+        constants |= {"to_rec709": "MAT4"}
     sizes = {name: getattr(view_transform, name) for name in ("LUT_SIZE", "LUT_TOP", "LUT_GAIN")}
     info = sources.new_info(
         constants,
         TABLE=has_table,
         OVERLAY=is_overlay,
         BRIGHT=is_bright,
+        WIDE=is_wide,
         **{name: float(n) for name, n in sizes.items()},
     )
     info.sampler(0, "FLOAT_2D", "accumulated")
@@ -86,9 +101,12 @@ def _square() -> GPUBatch:
 
 def _composite(accumulated: GPUTexture, view: View, area: Rectangle, display: Display) -> None:
     x, y, width, height = area
-    backdrop = tuple(channel * display.exposure for channel in display.world or (0, 0, 0))
-    shader = _shader(display.transform is not None, display.is_overlay, max(display.world or (0,)) > _BRIGHT)
+    space, world = display.converts_from, display.world or (0, 0, 0)
+    backdrop = tuple(channel * display.exposure for channel in (space.color_to_rec709(world) if space else world))
+    shader = _shader(display.transform is not None, display.is_overlay, max(world) > _BRIGHT, space is not None)
     shader.bind()
+    if space:
+        shader.uniform_float("to_rec709", as_floats(Matrix(space.to_rec709).to_4x4()))
     shader.uniform_sampler("accumulated", accumulated)
     edges = x / view.width, y / view.height, (x + width) / view.width, (y + height) / view.height
     shader.uniform_float("area", [edge * 2 - 1 for edge in edges])

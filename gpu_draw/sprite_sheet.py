@@ -8,12 +8,18 @@ from pathlib import Path
 import numpy as np
 from bpy.types import Object, Scene
 
+from ..core.evaluation.drawables import Drawable
 from ..core.model import srgb
 from ..core.model.effect import Effect
+from ..core.model.lineage import lineage
+from ..core.model.working_space import to_rec709
 from ..formats import files, sheets
 from ..formats.errors import FieldError
 from ..formats.sheets import SheetOptions
 from ..properties.assets import Pixels
+from ..properties.colors import working_space
+from ..properties.effects import read_effect
+from ..properties.typed import effect_of
 from . import offscreen
 from .capture import Capture, fit_view, front_view
 from .view_transform import tone_mapped
@@ -31,14 +37,27 @@ def _camera_size(scene: Scene, longest: int) -> tuple[int, int]:
 
 
 def _apply_view_transform(light: Pixels, scene: Scene) -> None:
-    """In place. The pixels stay linear and premultiplied."""
+    """In place. The pixels stay linear and premultiplied, and become Rec.709."""
     color, alpha = light[..., :3], np.where(light[..., 3:] > 0, light[..., 3:], 1)
     color[:] = srgb.decode(tone_mapped(color / alpha, scene)) * alpha * color.any(axis=2, keepdims=True)
+
+
+def _check_shading(effect: Effect) -> None:
+    """A sheet is drawn as the preview is, which cannot run a material."""
+    for index, ancestry in effect.playing():
+        layer, drawable = ancestry[0], Drawable(index, lineage(ancestry, {}, None), False, None)
+        if drawable.shading == "MATERIAL" and not drawable.is_light:
+            raise FieldError(
+                "",
+                f'a sprite sheet cannot show the material "{layer.material}" of the layer "{layer.name}". Set its '
+                "Shading to Emissive or Lit, mute it, or render the effect with a transparent film",
+            )
 
 
 def export(emitter: Object, scene: Scene, path: Path, options: SheetOptions, start: float | None) -> Iterator[float]:
     """Yields the fraction done. Nothing is written until the last picture is drawn."""
     options.check(path)
+    _check_shading(read_effect(effect_of(emitter)))
     capture = Capture(emitter, scene)
     if capture.period and not options.seconds:
         options = replace(options, loop=True)
@@ -74,6 +93,8 @@ def export(emitter: Object, scene: Scene, path: Path, options: SheetOptions, sta
         light = capture.light(frame, view, projection, size)
         if options.use_view_transform and not is_float:
             _apply_view_transform(light, scene)
+        elif space := working_space():
+            light[..., :3] = np.maximum(to_rec709(light[..., :3], space), 0)
         pictures.append(sheets.stored(light, options, is_float))
         yield 0.2 + 0.8 * len(pictures) / len(frames)
     files.write(sheets.encode(pictures, options, path, about))

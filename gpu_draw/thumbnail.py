@@ -4,7 +4,9 @@ import numpy as np
 from bpy.types import Object, Scene
 from numpy.typing import NDArray
 
+from ..core.model.working_space import from_rec709
 from ..formats import images
+from ..properties.colors import working_space
 from .capture import Capture, fit_view, front_view
 from .view_transform import tone_mapped
 
@@ -13,7 +15,7 @@ _BACKDROP = (0.012, 0.013, 0.018)
 
 
 def draw(emitter: Object, scene: Scene) -> NDArray[np.uint8]:
-    """Eight-bit RGB, top row first, of the moment when the most shows."""
+    """Eight-bit sRGB, top row first, of the moment when the most shows. A material is drawn as in the preview."""
     capture, turn = Capture(emitter, scene), front_view(0.25)
     seconds = np.linspace(0, 1, 13)[:-1] ** 1.5 * (capture.length or capture.warm_up * 1.2)
     frames = (capture.start + seconds * capture.frames_per_second).tolist()
@@ -21,4 +23,5 @@ def draw(emitter: Object, scene: Scene) -> NDArray[np.uint8]:
     frame, points, _ = max(candidates, key=lambda each: each[2].sum())
     low, high = np.percentile(points, (1, 99), axis=0) if len(points) else np.zeros((2, 3))
     light = capture.light(frame, *fit_view(turn, low, high)[:2], (SIZE, SIZE))
-    return images.to_bytes(tone_mapped(light[..., :3] + _BACKDROP * (1 - light[..., 3:]), scene))
+    backdrop = from_rec709(np.array(_BACKDROP), working_space())
+    return images.to_bytes(tone_mapped(light[..., :3] + backdrop * (1 - light[..., 3:]), scene))

@@ -30,6 +30,7 @@ SCENARIOS = [
         for name in ("saving_from_a_render_handler", "unkeyed_edits_outlast_a_save", "playback_samples_only_ahead")
     ),
     "reports.an_export_with_differences",
+    *(f"colors.{name}" for name in ("in_rec709", "in_acescg")),
     pytest.param("scenarios.samples", marks=needs_samples),
 ]
 
