@@ -37,10 +37,11 @@ def middle(picture):
     return picture[len(picture) // 2, picture.shape[1] // 2, :3].tolist()
 
 
-def playblast(format):
+def playblast(format, shading="SOLID"):
     window = bpy.context.window_manager.windows[0]
     area = next(each for each in window.screen.areas if each.type == "VIEW_3D")
     area.spaces.active.region_3d.view_perspective = "CAMERA"
+    area.spaces.active.shading.type = shading
     area.spaces.active.overlay.show_overlays = False
     with bpy.context.temp_override(window=window, area=area):
         assert bpy.ops.emberline.playblast(format=format) == {"FINISHED"}

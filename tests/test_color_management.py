@@ -68,6 +68,7 @@ def test_swatches_and_light_are_in_the_working_space(where):
     assert found["cycles"] == pytest.approx(matrix @ LIGHT, abs=TEXEL_ERROR)
 
 
+@pytest.mark.viewport
 @everywhere
 @pytest.mark.parametrize("output", ["preview", "fastest", "thumbnail", "sheet", "viewed sheet", "playblast"])
 def test_pictures_are_the_same(where, output):
@@ -177,6 +178,21 @@ def test_a_sheet_is_srgb_whatever_the_display(scene, tmp_path, display):
         make(colors=[SWATCH], blend="NORMAL"), tmp_path / "a.png", frames=1, size=8, use_view_transform=True
     )
     assert middle(Image.open(tmp_path / "a.png")) == pytest.approx(pictures.to_srgb(np.array(SWATCH)).tolist(), abs=1)
+
+
+@pytest.mark.parametrize("display", ["Display P3", pytest.param("Rec.2100-PQ", marks=needs_working_spaces)])
+def test_a_playblast_shows_particles_as_it_shows_a_mesh_on_any_display(scene, tmp_path, display):
+    scene.display_settings.display_device, scene.view_settings.view_transform = display, "Standard"
+    rendering.camera(width=2)
+    rendering.set_up("cycles", 16).frame_end = 1
+    scene.render.engine, scene.render.filepath = "BLENDER_WORKBENCH", f"{tmp_path}/"
+    shading = scene.display.shading
+    shading.light, shading.color_type, shading.single_color = "FLAT", "SINGLE", SWATCH
+    make((-0.5, 0, 0), colors=[SWATCH], blend="NORMAL")
+    bpy.ops.mesh.primitive_cube_add(size=1, location=(0.5, 0, 0))
+    color_outputs.playblast("PNG", "RENDERED")
+    row = np.array(Image.open(tmp_path / "playblast0001.png"))[8].tolist()
+    assert row[4] == pytest.approx(row[12], abs=2)
 
 
 @pytest.mark.parametrize(
