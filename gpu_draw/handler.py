@@ -54,6 +54,8 @@ def _draw() -> None:
     display = _display(scene, space.shading)
     if lacks_depth(scene, space):
         display = replace(display or Display(), has_depth=False)
+    if space.as_pointer() in state.rendered_viewports:
+        playing = []
     stride = renderer.draw(playing, view.view_matrix, view.window_matrix, display, stage=Stage(scene, depsgraph, space))
     if stride > 1:
         _strides[context.region.as_pointer()] = stride

@@ -151,6 +151,7 @@ def draw(
     lights = Lights.of(stage, playing, view) if any(item.is_lit for item in found) else None
     is_soft = display is not None and any(item.drawable.layer.use_soft for item in found)
     has_solids = any(item.is_opaque_mesh for item in found)
+    display = display or Display.fastest()
     if display and display.is_neutral and not (is_soft or has_solids):
         display = None if display.is_float or all(map(_survives_eight_bits, found)) else display
 

@@ -75,6 +75,7 @@ class SpritePass:
             or _can_hide_a_side(drawables[0])
             or (drawables[0].mask == "DISC" and bool(drawables[0].mesh)),
             points=is_mixed or drawables[0].is_billboard,
+            working_space=drawables[0].lineage.working_space,
         )
         self._shader = sprite_shader.shader(self.variant)
         self._to_clip, self._scene_depth = Matrix(view.to_clip.tolist()), scene_depth

@@ -12,6 +12,7 @@ from ..core.expressions.packing import Layout
 from ..core.law import lighting, pixel, sprites
 from ..core.law.pixel import Mask
 from ..core.law.sprites import SpriteOutput
+from ..core.model.working_space import WorkingSpace
 from . import light_block, sources
 from .record import BASIC_TEXELS, MAX_STYLES, RECORD, STYLE_NUMBER, for_each, packed, unpacked
 
@@ -32,6 +33,7 @@ class Variant(NamedTuple):
     lit: bool
     discards: bool
     points: bool  # it can draw them, as well as triangles, so that a change of view or size compiles nothing
+    working_space: WorkingSpace | None
 
 
 def _pixel_outputs(variant: Variant) -> dict[str, Expr]:
@@ -46,7 +48,7 @@ def _pixel_outputs(variant: Variant) -> dict[str, Expr]:
     if not variant.discards:
         style = replace(style, hidden_side=lift(0))
     texture = variable("picture", Kind.TEXTURE) if variant.pictures else None
-    shaded = pixel.shade(style, FRAGMENT, texture, variant.flipbook)
+    shaded = pixel.shade(style, FRAGMENT, texture, variant.flipbook, variant.working_space)
     rgb = lighting.lit(shaded, variable("white", Kind.VECTOR)) if variant.lit else shaded.emission
     return {"color.rgb": rgb, "color.a": shaded.opacity, "alpha": shaded.alpha}
 

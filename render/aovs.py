@@ -5,7 +5,8 @@ from typing import Literal
 from bpy.types import ViewLayer
 
 AGE, COVERAGE, EMISSION = "Emberline Age", "Emberline Coverage", "Emberline Emission"
-TYPES: dict[str, Literal["VALUE", "COLOR"]] = {AGE: "VALUE", COVERAGE: "VALUE", EMISSION: "COLOR"}
+# EEVEE 5.2 loses a value that is listed before a colour.
+TYPES: dict[str, Literal["VALUE", "COLOR"]] = {EMISSION: "COLOR", AGE: "VALUE", COVERAGE: "VALUE"}
 
 
 def are_wanted(layer: ViewLayer) -> bool:

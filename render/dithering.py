@@ -50,6 +50,6 @@ def split(drawable: Drawable, share: Share) -> Split:
 
 
 def setback(drawable: Drawable, is_alone: bool, is_depth_only: bool) -> float:
-    """How far a proxy lies behind its sprite, in widths. One that gives only depth clears the sprite's neighbours."""
+    """How far a proxy lies behind its sprite, in lengths. One that gives only depth clears the sprite's neighbours."""
     is_crowded = not is_alone or _overlap(drawable.layer) > 1.5
     return 0.5 if is_depth_only and is_crowded else 2e-3

@@ -43,7 +43,7 @@ class Contents:
     sweep: float = 0  # seconds of motion that a sprite is drawn out over
     depth_jitter: float = 0
     cutouts: Rows | None = None  # the corners of each tile's shape
-    setback: float = 0  # away from the camera, in the sprite's widths
+    setback: float = 0  # away from the camera, in the sprite's lengths
 
 
 @dataclass(frozen=True)

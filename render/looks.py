@@ -28,6 +28,7 @@ from ..core.expressions.functions import function, with_calls
 from ..core.law import pixel
 from ..core.law.pixel import Fragment, Pixel, Style
 from ..core.model.settings import Vector
+from ..core.model.working_space import WorkingSpace
 from ..properties.stubs import image_size
 from . import aovs, dithering, layout
 from .dithering import Split
@@ -55,6 +56,7 @@ class Look(NamedTuple):
     is_opaque: bool
     surface: Literal["CYCLES", "BLENDED", "DITHERED"]
     has_lamps: bool  # its effect has, and they light the scene in its place
+    working_space: WorkingSpace | None
     split: Split | None = None  # of added light, between a blended surface and a dithered one
 
     @classmethod
@@ -65,7 +67,8 @@ class Look(NamedTuple):
         style = replace(drawable.style, grid=(1, 1, 1), soft_distance=float(drawable.layer.use_soft))
         image, share = image if drawable.mask == "TEXTURE" else None, dithering.SHARES.get(method)
         surface = "CYCLES" if method == "CYCLES" else "DITHERED" if share or is_opaque else "BLENDED"
-        look = cls(style, image, bool(drawable.mesh), is_opaque, surface, has_lamps and bool(style.emission))
+        has_lamps, space = has_lamps and bool(style.emission), drawable.lineage.working_space
+        look = cls(style, image, bool(drawable.mesh), is_opaque, surface, has_lamps, space)
         if share is None or drawable.is_alpha_blended:
             return [look]
         look = look._replace(split=dithering.split(drawable, share))
@@ -140,7 +143,7 @@ def _shaded(look: Look) -> Pixel:
             margin=style.grid * vector(0.5 / width, 0.5 / height, 0),
         )
         texture = variable("texture", Kind.TEXTURE) if look.image else None
-        shaded = pixel.shade(style, fragment, texture, bool(look.style.is_tiled))
+        shaded = pixel.shade(style, fragment, texture, bool(look.style.is_tiled), look.working_space)
         if look.filters_itself:
             return Pixel(*substitute(vars(shaded).values(), partial(_from_nearest, size=vector(width, height, 1))))
         return shaded

@@ -16,7 +16,7 @@ from ..properties.groups import is_editable
 from ..properties.stubs import add_driver, mesh_of, present
 from ..properties.typed import scene_props
 from ..timeline.scratch import unlink_all
-from . import generated
+from . import generated, roulette
 from .identity import Identity
 from .visibility import set_changed
 
@@ -185,6 +185,7 @@ def release() -> None:
     scenes = [each for each in bpy.data.scenes if each.library is None]
     for scene in scenes:
         scene.pop(_MARK, None)
+        roulette.restore(scene)
         _drop_first_release_groups(scene)
     if collections := [each for each in bpy.data.collections if _MARK in each]:
         others = [each for each in bpy.data.collections if _MARK not in each and is_editable(each)]

@@ -215,10 +215,9 @@ def _placed(center: Expr, velocity: Expr) -> Expr:
 
 
 @function
-def _set_back(center: Expr, across: Expr) -> Expr:
-    return center - VIEW.toward(center) * maximum(
-        length(across) * _value(layout.SETBACK), length(center - VIEW.eye) * 1e-4
-    )
+def _set_back(center: Expr, x: Expr, y: Expr) -> Expr:
+    least = length(center - VIEW.eye) * 1e-4  # that a depth buffer tells apart
+    return center - VIEW.toward(center) * maximum(maximum(length(x), length(y)) * _value(layout.SETBACK), least)
 
 
 @function
@@ -279,7 +278,7 @@ def program(layer: CompiledLayer, options: Options) -> Program:
         if options.is_swept:
             sprite = sprites.swept(sprite, velocity * _value(layout.SWEEP))
         if options.is_set_back:
-            sprite = replace(sprite, center=_set_back(sprite.center, sprite.axes[0]))
+            sprite = replace(sprite, center=_set_back(sprite.center, *sprite.axes[:2]))
         instance = _instance(sprite, velocity, options.is_flat)
         attributes = _attributes(tuple(each.of(sprite) for each in DETAIL), sprite.particle.birth.scale)
         if options.is_light:

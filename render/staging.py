@@ -16,7 +16,7 @@ from ..timeline import copies, placements, scripted
 from ..timeline.placements import CONVERTED, Placement
 from ..timeline.playback import Moment
 from ..timeline.tracks import Tracks
-from . import generated, lamps, method, pool, render_objects, visibility
+from . import generated, lamps, method, pool, render_objects, roulette, visibility
 from .frames import Frames
 from .identity import Identities, Identity
 from .method import Method
@@ -196,6 +196,8 @@ class Staging:
                 pool.show_only_in(obj, scene, seen.keyed)
         if outcome.render_objects:
             allow_dense_layers(scene)
+            if method.of(scene) == "CYCLES":
+                roulette.put_off(scene)
         return outcome
 
     def fill(

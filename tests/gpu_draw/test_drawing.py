@@ -154,7 +154,8 @@ def test_the_gpu_sort_matches_numpys(total):
 def test_a_texture_is_upright_with_its_color_and_alpha(is_float):
     half = (0, 0, 0.5, 0.5) if is_float else (0, 0, 1, 0.5)  # float pixels are premultiplied
     pixels = np.array([[(1, 0, 0, 1), (0, 1, 0, 1)], [half, (0, 0, 0, 0)]]).repeat(8, 0).repeat(8, 1)
-    emitter = make(size=4, appearance="TEXTURE", texture=image(pixels, is_float=is_float), blend="NORMAL")
+    texture = image(pixels, is_float=is_float, alpha_mode="PREMUL" if is_float else "STRAIGHT")
+    emitter = make(size=4, appearance="TEXTURE", texture=texture, blend="NORMAL")
     corners = seen()[16::32, 16::32].reshape(4, 4)
     np.testing.assert_allclose(corners, [(1, 0, 0, 1), (0, 1, 0, 1), (0, 0, 0.5, 0.5), (0, 0, 0, 0)], atol=5e-3)
     layer_of(emitter).use_texture_color = False

@@ -208,6 +208,7 @@ def test_clear_corners_leave_no_square_in_any_pass_or_in_fog(engine, wanted):
     add_layer(emitter, size=5, appearance="TEXTURE", texture=image(dot), offset=(0, -1, 0))
     emitter.pass_index = 5
     found, _ = render_passes()
+    assert scene.cycles.min_transparent_bounces == 0
     clear = np.ones((16, 16), bool)
     clear[5:11, 5:11] = False
     assert np.abs(found["Combined"] - without["Combined"]).max() > 0.1
