@@ -94,7 +94,6 @@ SWEEP = _input("sweep", lambda it: it.sweep)
 DEPTH_JITTER = _input("depth jitter", lambda it: it.depth_jitter)
 STYLE_NUMBER = _input("style number", lambda it: it.style_number)
 ORDER = _input("order", lambda it: it.order)
-# The values of a style that an artist drags. The rest are built into its material.
 SOFT_DISTANCE = _input("soft distance", lambda it: it.drawable.style.soft_distance)
 GRID = RenderInput("grid", Kind.VECTOR, lambda it: it.drawable.style.grid)
 CUTOUTS = RenderInput("cutouts", Kind.TABLE, lambda it: present(it.cutouts))
@@ -151,7 +150,8 @@ SETTINGS_ROWS = [SPAN_ROWS[-1] + SPAN.rows + generation * SETTINGS.rows for gene
 HEADER_ROWS = SETTINGS_ROWS[-1] + SETTINGS.rows
 
 # What a particle's material and the sort read of it besides its colour, as the vector attributes named by `attribute`.
-ATTRIBUTES = _rows(DETAIL, (STYLE_NUMBER, ORDER, SOFT_DISTANCE, GRID))
+THIS_TILE, NEXT_TILE = Input("this tile", Kind.VECTOR), Input("next tile", Kind.VECTOR)  # the first's Z is the share
+ATTRIBUTES = _rows(DETAIL, (STYLE_NUMBER, ORDER, SOFT_DISTANCE, THIS_TILE, NEXT_TILE))
 
 
 def attribute(row: int) -> str:
@@ -160,4 +160,6 @@ def attribute(row: int) -> str:
 
 def from_attributes(given: Input) -> Expr:
     """One of ATTRIBUTES, in terms of inputs that are named after the attributes."""
+    if given.kind is Kind.VECTOR:
+        return variable(attribute(ATTRIBUTES.row(given)), Kind.VECTOR)
     return ATTRIBUTES.read(given, lambda row, axis: getattr(variable(attribute(row), Kind.VECTOR), "xyz"[axis]))

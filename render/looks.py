@@ -11,7 +11,6 @@ from ..core.expressions.expr import (
     Expr,
     Kind,
     absolute,
-    dot,
     floor,
     lift,
     maximum,
@@ -19,14 +18,13 @@ from ..core.expressions.expr import (
     mix,
     sample,
     saturate,
-    select,
     substitute,
     variable,
     vector,
 )
 from ..core.expressions.functions import function, with_calls
 from ..core.law import pixel
-from ..core.law.pixel import Fragment, Pixel, Style
+from ..core.law.pixel import Fragment, Pixel, Style, Tiles
 from ..core.model.settings import Vector
 from ..core.model.working_space import WorkingSpace
 from ..properties.stubs import image_size
@@ -36,10 +34,11 @@ from .drawable_nodes import AGE, UV
 from .layout import from_attributes
 from .method import Method
 
-PLANE, PLANE_OFFSET = "ember_plane", "ember_plane_offset"
+# For each vertex: its height over the nearest surface in soft distances, and the cosine of the line of sight to that.
+GAP = "ember_gap"
 
 # Outputs of two nodes, which are inputs of the same names here.
-GEOMETRY = ("Position", "Incoming", "Backfacing")
+GEOMETRY = ("Backfacing",)
 LIGHT_PATH = ("Is Camera Ray", "Is Glossy Ray", "Is Shadow Ray")
 
 
@@ -48,7 +47,7 @@ def _size(image: Image) -> list[int]:
 
 
 class Look(NamedTuple):
-    """It holds none of the numbers that an artist drags."""
+    """Of the numbers that an artist sets, it holds only a flipbook's grid."""
 
     style: Style[float, Vector]
     image: Image | None
@@ -64,7 +63,7 @@ class Look(NamedTuple):
         cls, drawable: Drawable, image: Image | None, is_opaque: bool, method: Method, has_lamps: bool
     ) -> list["Look"]:
         """A second one is for a dithered proxy."""
-        style = replace(drawable.style, grid=(1, 1, 1), soft_distance=float(drawable.layer.use_soft))
+        style = replace(drawable.style, soft_distance=float(drawable.layer.use_soft))
         image, share = image if drawable.mask == "TEXTURE" else None, dithering.SHARES.get(method)
         surface = "CYCLES" if method == "CYCLES" else "DITHERED" if share or is_opaque else "BLENDED"
         has_lamps, space = has_lamps and bool(style.emission), drawable.lineage.working_space
@@ -99,13 +98,6 @@ def _vector(name: str) -> Expr:
 
 
 @function
-def _gap(position: Expr, incoming: Expr, normal: Expr, offset: Expr, otherwise: Expr) -> Expr:
-    """Along the line of sight, to the plane that `object_nodes` found near the particle, if it found one."""
-    gap = absolute(dot(position, normal) - offset.x) / maximum(absolute(dot(incoming, normal)), 0.05)
-    return select(dot(normal, normal) > 0.5, gap, otherwise)
-
-
-@function
 def _neighbors(uv: Expr, size: Expr) -> tuple[list[Expr], Expr, Expr]:
     """The centres of the four texels around a place, and how far it is across them and up them."""
     place = uv * size - 0.5
@@ -130,17 +122,17 @@ def _from_nearest(expr: Expr, size: Expr) -> Expr:
 def _shaded(look: Look) -> Pixel:
     style = Style(
         **{name: lift(value) for name, value in vars(look.style).items() if name != "grid"},
-        grid=from_attributes(layout.GRID),
+        grid=vector(*look.style.grid),
     )
-    if look.style.soft_distance:
-        style = replace(style, soft_distance=from_attributes(layout.SOFT_DISTANCE))
     width, height = _size(look.image) if look.image else (1, 1)
+    this_tile = from_attributes(layout.THIS_TILE)
     with with_calls():
         fragment = Fragment(
             uv=_vector(UV),
             side=1 - variable("Backfacing") * 2,
-            gap=_gap(*map(_vector, ("Position", "Incoming", PLANE, PLANE_OFFSET)), otherwise=style.soft_distance),
-            margin=style.grid * vector(0.5 / width, 0.5 / height, 0),
+            gap=absolute(_vector(GAP).x) / maximum(absolute(_vector(GAP).y), 0.05),
+            margin=vector(look.style.grid[0] * 0.5 / width, look.style.grid[1] * 0.5 / height, 0),
+            tiles=Tiles(this_tile, from_attributes(layout.NEXT_TILE), this_tile.z),
         )
         texture = variable("texture", Kind.TEXTURE) if look.image else None
         shaded = pixel.shade(style, fragment, texture, bool(look.style.is_tiled), look.working_space)

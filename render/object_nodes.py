@@ -4,15 +4,18 @@ from typing import NamedTuple, cast
 
 from bpy.types import GeometryNodeIndexSwitch, NodeTree
 
-from ..core.expressions.expr import Expr, Kind, dot, floor, length, mix, select, variable, vector
+from ..core.expressions.expr import Expr, Kind, dot, floor, length, maximum, mix, select, variable, vector
+from ..core.law.inputs import VIEW
 from ..core.law.sprites import V_BOTTOM, V_TOP
 from . import drawable_nodes, generated, lamp_nodes, linked
 from .builder import Builder, Sockets, Value
 from .drawable_nodes import UV, Shape
 from .layout import HEADER_ROWS, ORDER, SOFT_DISTANCE, from_attributes
-from .looks import PLANE, PLANE_OFFSET
+from .looks import GAP
 from .node_backend import evaluate
 from .program import Program
+
+_PLANE, _PLANE_OFFSET = "ember_plane", "ember_plane_offset"
 
 
 class Slot(NamedTuple):
@@ -117,8 +120,17 @@ def _with_planes(b: Builder, instances: Value, collection: Value) -> Value:
     plane, offset = _formula(b, plane, dot(plane, _v("point")), point=point, normal=normal, **here)
     instances, (plane, offset) = b.capture(instances, [(plane, Kind.VECTOR), (offset, Kind.FLOAT)], "INSTANCE")
     return b.store(
-        b.store(instances, PLANE, plane, "FLOAT_VECTOR", "INSTANCE"), PLANE_OFFSET, offset, "FLOAT", "INSTANCE"
+        b.store(instances, _PLANE, plane, "FLOAT_VECTOR", "INSTANCE"), _PLANE_OFFSET, offset, "FLOAT", "INSTANCE"
     )
+
+
+def _with_gaps(b: Builder, mesh: Value, camera: Value) -> Value:
+    """A vertex with no plane near it is a whole soft distance from any."""
+    normal, position = _v(_PLANE), _v("p")
+    height = (dot(position, normal) - _v(_PLANE_OFFSET).x) / maximum(from_attributes(SOFT_DISTANCE), 1e-9)
+    gap = select(dot(normal, normal) > 0.5, vector(height, dot(VIEW.toward(position), normal), 0), vector(1, 1, 0))
+    view = dict(b.call(drawable_nodes.view_group(), camera).items())
+    return b.store(mesh, GAP, _formula(b, gap, p=b.out("GeometryNodeInputPosition"), **view)[0], "FLOAT_VECTOR")
 
 
 def _realized(is_sorted: bool, is_soft: bool, has_strips: bool, snaps: bool) -> NodeTree:
@@ -136,6 +148,8 @@ def _realized(is_sorted: bool, is_soft: bool, has_strips: bool, snaps: bool) -> 
         )
         instances = b.out("GeometryNodeSortElements", instances, Sort_Weight=weight, domain="INSTANCE")
     mesh = b.out("GeometryNodeRealizeInstances", _with_planes(b, instances, scenery) if is_soft else instances)
+    if is_soft:
+        mesh = _with_gaps(b, mesh, camera)
     if has_strips:
         (uv,) = _formula(b, vector(_v(UV).x, mix(from_attributes(V_BOTTOM), from_attributes(V_TOP), _v(UV).y), 0))
         mesh = b.store(mesh, UV, uv, "FLOAT2", "CORNER")

@@ -28,7 +28,7 @@ from ..core.expressions.functions import closed, contents, function, rewritten, 
 from ..core.expressions.operations import expand
 from ..core.expressions.packing import Layout, joined
 from ..core.history.track import POSE_CHANNELS, Channel
-from ..core.law import inputs, sprites
+from ..core.law import inputs, pixel, sprites
 from ..core.law.birth import transform
 from ..core.law.inputs import TRACK_SLOPE, TRACK_STATE, VIEW, ChannelInput, SpanInput
 from ..core.law.layer_inputs import LayerInput
@@ -229,7 +229,9 @@ def _thickness(x: Expr, y: Expr) -> Expr:
 @function
 def _attributes(detail: tuple[Expr, ...], scale: Expr) -> tuple[Expr, ...]:
     values: dict[Input, Expr] = dict(zip(DETAIL, detail, strict=True))
-    values |= {each: _value(each) for each in (layout.STYLE_NUMBER, layout.ORDER, layout.GRID)}
+    values |= {each: _value(each) for each in (layout.STYLE_NUMBER, layout.ORDER)}
+    tiles = pixel.tiles(values[sprites.TILE], _value(layout.GRID))
+    values |= {layout.THIS_TILE: vector(tiles.first.x, tiles.first.y, tiles.share), layout.NEXT_TILE: tiles.second}
     values[layout.SOFT_DISTANCE] = _value(layout.SOFT_DISTANCE) * scale
     numbers = layout.ATTRIBUTES.spread(values)
     return tuple(vector(*(numbers.get((row, axis), 0) for axis in range(3))) for row in range(layout.ATTRIBUTES.rows))

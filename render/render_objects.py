@@ -247,6 +247,7 @@ def fill(obj: bpy.types.Object, members: Sequence[Scheduled], around: Surroundin
     if around.shutter:
         around.shutter.set_timing(tree.nodes, around.scene)
     obj.visible_shadow = any(each.drawable.is_alpha_blended for each in members)
+    obj.visible_diffuse = obj.visible_shadow or not all(part.look and part.look.has_lamps for part in parts)
 
 
 def fill_with_lamps(
@@ -257,4 +258,5 @@ def fill_with_lamps(
     emitters_before = accumulate((len(each.playing.placements) for each in members), initial=0)
     contents = (part.contents(around, links, first) for part, first in zip(parts, emitters_before, strict=False))
     tree = _attach(obj, _structure(parts, around, links)._replace(is_lamps=True), contents, around, links, copies)
+    obj.visible_diffuse = True
     put(tree.nodes["lamps"].inputs["Count"], count)

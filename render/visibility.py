@@ -87,8 +87,12 @@ def ray_visibility(placement: Placement) -> tuple[tuple[bool, ...], bool]:
 
 
 def set_ray_visibility(render_object: Object, rays: tuple[bool, ...], is_holdout: bool) -> None:
-    """Particles that cast no shadow still cast none."""
+    """Shadow rays and diffuse rays that would find nothing in it still pass it by."""
     render_object.is_holdout = is_holdout
     for ray, is_seen in zip(_RAYS, rays, strict=False):
-        setattr(render_object, ray, is_seen and (ray != "visible_shadow" or render_object.visible_shadow))
+        setattr(
+            render_object,
+            ray,
+            is_seen and (ray not in ("visible_shadow", "visible_diffuse") or getattr(render_object, ray)),
+        )
     set_changed(render_object, **{name: not is_seen for name, is_seen in zip(_PROBES, rays[len(_RAYS) :], strict=True)})

@@ -50,6 +50,15 @@ class Style(Generic[Float, Vec]):
 
 
 @dataclass(frozen=True)
+class Tiles:
+    """The bottom left corners in the texture of a sprite's tile and the next, and how much of that one shows."""
+
+    first: Expr
+    second: Expr
+    share: Expr
+
+
+@dataclass(frozen=True)
 class Fragment:
     """What a renderer knows of the point that it is shading."""
 
@@ -57,6 +66,7 @@ class Fragment:
     side: Expr  # 1 on the front, -1 on the back
     gap: Expr  # to the scene's surface behind it
     margin: Expr  # half a texel, as a fraction of a tile
+    tiles: Tiles | None = None  # for a renderer that works them out once for each sprite
 
 
 @dataclass(frozen=True)
@@ -83,18 +93,20 @@ def coverage(mask: Expr, uv: Expr) -> Expr:
 
 
 @function
-def _tiles(fragment: Fragment, tile: Expr, grid: Expr) -> tuple[Expr, Expr, Expr]:
-    """Two places in the texture, and how much of the second shows."""
-    # Filtering at the very edge of a tile would bring in its neighbour.
+def tiles(tile: Expr, grid: Expr) -> Tiles:
+    def corner(number: Expr) -> Expr:
+        row = floor((number + 0.5) / grid.x)
+        return vector((number - row * grid.x) / grid.x, (grid.y - 1 - row) / grid.y, 0)
+
+    first = floor(tile + 1e-5)  # interpolation may leave a whole number just short
+    return Tiles(corner(first), corner(select(first + 1.5 < grid.z, first + 1, 0)), maximum(tile - first, 0))
+
+
+def _within_tile(fragment: Fragment, grid: Expr) -> Expr:
+    """Filtering at the very edge of a tile would bring in its neighbour."""
     uv, margin = fragment.uv, fragment.margin
     u, v = minimum(maximum(uv.x, margin.x), 1 - margin.x), minimum(maximum(uv.y, margin.y), 1 - margin.y)
-
-    def place(number: Expr) -> Expr:
-        row = floor((number + 0.5) / grid.x)
-        return vector((number - row * grid.x + u) / grid.x, (grid.y - 1 - row + v) / grid.y, 0)
-
-    first = floor(tile + 1e-5)  # a renderer's interpolation may leave a whole number just short
-    return place(first), place(select(first + 1.5 < grid.z, first + 1, 0)), maximum(tile - first, 0)
+    return vector(u, v, 0) / grid
 
 
 def _premultiplied(style: Style[Expr, Expr], color: Expr, alpha: Expr) -> tuple[Expr, Expr]:
@@ -105,7 +117,8 @@ def _premultiplied(style: Style[Expr, Expr], color: Expr, alpha: Expr) -> tuple[
 
 def _texel(style: Style[Expr, Expr], fragment: Fragment, texture: Expr, blends_tiles: bool) -> tuple[Expr, Expr]:
     """Tiles are blended once premultiplied, so the colour of a clear texel never shows."""
-    first, second, share = _tiles(fragment, TILE.expr, style.grid)
+    corners, inside = fragment.tiles or tiles(TILE.expr, style.grid), _within_tile(fragment, style.grid)
+    first, second, share = corners.first + inside, corners.second + inside, corners.share
     color, alpha = _premultiplied(style, *sample(texture, select(style.is_tiled > 0.5, first, fragment.uv)))
     if not blends_tiles:
         return color, alpha

@@ -101,7 +101,9 @@ def test_the_method_follows_the_shot(scene):
     scene.timeline_markers.new("Cut", frame=50).camera = other = bpy.data.objects.new("B", bpy.data.cameras.new("B"))
     other.data.dof.keyframe_insert("use_dof")
     assert method.of(scene) == "DEPTH"
-    next(each for each in material.node_tree.nodes if each.type == "BSDF_PRINCIPLED").inputs["Roughness"].default_value = 0
+    next(each for each in material.node_tree.nodes if each.type == "BSDF_PRINCIPLED").inputs[
+        "Roughness"
+    ].default_value = 0
     assert method.of(scene) == "REFLECTED"
     material.use_raytrace_refraction = True
     assert method.of(scene) == "DITHERED"

@@ -1,4 +1,4 @@
-"""Layers whose particles are lamps. A point lamp of P watts gives a white floor d below it a radiance of P / (2 pi d)²."""
+"""Light layers. A point lamp of P watts gives a white floor d below it a radiance of P / (2 pi d)²."""
 
 import math
 
@@ -14,7 +14,17 @@ from support import STREAM, activate, add_layer, api, empty, in_scenes, key, lay
 
 both = pytest.mark.parametrize("engine", ENGINES)
 LAMP = {"orientation": "LIGHT", "size": 0.02, "light_power": 4 * math.pi**2}  # a radiance of 1 at 1 m
-FIRES = ("Campfire", "Torch", "Sparks", "Explosion", "Muzzle Flash", "Fireworks", "Rocket Trail", "Magic Spell", "Portal")
+FIRES = (
+    "Campfire",
+    "Torch",
+    "Sparks",
+    "Explosion",
+    "Muzzle Flash",
+    "Fireworks",
+    "Rocket Trail",
+    "Magic Spell",
+    "Portal",
+)
 
 
 def floor(engine, samples=4):
@@ -93,7 +103,9 @@ def test_past_the_budget_the_lamps_nearest_the_camera_are_kept():
 def test_the_budget_is_shared_fairly(wishes):
     given = lamps.shared_out(wishes)
     assert sum(given) == min(sum(wishes), MAX_LAMPS)
-    assert all(0 <= own <= wish and (own == wish or own >= max(given) - 1) for own, wish in zip(given, wishes, strict=True))
+    assert all(
+        0 <= own <= wish and (own == wish or own >= max(given) - 1) for own, wish in zip(given, wishes, strict=True)
+    )
 
 
 def test_cycles_counts_the_light_once_and_still_reflects_the_sprites():

@@ -44,7 +44,11 @@ def hash_of(names, emitter):
 def test_depth_and_mist(engine, blend):
     scene = shot(engine, z=True, mist=True)
     scene.world = bpy.data.worlds.new("Mist")
-    scene.world.mist_settings.start, scene.world.mist_settings.depth, scene.world.mist_settings.falloff = 0, 40, "LINEAR"
+    scene.world.mist_settings.start, scene.world.mist_settings.depth, scene.world.mist_settings.falloff = (
+        0,
+        40,
+        "LINEAR",
+    )
     wall()
     make((-1, 0, 0), **SOLID | {"blend": blend})
     passes, _ = render_passes()
