@@ -51,6 +51,10 @@ def saves(checkout: Path, case: str) -> Any:
     return _measured(HERE / "saves.py", checkout, case)
 
 
+def cycles(checkout: Path) -> Any:
+    return _measured(HERE / "renders.py", checkout)
+
+
 def window_playback(checkout: Path) -> Any:
     subprocess.run([sys.executable, checkout / "tools" / "installed.py"], capture_output=True, check=True)
     with tempfile.TemporaryDirectory() as folder:  # that Blender sees only its working folder

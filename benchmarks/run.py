@@ -1,6 +1,6 @@
 """Measures Emberline beside its peers in one run, and prints the tables of docs/performance.md.
 
-Usage: python tools/environments.py 5.2 benchmarks/run.py [targets] [effects] [memory] [costs] [shots]
+Usage: python tools/environments.py 5.2 benchmarks/run.py [targets] [effects] [memory] [costs] [shots] [renders]
 It needs the peers' scripts and the wawa-vfx samples in ../shared, and Linux for the memory figures.
 """
 
@@ -9,7 +9,18 @@ import sys
 from functools import partial
 from typing import Any
 
-from measure import HERE, chromium, first_release, in_turns, ours, peer, peer_to_frame_1000, saves, window_playback
+from measure import (
+    HERE,
+    chromium,
+    cycles,
+    first_release,
+    in_turns,
+    ours,
+    peer,
+    peer_to_frame_1000,
+    saves,
+    window_playback,
+)
 from scenes import SCENES
 
 WAWA = "wawa-vfx in Chromium"
@@ -189,7 +200,21 @@ def shots() -> None:
     )
 
 
+def renders() -> None:
+    """Cycles, beside the first release."""
+    with first_release() as released:
+        old, new = in_turns(3, {"old": partial(cycles, released), "new": partial(cycles, HERE.parent)}).values()
+    for each in (old, new):
+        each["share"] = each["noise"] / each["light"]
+    labels = {"light": "Light on the figure", "noise": "Its noise", "share": "Its noise / its light"}
+    labels |= {name: f"Processor time that {name} adds to a frame, s" for name in ("Campfire", "Smoke", "Explosion")}
+    table(
+        ("Measure", "First release", "Now", "Ratio"),
+        *((text, f"{old[it]:.3g}", f"{new[it]:.3g}", f"**{new[it] / old[it]:.2f}**") for it, text in labels.items()),
+    )
+
+
 if __name__ == "__main__":
-    sections = {section.__name__: section for section in (targets, effects, memory, costs, shots)}
+    sections = {section.__name__: section for section in (targets, effects, memory, costs, shots, renders)}
     for name in sys.argv[1:] or sections:
         sections[name]()

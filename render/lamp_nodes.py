@@ -32,8 +32,10 @@ def _build() -> NodeTree:
 
     def added_up(name: str, formula: Expr, output: str) -> Expr:
         """Over the particles of one layer of one emitter."""
-        given[name] = b.node("GeometryNodeAccumulateField", value(formula), group, domain="INSTANCE").outputs[output]
-        return variable(name)
+        holds = "FLOAT_VECTOR" if formula.kind is Kind.VECTOR else "FLOAT"
+        made = b.node("GeometryNodeAccumulateField", value(formula), group, data_type=holds, domain="INSTANCE")
+        given[name] = made.outputs[output]
+        return variable(name, formula.kind)
 
     def sorted_by(geometry: Value, importance: Expr) -> Value:
         return b.out("GeometryNodeSortElements", geometry, Sort_Weight=value(0 - importance), domain="INSTANCE")
@@ -41,7 +43,8 @@ def _build() -> NodeTree:
     strongest, group = maximum(maximum(rgb.x, rgb.y), maximum(rgb.z, 1e-20)), value(own.x)
     watts = strongest * variable("alpha")
     kept = select(added_up("rank", own.z + 1, "Trailing") < own.y - 0.5, watts, 0)
-    raised = kept * added_up("all", watts, "Total") / maximum(added_up("kept", kept, "Total"), 1e-20)
+    total = maximum(added_up("all", watts, "Total"), 1e-20)
+    raised = kept * total / maximum(added_up("kept", kept, "Total"), 1e-20)
     instances, (given["watts"],) = b.capture(sorted_by(instances, watts), [(value(raised), Kind.FLOAT)], "INSTANCE")
 
     # Where there are fewer lamps than particles that should be one, those that are brightest at the camera are.
@@ -49,7 +52,13 @@ def _build() -> NodeTree:
     instances = sorted_by(instances, variable("watts") / (dot(away, away) + 1))
     number = floor((variable("index") + 0.5) / ROWS)
     row, lamp = variable("index") - number * ROWS, value(number)
-    for name, each in {"a": position, "b": rgb / strongest, "c": vector(variable("watts"), scale.x / 2, 0)}.items():
+
+    def merged(name: str, of_particle: Expr) -> Expr:
+        """A single lamp has the mean of all the particles, which changes smoothly as they come and go."""
+        return select(own.y < 1.5, added_up(name, of_particle * watts, "Total") / total, of_particle)
+
+    values = merged("place", position), merged("color", rgb / strongest), merged("radius", scale.x / 2)
+    for name, each in zip("abc", (*values[:2], vector(variable("watts"), values[2], 0)), strict=True):
         given[name] = b.out(
             "GeometryNodeSampleIndex", instances, value(each), lamp, data_type="FLOAT_VECTOR", domain="INSTANCE"
         )

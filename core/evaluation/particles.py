@@ -179,10 +179,21 @@ def lamps(drawables: Sequence[Drawable], query: ScheduleQuery, view: ViewValues,
     return _lamps_and_owners(drawables, query, view, most)[0]
 
 
+def _merged(found: Lamps, watts: Array, owners: Array) -> Lamps:
+    """One for each emitter, at the centre of its light."""
+    columns = np.column_stack([watts, found.position * watts[:, None], found.power, found.radius * watts])
+    sums = np.zeros((int(owners.max(initial=0)) + 1, columns.shape[1]), np.float32)
+    np.add.at(sums, owners.astype(np.intp), columns)
+    sums = sums[sums[:, 0] > 0]
+    return Lamps(sums[:, 1:4] / sums[:, :1], sums[:, 4:7], sums[:, 7] / sums[:, 0])
+
+
 def brightest_lamps(drawable: Drawable, query: ScheduleQuery, view: ViewValues) -> Lamps:
     """A Light layer's Most Lamps for each emitter, which take over the light of its other particles."""
     found, owners = _lamps_and_owners([drawable], query, view, _RANKED)
-    watts = found.power.sum(axis=1)
+    watts = found.power.max(axis=1)
+    if drawable.layer.max_lights == 1:
+        return _merged(found, watts, owners)
     order = np.lexsort((-watts, owners))
     owners, watts = owners[order].astype(np.intp), watts[order]
     is_kept = (np.arange(len(order)) - np.searchsorted(owners, owners) < drawable.layer.max_lights) & (watts > 0)

@@ -402,7 +402,8 @@ class Settings(Generic[Float, Vec, Int, Colors, Factors, Gradient, Fill]):
         "Power", "A lamp's watts, before its color, intensity and alpha. Its radius is half of its size",
         0, 1e9, (0, 10_000), section="display", when=_if("orientation", "LIGHT"))(100.0)
     max_lights: Int = Whole(
-        "Most Lamps", "For each emitter. With more particles, the brightest are lamps and take over the others' light",
+        "Most Lamps", "For each emitter. The brightest particles are lamps, and take over the others' light. "
+        "A single lamp stands at the center of all their light",
         1, MAX_LAMPS, section="display", when=_if("orientation", "LIGHT"))(4)
     use_light_shadow: bool = Toggle(
         "Shadows", "Let the lamps cast shadows", section="display", when=_if("orientation", "LIGHT"))(True)

@@ -5,7 +5,9 @@ import math
 import bpy
 import numpy as np
 import pytest
+from bl_ext.user_default.emberline.core.evaluation.particles import brightest_lamps
 from bl_ext.user_default.emberline.core.model.limits import MAX_LAMPS
+from bl_ext.user_default.emberline.gpu_draw.capture import Capture
 from bl_ext.user_default.emberline.render import lamps
 from hypothesis import given
 from hypothesis import strategies as st
@@ -74,7 +76,7 @@ def test_a_scaled_emitter_lights_a_scaled_scene_alike():
 
 @pytest.mark.parametrize("seed", range(4))
 def test_the_brightest_of_each_emitter_are_lamps_and_have_all_its_power(seed):
-    most = int(np.random.default_rng(seed).integers(1, 6))
+    most = int(np.random.default_rng(seed).integers(2, 6))
     fading = {"use_alpha_curve": True, "alpha_curve": [(0, 1), (1, 0)], "life": (0.5, 1), "size": (0.1, 0.5)}
     first = make(**LAMP | STREAM | fading | {"rate": 20}, max_lights=most, volume=(3, 3, 3), seed=seed)
     second = api.add_emitter(first.emberline.effect, (50, 0, 0))
@@ -89,6 +91,19 @@ def test_the_brightest_of_each_emitter_are_lamps_and_have_all_its_power(seed):
         np.testing.assert_allclose(own[:, :3], particles.position[brightest], atol=1e-4)
         np.testing.assert_allclose(own[:, 3], watts[brightest] * watts.sum() / watts[brightest].sum(), rtol=1e-4)
         np.testing.assert_allclose(own[:, 4], particles.size[brightest] / 2, rtol=1e-4)
+
+
+def test_a_single_lamp_stands_at_the_center_of_the_light_in_renders_and_in_the_preview():
+    colors = {"colors": [(1, 0, 0), (0, 0, 0.5)], "size": (0.1, 0.5)}
+    emitter = make(**LAMP | colors, count=9, max_lights=1, volume=(3, 3, 3))
+    particles = api.particles(emitter, 1)
+    watts = particles.color[:, :3].max(axis=1) * LAMP["light_power"]
+    center, radius = (np.average(each, axis=0, weights=watts) for each in (particles.position, particles.size / 2))
+    np.testing.assert_allclose(evaluated_lamps(1), [(*center, watts.sum(), radius)], rtol=1e-4)
+    (playing,) = Capture(emitter, bpy.context.scene).playing(1)
+    found = np.column_stack(brightest_lamps(playing.drawables[0], playing.query, {}))
+    power = particles.color[:, :3].sum(axis=0) * LAMP["light_power"]
+    np.testing.assert_allclose(found, [(*center, *power, radius)], rtol=1e-4)
 
 
 def test_past_the_budget_the_lamps_nearest_the_camera_are_kept():

@@ -145,8 +145,8 @@ def lamps(watts: float, most: int) -> Settings:
 
 
 def flicker(watts: float, life: float) -> Settings:
-    """Up to three lamps that swell and fade in turn, each at its own place and pace."""
-    steady = stream(2.5 / life) | fading(0.35, 0.55) | twinkle(0.45, 5, 11) | lamps(watts, 3)
+    """One lamp, made of particles that swell and fade in turn, each at its own place and pace."""
+    steady = stream(2.5 / life) | fading(0.35, 0.55) | twinkle(0.45, 5, 11) | lamps(watts, 1)
     return steady | {"life": (life * 0.9, life * 1.15), "speed": 0}
 
 
