@@ -66,7 +66,7 @@ def compare(working_space):
     for index, color in enumerate(colors):
         add_pair(index - 2.5, color)
     scene.render.dither_intensity, scene.eevee.taa_samples = 0, 1
-    ui.space().shading.type = "RENDERED"
+    ui.space().shading.type, scene.emberline.use_geometry = "RENDERED", False
     yield from ui.look((0, -9, 0))
     yield from ui.wait_for(lambda: ui.is_red(ui.color_at((-1.3, 0, -0.4))), "EEVEE shows no mesh", 120)
     failed = []

@@ -65,7 +65,7 @@ RATE_FIELD = (176, 457)
 
 
 def views():
-    """A sprite with a cube before its left half, in every kind of view."""
+    """The preview of a sprite with a cube before its left half, in every kind of view."""
     emitter = red_sprite((0, 0, 1), size=(2, 2))
     with ui.in_viewport():
         bpy.ops.mesh.primitive_cube_add(size=1, location=(-0.7, -1, 1))
@@ -76,7 +76,7 @@ def views():
         assert ui.is_red(ui.color_at(right, main)) and not ui.is_red(ui.color_at(left, main)), name
 
     yield from ui.look((0, -8, 1), (0, 0, 1))
-    bpy.context.scene.eevee.taa_samples = 2
+    bpy.context.scene.eevee.taa_samples, bpy.context.scene.emberline.use_geometry = 2, False
     for shading in ("MATERIAL", "RENDERED", "SOLID"):
         ui.space().shading.type = shading
         yield 3
@@ -318,7 +318,7 @@ def output():
 
 
 def example_scenes():
-    """The five examples and the demo."""
+    """The examples and the demo."""
     import examples
 
     yield from ui.open_sidebar()
