@@ -228,7 +228,6 @@ class Staging:
         def new(kind: Literal["MESH", "LIGHT"], seen: Visibility, listed: list[Object]) -> Object:
             if seen not in collections:
                 collections[seen] = self.pool.linked_collection(host)
-                seen.apply(collections[seen], host)
             collections[seen].objects.link(obj := self.pool.object(kind))
             made[obj] = seen
             listed.append(obj)
@@ -251,4 +250,6 @@ class Staging:
                         lamp := new("LIGHT", seen, outcome.lamps), source, number, casts_shadows, around.method
                     )
                     identity.apply(lamp)
+        for seen, collection in collections.items():
+            seen.apply(collection, host)
         return made

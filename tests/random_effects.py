@@ -34,6 +34,13 @@ RANGES = {
     "turbulence_rate": (0, 1),
 }
 LEFT_ALONE = ("name", "mute", "solo")
+# These take no dice, so that a seed goes on giving the same effect. Each is still tried alone.
+SINCE_VERSION_1 = ("use_camera_roll", "light_power", "max_lights", "use_light_shadow")
+
+
+def _drawn(menu):
+    """Its choices, but for lamps, which have no sprites to compare."""
+    return [option[0] for option in menu.options if option[0] != "LIGHT"]
 
 
 def _value(dice, name, setting):
@@ -50,7 +57,7 @@ def _value(dice, name, setting):
         case kinds.Choice() if name == "emission":
             return dice.choice(["RATE", "COUNT", "BURST", "DISTANCE"])
         case kinds.Choice():
-            return dice.choice(setting.options)[0]
+            return dice.choice(_drawn(setting))
         case kinds.Toggle():
             return dice.random() < 0.5
         case kinds.Palette():
@@ -63,7 +70,11 @@ def randomise(layer, dice, **fixed):
     for name, (setting, _) in kinds.declared(Layer).items():
         if isinstance(setting, kinds.RampSetting):
             widget(layer, name).color_ramp.elements.new(dice.random()).color = [dice.uniform(0.1, 1) for _ in "rgba"]
-        elif name not in LEFT_ALONE and (value := _value(dice, name, setting)) is not None:
+        elif (
+            name not in LEFT_ALONE
+            and name not in SINCE_VERSION_1
+            and (value := _value(dice, name, setting)) is not None
+        ):
             configure(layer, **{name: value})
     configure(layer, **{"camera_fade": (0, 10)} | fixed)
     if layer.shape in ("MESH", "CURVE"):
@@ -136,10 +147,11 @@ def _alone():
         "shading",
         "sort",
         "use_soft",
+        "use_light_shadow",
     )
     for name, default in plain.items():
         setting = kinds.declared(Layer)[name][0]
-        values = [option[0] for option in setting.options] if isinstance(setting, kinds.Choice) else [not default]
+        values = _drawn(setting) if isinstance(setting, kinds.Choice) else [not default]
         if name == "easing":
             values = _some_easings(values)
         for value in [] if name in outside_the_law else values:

@@ -89,11 +89,16 @@ def saved(folder, name="shot.blend"):
 def staged(first, last):
     """Gives a function from a frame to the corners and attributes of the faces that the nodes make."""
     scene = bpy.context.scene
-    (render_object,) = staging.Staging(scene).stage(scene, (first, last)).render_objects
-    render_object.hide_viewport = False
+    render_objects = staging.Staging(scene).stage(scene, (first, last)).render_objects
+    for each in render_objects:
+        each.hide_viewport = False
 
     def faces(frame):
         scene.frame_set(int(frame), subframe=frame % 1)
+        found = list(map(faces_of, render_objects))
+        return {name: np.concatenate([each[name] for each in found]) for name in found[0]}
+
+    def faces_of(render_object):
         mesh = render_object.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
         order = np.empty(len(mesh.loops), np.int32)
         mesh.loops.foreach_get("vertex_index", order)

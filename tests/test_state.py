@@ -33,6 +33,7 @@ OUTLASTS_A_LOAD = {
     "operators.picker._listing",
     "properties.detached._held",
     "render.generated._templates",
+    "render.viewport._handles",
     "timeline.watch._edits",
 }
 

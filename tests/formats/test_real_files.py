@@ -255,6 +255,6 @@ def test_the_published_schema_is_current_and_agrees_with_the_reader(valid):
         (("layers", 0, "rate"), -1),
         (("layers", 0, "blend"), "X"),
         (("layers", 0, "life"), [1]),
-        (("version",), 2),
+        (("version",), 3),
     ):
         assert not validator.is_valid(mutated(valid[0], path, value))

@@ -17,14 +17,6 @@ WIDE = pictures.perspective(179, near=1e-3, far=1e6)
 FRAME = 17.3
 
 
-def drawn_whole(emitter):
-    """The GPU never runs a Light layer, so any that the dice chose become billboards."""
-    for layer in layers_of(emitter):
-        if layer.orientation == "LIGHT":
-            layer.orientation = "BILLBOARD"
-    return emitter
-
-
 @pytest.mark.parametrize("seed", range(6))
 def test_position_size_and_color(seed):
     plain = dict.fromkeys(("use_trail", "use_proportions", "use_camera_fade"), False)
@@ -39,15 +31,14 @@ def test_position_size_and_color(seed):
 
 @pytest.mark.parametrize("name", CASES)
 def test_every_feature(name):
-    emitter = drawn_whole(case(name))
-    frame = FRAME if len(api.particles(emitter, FRAME)) else FRAME - 9  # a short burst is over by then
+    emitter = case(name)
     compared = 0
     for index in range(len(layers_of(emitter))):
         for other, layer in enumerate(layers_of(emitter)):
             layer.solo = other == index
         # Sorted, a layer's trails and its particles are in the buffer together.
         configure(layer_of(emitter, index), blend="NORMAL", sort=True)
-        expected, drawn = api.quads(emitter, frame, FRONT, WIDE), records(frame, FRONT, WIDE)
+        expected, drawn = api.quads(emitter, FRAME, FRONT, WIDE), records(FRAME, FRONT, WIDE)
         assert_close(drawn["position"], expected.corners.mean(axis=1))
         assert_close(drawn["axes"][:, 0], (expected.corners[:, 1:3] - expected.corners[:, [0, 3]]).mean(axis=1))
         assert_close(drawn["axes"][:, 1], (expected.corners[:, [3, 2]] - expected.corners[:, :2]).mean(axis=1))
@@ -73,7 +64,7 @@ def test_a_crowds_births_are_found_in_their_tracks(start):
 
 @pytest.mark.parametrize("seed", [2, 5, 9])
 def test_the_law_as_glsl_functions(seed, monkeypatch):
-    drawn_whole(random_emitter(seed, layers=1 + seed % 3, blend="NORMAL", sort=True))
+    random_emitter(seed, layers=1 + seed % 3, blend="NORMAL", sort=True)
     flat, compiles = records(FRAME, FRONT, WIDE), sources.compile_count()
     monkeypatch.setattr(Drawable, "compiled", partialmethod(Drawable.compiled, has_calls=True))
     state.reset(state.Until.LOAD)

@@ -28,7 +28,7 @@ def test_an_octagon_holds_all_that_its_tile_and_the_next_show(seed, columns, row
 
 def spots():
     """Four tiles, each with a small square in another place."""
-    pixels = np.zeros((32, 32, 4))
+    pixels = np.tile((1, 0.5, 0.2, 0), (32, 32, 1))
     for top, left in ((1, 2), (3, 26), (24, 5), (20, 18)):
         pixels[top : top + 4, left : left + 4] = (1, 0.5, 0.2, 1)
     return pixels

@@ -197,11 +197,12 @@ def fog(scene):
 def test_clear_corners_leave_no_square_in_any_pass_or_in_fog(engine, wanted):
     scene = shot(engine, 64 if engine == "cycles" else 4)
     layer = scene.view_layers[0]
-    names = {"all": ("z", "mist", "normal", "position", "emit", "diffuse_color", "ambient_occlusion"), "depth": ("z",)}
+    names = {"all": ("z", "mist", "normal", "position", "emit", "diffuse_color"), "depth": ("z",)}
     for name in names.get(wanted, ()):
         setattr(layer, f"use_pass_{name}", True)
     if wanted == "all":
         layer.use_pass_cryptomatte_material = layer.use_pass_object_index = True
+        layer.use_pass_ambient_occlusion = engine == "cycles"  # EEVEE's spreads the dots over the picture
         bpy.ops.emberline.add_aovs()
     wall(5.5).pass_index = 1
     fog(scene)
@@ -216,6 +217,8 @@ def test_clear_corners_leave_no_square_in_any_pass_or_in_fog(engine, wanted):
     clear = np.ones((16, 16), bool)
     clear[5:11, 5:11] = False
     assert np.abs(found["Combined"] - without["Combined"]).max() > 0.1
+    for each in (found, without) if wanted == "all" else ():  # Cycles counts surfaces in a color AOV's alpha
+        each["Emberline Emission"] = each["Emberline Emission"][..., :3]
     for name, pixels in found.items():
         change = np.abs(pixels[clear].mean(axis=0) - without[name][clear].mean(axis=0))
         assert (change <= 0.02 * np.abs(without[name][clear]).mean(axis=0) + 1e-3).all(), name

@@ -53,5 +53,5 @@ def test_a_render_keeps_them_upright_unless_they_roll_with_the_camera():
 
 def test_a_wawa_billboard_rolls_with_the_camera():
     emitter = api.from_text(json.dumps({"nbParticles": 1, "spawnMode": "burst", "particlesLifetime": [9, 9]}))
-    left, right, *_ = corners(emitter, (0, -500, 0), math.radians(35), frame=1)[0]
+    left, right, *_ = corners(emitter, (0, -5000, 0), math.radians(35), frame=40)[0]
     assert abs(right[2] - left[2]) / np.linalg.norm(right - left) == pytest.approx(math.sin(0.6109), abs=0.01)
