@@ -145,6 +145,7 @@ def test_200_keyed_rocket_trails_over_2000_frames_fit(scene):
         key(rocket, "rotation_euler", {frame: dice.uniform(-1, 1, 3) for frame in frames}, "BEZIER")
     for layer in layers_of(rockets[0]):
         layer.use_proportions, layer.mute = False, layer.orientation == "LIGHT"
+        layer.appearance = "SQUARE"  # so that each face is a whole quad, centered on its particle
     with staged(1, 2000) as faces:
         found = faces(1900)["position"].mean(axis=1)
     expected = api.particles(rockets[-1], 1900)

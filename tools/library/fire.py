@@ -79,7 +79,7 @@ EFFECTS = {
         layer("Embers", stream(7), shape("SPHERE", 0.05), cone(25), air(1.5, 1), swirls(0.1, 0.35, 0.5, 0.6),
               streak(1.5), COOLING, offset=(0, 0, 0.1), life=(0.6, 1.4), speed=(0.4, 1), size=(0.006, 0.012),
               intensity=20, local_direction=False),
-        layer("Light", flicker(14, 0.35), FIRELIGHT, shape("SPHERE", 0.025), offset=(0, 0, 0.19), size=0.14,
+        layer("Light", flicker(24, 0.35), FIRELIGHT, shape("SPHERE", 0.025), offset=(0, 0, 0.19), size=0.14,
               space="LOCAL"),
     ),
     "Explosion": (
@@ -107,7 +107,7 @@ EFFECTS = {
         layer("Debris Smoke", child("PATH", 6, 60), PUFF, cone(180), sizes((0, 0.3), (1, 1)),
               ramp((0, 3, 0.8, 0.12, 1), (0.1, 0.12, 0.09, 0.075, 1), (1, 0.1, 0.1, 0.1, 0)),
               life=(0.6, 1.2), speed=(0, 0.25), size=(0.5, 0.9), alpha=0.5),
-        layer("Flash Light", burst(1), lamps(30_000, 1), alphas((0, 1), (0.3, 0.3), (1, 0)), STILL,
+        layer("Flash Light", burst(1), lamps(14_000, 1), alphas((0, 1), (0.3, 0.3), (1, 0)), STILL,
               offset=(0, 0, 1.2), life=0.25, size=1.6, colors=((1, 0.62, 0.28),)),
         layer("Fire Light", burst(2), lamps(3000, 1), FIRELIGHT, shape("HEMISPHERE", 0.5, "OUTWARD"), air(4.5, 4.5),
               twinkle(0.35, 5, 11), ramp((0, 1, 1, 1, 1), (0.4, 1, 0.7, 0.5, 0.4), (1, 1, 0.4, 0.2, 0)),
