@@ -9,7 +9,7 @@ from typing import cast
 
 import bpy
 import gpu
-from bpy.types import Action, AnimData, BlendData, Gizmo, Material, NlaStrip, Node, Scene, Strip
+from bpy.types import Action, AnimData, BlendData, Gizmo, Material, NlaStrip, Node, NodeTree, Scene, Strip
 from gpu.types import GPUTexture
 
 from . import handlers
@@ -38,18 +38,37 @@ def new_material(data: BlendData, name: str) -> Material:
     return material
 
 
-def compositor_nodes(scene: Scene) -> list[Node]:
+def embedded_compositor(scene: Scene) -> NodeTree | None:
+    """Blender 4's."""
+    return scene.node_tree  # pyright: ignore[reportAttributeAccessIssue]
+
+
+def compositor_trees(scene: Scene) -> list[NodeTree]:
+    """Those that a render runs."""
     if bpy.app.version >= (5, 3):
-        trees = [effect.node_group for effect in scene.compositor_effects]
+        trees = [effect.node_group for effect in scene.compositor_effects if effect.enable_for_render]
     elif bpy.app.version >= (5, 0):
         trees = [scene.compositing_node_group]
     else:
-        trees = [scene.node_tree]  # pyright: ignore[reportAttributeAccessIssue]
-    nodes = [node for tree in trees if tree for node in tree.nodes]
+        trees = [embedded_compositor(scene)] if scene.use_nodes else []
+    return [tree for tree in trees if tree and scene.render.use_compositing]
+
+
+def compositor_nodes(scene: Scene) -> list[Node]:
+    """Of the trees that a render runs, and of the groups in them."""
+    nodes = [node for tree in compositor_trees(scene) for node in tree.nodes]
     for node in nodes:  # which grows by the nodes of each group
         if isinstance(node, bpy.types.CompositorNodeGroup) and node.node_tree:
             nodes += node.node_tree.nodes
     return nodes
+
+
+def set_node_menu(node: Node, socket: str, label: str, option: str, choice: str) -> None:
+    """A compositor node's menu, which is an input from Blender 5 on and an option before."""
+    if bpy.app.version >= (5, 0):
+        cast(bpy.types.NodeSocketMenu, node.inputs[socket]).default_value = label
+    else:
+        set_enum(node, option, choice)
 
 
 def sync_view_layer(scene: Scene) -> None:

@@ -13,10 +13,16 @@ from ..properties.stubs import present
 # What an input is linked to or set to. None leaves it as it is.
 Value: TypeAlias = NodeSocket | float | tuple[float, ...] | str | bpy.types.ID | None
 SocketType = Literal[
-    "Float", "Int", "Vector", "Geometry", "Image", "Object", "Material", "Collection", "String", "Matrix"
+    "Float", "Int", "Vector", "Color", "Geometry", "Image", "Object", "Material", "Collection", "String", "Matrix"
 ]
 Sockets = dict[str, SocketType]
-TreeType = Literal["Geometry", "Shader"]
+TreeType = Literal["Geometry", "Shader", "Compositor"]
+_TREE_NAMES: dict[TreeType, Literal["GeometryNodeTree", "ShaderNodeTree", "CompositorNodeTree"]] = {
+    "Geometry": "GeometryNodeTree",
+    "Shader": "ShaderNodeTree",
+    "Compositor": "CompositorNodeTree",
+}
+_TREE_TYPES: dict[str, TreeType] = {"GEOMETRY": "Geometry", "SHADER": "Shader", "COMPOSITING": "Compositor"}
 
 SOCKETS: dict[Kind, SocketType] = {
     Kind.FLOAT: "Float",
@@ -31,7 +37,7 @@ SOCKETS: dict[Kind, SocketType] = {
 class Builder:
     def __init__(self, tree: NodeTree) -> None:
         self.tree = tree
-        self.type: TreeType = "Shader" if tree.type == "SHADER" else "Geometry"
+        self.type: TreeType = _TREE_TYPES[tree.type]
         self._split: dict[Value, bpy.types.NodeOutputs] = {}
 
     @classmethod
@@ -39,8 +45,7 @@ class Builder:
         cls, name: str, inputs: Mapping[str, SocketType], outputs: Mapping[str, SocketType], kind: TreeType = "Geometry"
     ) -> "Builder":
         """A template node group."""
-        tree_type = "ShaderNodeTree" if kind == "Shader" else "GeometryNodeTree"
-        tree = present(detached.data().node_groups.new(f".Emberline {name}", tree_type))
+        tree = present(detached.data().node_groups.new(f".Emberline {name}", _TREE_NAMES[kind]))
         interface = present(tree.interface)
         for way, sockets in (("OUTPUT", outputs), ("INPUT", inputs)):
             for socket, holds in sockets.items():

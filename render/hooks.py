@@ -1,5 +1,7 @@
 """Puts particles into the scenes as geometry (stages them) before each render and save, and takes them out after."""
 
+import sys
+import threading
 import traceback
 from collections.abc import Iterable
 from contextlib import suppress
@@ -15,17 +17,21 @@ from ..properties.stubs import full_context
 from ..state import Until
 from ..timeline import placements, render_job, scripted, unreported, watch
 from ..timeline.clock import current_frame
-from . import failures, generated, pool, staging
+from . import failures, film, generated, pool, staging
 from .frames import Frames, shot, whole_file, with_others
 from .staging import Staging
 
 _QUICK_SECONDS = 2  # of sampling, which a still from the interface may spend on other frames
+_JOB_POLL_SECONDS = 0.1
+_NEXT_REDRAW_SECONDS = 0.02
+_MOST_WAIT_SECONDS = 3
 
 
 @dataclass
 class _Render:
     """One in progress. A scene strip starts another within one of its frames, which counts as part of it."""
 
+    has_film_steps: bool = False  # which stay until it ends
     scene: int | None = None  # its `session_uid`, from its first frame on
     open_frames: int = 0
     staged: dict[int, Frames] = field(default_factory=dict)
@@ -43,6 +49,12 @@ class _File:
 _file = state.record(Until.LOAD, _File)
 
 
+def _sync_view_layers(scene: Scene) -> None:
+    """Reading does it. A render crashes if the first one is not in use and has not caught up with the collections."""
+    for layer in scene.view_layers:
+        _ = layer.objects.active
+
+
 def _stage(
     wanted: dict[Scene, Frames], rendered: Scene, is_whole: bool, is_save: bool = False
 ) -> dict[Scene, list[str]]:
@@ -56,6 +68,7 @@ def _stage(
             traceback.print_exc()
             found[scene] = [f"Particles are missing from renders. {type(error).__name__}: {error}"]
         failures.record(scene, found[scene], frames[0] <= scene.frame_start and scene.frame_end <= frames[1])
+        _sync_view_layers(scene)
     if is_whole:
         _file.is_slow = job.sampling_seconds > _QUICK_SECONDS
         generated.remove_unused()
@@ -103,6 +116,23 @@ def _stage_frame(scene: Scene) -> None:
 def _before_render(*_: object) -> None:
     if not _file.render.open_frames:
         _file.render = _Render()
+        handlers.move("render_init", _add_film_steps, to_front=False)  # the others may change the output
+
+
+@persistent
+def _add_film_steps(scene: Scene, _depsgraph: Depsgraph | None = None) -> None:
+    """Blender has read the compositor's settings by the time that a frame begins."""
+    is_scripted = sys._getframe().f_back is not None
+
+    def add() -> None:
+        film.take_down()
+        scenes = whole_file() if bpy.app.is_job_running("RENDER") else with_others([(scene, shot(scene))])
+        film.install(scenes, scene, is_scripted)
+        _file.render.has_film_steps = film.is_installed()
+
+    if not _file.render.open_frames and film.may_be_needed():
+        with suppress(TimeoutError):  # which the first frame reports
+            render_job.on_main_thread(add)
 
 
 @persistent
@@ -129,6 +159,7 @@ def _after_frame(scene: Scene, _depsgraph: Depsgraph | None = None) -> None:
 def _end_render() -> None:
     _file.render = _Render()
     pool.release()
+    film.take_down()
     watch.redraw_viewports()
 
 
@@ -139,6 +170,34 @@ def _after_render(scene: Scene, _depsgraph: Depsgraph | None = None) -> None:
         _file.render.open_frames = 0
         if not bpy.app.is_job_running("RENDER"):
             _end_render()
+
+
+@persistent
+def _after_complete(scene: Scene, _depsgraph: Depsgraph | None = None) -> None:
+    """Once a job has ended, a change to the compositor runs it again, and Render Result would lose its alpha.
+
+    So the step is taken down now, and the job waits until the interface has seen that.
+    """
+    is_outermost, is_seen = scene.session_uid == _file.render.scene, threading.Event()
+
+    def take_down() -> None:
+        film.take_down()
+        bpy.app.timers.register(is_seen.set, first_interval=_NEXT_REDRAW_SECONDS)
+
+    if is_outermost and not render_job.is_main_thread() and not bpy.app.background and film.is_installed():
+        _file.render.edits = None  # a save from now on lacks the step
+        with suppress(TimeoutError):
+            render_job.on_main_thread(take_down)
+            is_seen.wait(_MOST_WAIT_SECONDS)
+    _after_render(scene)
+
+
+@persistent
+def _after_frame_change(_scene: Scene, depsgraph: Depsgraph | None = None) -> None:
+    """All that Blender reports after a script's render that could not start, as when its movie cannot be written."""
+    is_unstarted = _file.render.has_film_steps and _file.render.scene is None and not bpy.app.is_job_running("RENDER")
+    if is_unstarted and depsgraph and depsgraph.mode == "VIEWPORT":
+        _end_render()
 
 
 def _is_rendering() -> bool:
@@ -157,6 +216,7 @@ def check() -> list[str]:
 def _stage_save() -> None:
     _file.render.staged.clear()
     found = _stage(whole_file(), full_context().scene, is_whole=True, is_save=True)
+    film.install(bpy.data.scenes, full_context().scene)
     failures.announce([cause for causes in found.values() for cause in causes])
 
 
@@ -176,6 +236,8 @@ def _tidy(*_: object) -> None:
     if not bpy.app.is_job_running("RENDER") and not _file.render.open_frames:
         _file.render.staged.clear()
         pool.release()
+        if not _file.render.has_film_steps:  # a save between an animation's frames
+            film.take_down()
 
 
 @persistent
@@ -187,21 +249,43 @@ def _after_load(*_: object) -> None:
 @persistent
 def _before_undo(*_: object) -> None:
     """Blender has stopped any job by now, but its render objects are still filled."""
-    if _file.render.scene is not None:
+    if _file.render.has_film_steps or _file.render.scene is not None:
         _end_render()
 
 
 render_job.AFTER_JOB.append(_end_render)
-register, unregister = handlers.factory(
+_register_film, _unregister_film = handlers.factory({"render_init": _add_film_steps})
+_register, _unregister = handlers.factory(
     {
         "render_init": _before_render,
         "render_pre": _before_frame,
         "render_post": _after_frame,
-        "render_complete": _after_render,
+        "render_complete": _after_complete,
         "render_cancel": _after_render,
+        "frame_change_post": _after_frame_change,
         "save_pre": _before_save,
         "load_post": _after_load,
         **dict.fromkeys(("undo_pre", "redo_pre"), _before_undo),
         **dict.fromkeys(("save_post", "save_post_fail", "undo_post", "redo_post", "blend_import_post"), _tidy),
     }
 )
+
+
+def register() -> None:
+    _register()
+    _register_film()
+
+
+def _take_down_film() -> float | None:
+    """Also a timer, which waits for a job that outlasts the extension."""
+    if bpy.app.is_job_running("RENDER"):
+        return _JOB_POLL_SECONDS
+    film.take_down()
+    return None
+
+
+def unregister() -> None:
+    _unregister_film()
+    _unregister()
+    if _take_down_film():
+        bpy.app.timers.register(_take_down_film)

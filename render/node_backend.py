@@ -1,4 +1,4 @@
-"""Writes expressions as geometry or shader nodes. Each function becomes one node group, which all its callers share.
+"""Writes expressions as geometry, shader or compositor nodes. Each function becomes one node group for all its callers.
 
 In geometry nodes a table is the positions of a geometry's points. In shader nodes it is an image one pixel high.
 """
@@ -72,7 +72,7 @@ def _step(b: Builder, expr: Expr, results: Sequence[_Result], supply: Supply) ->
             return args[0]
         case "select":
             condition, if_true, if_false = args
-            if b.type == "Shader":
+            if b.type != "Geometry":
                 return b.out("ShaderNodeMix", condition, if_false, if_true, data_type=SOCKETS[expr.kind].upper())
             return b.out("GeometryNodeSwitch", condition, if_false, if_true, input_type=SOCKETS[expr.kind].upper())
         case "lookup" | "sample":

@@ -29,6 +29,10 @@ SCENARIOS = [
         f"shots.{name}"
         for name in ("saving_from_a_render_handler", "unkeyed_edits_outlast_a_save", "playback_samples_only_ahead")
     ),
+    *(
+        f"transparent_film.{name}"
+        for name in ("render_result_keeps_its_alpha", "an_animation_that_is_saved_and_cancelled")
+    ),
     "reports.an_export_with_differences",
     pytest.param("scenarios.samples", marks=needs_samples),
 ]
