@@ -27,7 +27,7 @@ from .last_step import MARK
 EMISSION_AOV = "Emberline Emission"
 
 _PASSES = "emberline_film_passes"  # on a view layer: which of them were added
-_IMAGE_FORMATS = ("PNG", "WEBP", "TIFF", "TARGA", "TARGA_RAW", "JPEG2000", "DPX", "IRIS", "AVIF")
+_IMAGE_FORMATS = ("PNG", "WEBP", "TIFF", "TARGA", "TARGA_RAW", "JPEG2000", "DPX", "IRIS", "AVIF", "BMP")
 _MOVIE_CODECS = ("FFV1", "QTRLE", "PNG", "WEBM", "HUFFYUV")
 _OTHERS_BLENDED = 2
 _BLOOM_REACH = 0.5  # of the picture's longer side

@@ -1,7 +1,6 @@
 """Puts particles into the scenes as geometry (stages them) before each render and save, and takes them out after."""
 
 import sys
-import threading
 import traceback
 from collections.abc import Iterable
 from contextlib import suppress
@@ -14,17 +13,16 @@ from bpy.types import Depsgraph, Scene
 from .. import state
 from ..properties import handlers
 from ..properties.stubs import full_context
+from ..properties.versions import compositor_trees
 from ..state import Until
 from ..timeline import placements, render_job, scripted, unreported, watch
 from ..timeline.clock import current_frame
-from . import failures, film, generated, pool, staging
+from . import failures, film, generated, pool, render_result, staging
 from .frames import Frames, shot, whole_file, with_others
 from .staging import Staging
 
 _QUICK_SECONDS = 2  # of sampling, which a still from the interface may spend on other frames
 _JOB_POLL_SECONDS = 0.1
-_NEXT_REDRAW_SECONDS = 0.02
-_MOST_WAIT_SECONDS = 3
 
 
 @dataclass
@@ -174,21 +172,11 @@ def _after_render(scene: Scene, _depsgraph: Depsgraph | None = None) -> None:
 
 @persistent
 def _after_complete(scene: Scene, _depsgraph: Depsgraph | None = None) -> None:
-    """Once a job has ended, a change to the compositor runs it again, and Render Result would lose its alpha.
-
-    So the step is taken down now, and the job waits until the interface has seen that.
-    """
-    is_outermost, is_seen = scene.session_uid == _file.render.scene, threading.Event()
-
-    def take_down() -> None:
-        film.take_down()
-        bpy.app.timers.register(is_seen.set, first_interval=_NEXT_REDRAW_SECONDS)
-
-    if is_outermost and not render_job.is_main_thread() and not bpy.app.background and film.is_installed():
-        _file.render.edits = None  # a save from now on lacks the step
-        with suppress(TimeoutError):
-            render_job.on_main_thread(take_down)
-            is_seen.wait(_MOST_WAIT_SECONDS)
+    """A job's film steps are taken down before it ends, so that Render Result keeps its alpha."""
+    is_job = not render_job.is_main_thread() and not bpy.app.background
+    if is_job and scene.session_uid == _file.render.scene and _file.render.has_film_steps:
+        _file.render.edits = None  # a save from now on lacks them
+        render_result.change_within_job(film.take_down)
     _after_render(scene)
 
 
@@ -236,8 +224,11 @@ def _tidy(*_: object) -> None:
     if not bpy.app.is_job_running("RENDER") and not _file.render.open_frames:
         _file.render.staged.clear()
         pool.release()
-        if not _file.render.has_film_steps:  # a save between an animation's frames
+        if not _file.render.has_film_steps:  # as it has in a save between an animation's frames
+            had_steps = film.is_installed()
             film.take_down()
+            if had_steps and any(map(compositor_trees, bpy.data.scenes)):
+                render_result.hide_for_one_redraw()
 
 
 @persistent

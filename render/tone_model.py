@@ -20,7 +20,7 @@ Floats = NDArray[np.floating]
 Number = TypeVar("Number", Floats, Expr)
 
 GAMMA = 3  # both axes of the curve are roots, so that its points lie close together in the shadows
-PEAKS = (0.15, 0.5, 0.9)  # shares of white, from the least to the most that a colour's brightest channel is raised to
+PEAKS = (0.3, 0.55, 0.9)  # shares of white, from the least to the most that a colour's brightest channel is raised to
 MOST_NEGATIVE = 0.025  # AgX works in a wider gamut, so a channel can go this far below 0, as a share of the brightest
 HIGHEST_ROOT = 0.99  # that is undone. The curve is flat beyond it
 MOST_CORRECTION = 0.6

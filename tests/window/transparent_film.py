@@ -55,7 +55,7 @@ def f12():
     bpy.app.handlers.render_complete.append(lambda *_: completed.append(True))
     yield from ui.move(400, 400)
     shots.tap("F12")
-    yield from ui.wait_for(lambda: completed and not shots.is_rendering(), "F12 never ends")
+    yield from ui.wait_for(lambda: completed and not shots.is_rendering(), "F12 never ends", 120)
     yield from (0.5, 0.5, 0.5)
     yield from ui.wait_for(lambda: not bpy.app.is_job_running("COMPOSITE"), "The compositor never ends")
     assert settings() == before
@@ -64,9 +64,30 @@ def f12():
 
 def render_result_keeps_its_alpha():
     scene = set_up()
+    scene.render.engine = "BLENDER_EEVEE"
     yield from f12()
+    light = bpy.data.objects["Light"]
+    light.keyframe_insert("location")
+    yield from ui.settle()
+    light.location.x = 7
+    yield from ui.settle()
+    renders.save("shot")
+    yield from ui.settle()
+    assert light.location.x == 7, "The save discarded an unkeyed edit"
+    assert is_kept()
+
+    scene.render.engine = "CYCLES"
     own_tree(scene)
     yield from f12()
+    renders.save("shot")
+    yield from (0.5, 0.5, 0.5)
+    assert is_kept(), "The save composited Render Result again"
+    areas = [area for window in bpy.context.window_manager.windows for area in window.screen.areas]
+    assert [area.spaces.active.image.name for area in areas if area.type == "IMAGE_EDITOR"] == ["Render Result"]
+
+    scene.render.use_lock_interface = True
+    yield from f12()
+    scene.render.use_lock_interface = False
     editor = ui.area("DOPESHEET_EDITOR")
     editor.ui_type = "CompositorNodeTree"
     editor.spaces.active.show_backdrop = True
