@@ -105,7 +105,7 @@ def _as_signal(image: Image) -> Pixels:
     return assets.read_pixels(image)[..., :3]
 
 
-def _encoded(light: Pixels, transform: Transform, as_srgb: bool) -> Pixels:
+def encoded(light: Pixels, transform: Transform, as_srgb: bool = True) -> Pixels:
     """The display's signal for an (height, width, 3) array of scene-linear light, or else the same colours in sRGB."""
     height, width, _ = light.shape
     with tempfile.TemporaryDirectory() as folder, temporary_data() as data:
@@ -126,7 +126,7 @@ def _encoded(light: Pixels, transform: Transform, as_srgb: bool) -> Pixels:
 def tone_mapped(light: Pixels, scene: Scene) -> Pixels:
     """An (height, width, 3) array of the scene's light, as sRGB after its view transform. Not for use while drawing."""
     transform = Transform.of(scene)
-    return _encoded(light * 2 ** (present(scene.view_settings).exposure - transform.exposure), transform, as_srgb=True)
+    return encoded(light * 2 ** (present(scene.view_settings).exposure - transform.exposure), transform)
 
 
 _arrays: dict[Transform, Pixels] = state.container(Until.DISABLE, {})
@@ -142,7 +142,7 @@ def prepare(transform: Transform) -> None:
     if len(_arrays) >= 4:
         del _arrays[next(iter(_arrays))]
     rows = from_rec709(light.reshape(len(steps), -1, 3), transform.working_space)
-    _arrays[transform] = _encoded(rows, transform, as_srgb=transform.is_emulated).reshape(light.shape)
+    _arrays[transform] = encoded(rows, transform, as_srgb=transform.is_emulated).reshape(light.shape)
 
 
 def stand_in(transform: Transform) -> Transform | None:

@@ -4,7 +4,6 @@ import atexit
 import typing
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import cast
 
 import bpy
@@ -89,29 +88,6 @@ def _render_without_handlers(scene: Scene, animation: bool) -> None:
     # A render ends by evaluating the context's scene anew, which would discard the user's unkeyed edits.
     with handlers.muted(), bpy.context.temp_override(scene=scene):
         bpy.ops.render.render(animation=animation)
-
-
-def make_movie(pictures: Sequence[Path], size: Sequence[int], fps: int, fps_base: float) -> Path:
-    """Encodes pictures that lie in one folder, and returns the file, which is in it too."""
-    scene = bpy.data.scenes.new(".Emberline Movie")
-    try:
-        strip = scene.sequence_editor_create().strips.new_image("", str(pictures[0]), 1, 1)
-        for picture in pictures[1:]:
-            cast(bpy.types.ImageStrip, strip).elements.append(picture.name)
-        render = scene.render
-        scene.frame_end = len(pictures)
-        set_enum(present(scene.view_settings), "view_transform", "Standard")
-        render.resolution_x, render.resolution_y, render.fps, render.fps_base = *size, fps, fps_base
-        if bpy.app.version >= (5, 0):
-            render.image_settings.media_type = "VIDEO"
-        movie, render.image_settings.file_format = pictures[0].with_name("movie.mp4"), "FFMPEG"
-        render.filepath = str(movie).replace("{", "{{").replace("}", "}}")  # it is read as a template
-        ffmpeg = present(render.ffmpeg)
-        ffmpeg.format, ffmpeg.codec, ffmpeg.constant_rate_factor = "MPEG4", "H264", "HIGH"
-        _render_without_handlers(scene, animation=True)
-        return movie
-    finally:
-        bpy.data.scenes.remove(scene)
 
 
 def start_gpu() -> None:

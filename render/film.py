@@ -20,13 +20,10 @@ from ..properties.stubs import add_driver, full_context, present
 from ..properties.typed import effect_of
 from ..properties.versions import compositor_nodes, compositor_trees, strip_frames
 from ..timeline import placements
-from . import film_nodes, generated, last_step, strips
+from . import aovs, film_nodes, generated, last_step, method, strips
 from .builder import Builder, put
 from .last_step import MARK
 
-EMISSION_AOV = "Emberline Emission"
-
-_PASSES = "emberline_film_passes"  # on a view layer: which of them were added
 _IMAGE_FORMATS = ("PNG", "WEBP", "TIFF", "TARGA", "TARGA_RAW", "JPEG2000", "DPX", "IRIS", "AVIF", "BMP")
 _MOVIE_CODECS = ("FFV1", "QTRLE", "PNG", "WEBM", "HUFFYUV")
 _OTHERS_BLENDED = 2
@@ -99,26 +96,28 @@ def _sources(scene: Scene, is_scripted: bool) -> list[_Source]:
     return list(dict.fromkeys(found))
 
 
-def _add_passes(layer: ViewLayer) -> None:
+def _add_passes(scene: Scene, layer: ViewLayer) -> None:
     """EEVEE writes no AOV for blended materials, and has them in its Transparent pass."""
-    if _PASSES in layer:
+    if aovs.FOR_FILM in layer:
         return
-    eevee, has_aov = present(layer.eevee), EMISSION_AOV in layer.aovs
-    layer[_PASSES] = {"aov": not has_aov, "active": layer.active_aov_index, "blended": not eevee.use_pass_transparent}
-    eevee.use_pass_transparent = True
-    if not has_aov:
-        layer.aovs.add().name = EMISSION_AOV
+    eevee, chosen = present(layer.eevee), method.of(scene)
+    is_needed = chosen == "CYCLES" or (chosen != "BLENDED" and aovs.can_add_color(layer))
+    adds_aov = is_needed and aovs.EMISSION not in layer.aovs
+    added = {"aov": adds_aov, "active": layer.active_aov_index, "blended": not eevee.use_pass_transparent}
+    layer[aovs.FOR_FILM], eevee.use_pass_transparent = added, True
+    if adds_aov:
+        layer.aovs.add().name = aovs.EMISSION
 
 
 def _remove_passes(layer: ViewLayer) -> None:
-    added = layer[_PASSES]
+    added = layer[aovs.FOR_FILM]
     if added["blended"]:
         present(layer.eevee).use_pass_transparent = False
-    if added["aov"] and EMISSION_AOV in layer.aovs:
-        layer.aovs.remove(layer.aovs[EMISSION_AOV])
+    if added["aov"] and aovs.EMISSION in layer.aovs:
+        layer.aovs.remove(layer.aovs[aovs.EMISSION])
         if layer.aovs:
             layer.active_aov_index = added["active"]
-    del layer[_PASSES]
+    del layer[aovs.FOR_FILM]
 
 
 @detached.editing_drivers()
@@ -169,7 +168,7 @@ def _step(output: Scene, sources: Sequence[_Source], b: Builder, image: NodeSock
         node = b.node("CompositorNodeRLayers", scene=scene, layer=layer.name)
         found = {socket.name: socket for socket in node.outputs if socket.enabled}
         blended = found.get("Transparent") or found.get("Transp")
-        passes += [each or (0, 0, 0, 0) for each in (node.outputs[0], found.get(EMISSION_AOV), blended)]
+        passes += [each or (0, 0, 0, 0) for each in (node.outputs[0], found.get(aovs.EMISSION), blended)]
     return b.call(_group(output, len(sources), has_bloom=image is not None), image or passes[0], *passes)[0]
 
 
@@ -181,7 +180,7 @@ def _install(scene: Scene, rendered: Scene, is_scripted: bool) -> None:
     if lit := [each for each in sources if _has_additive_light(each.scene)]:
         for source in lit:
             if is_editable(source.scene):
-                _add_passes(source.layer)
+                _add_passes(*source)
         last_step.add(scene, partial(_step, output, sources))
 
 
@@ -212,6 +211,6 @@ def take_down() -> None:
         if MARK in scene:
             last_step.remove(scene)
         for layer in scene.view_layers:
-            if _PASSES in layer:
+            if aovs.FOR_FILM in layer:
                 _remove_passes(layer)
     last_step.remove_trees()

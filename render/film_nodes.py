@@ -154,8 +154,7 @@ def _weight(
     for sockets in layers:
         (render, alpha), (emission, _), (blended, blended_alpha) = map(g.image, sockets)
         light = maximum(_brightest(render), 0)
-        given_off = _brightest(emission) / maximum(alpha, 1e-3)  # EEVEE scales a dithered surface's AOV by its alpha
-        own = minimum(maximum(given_off, _brightest(blended) - blended_alpha * others_blended), light)
+        own = minimum(maximum(_brightest(emission), _brightest(blended) - blended_alpha * others_blended), light)
         light, own = g.once(light, maximum(own, 0))
         share = saturate(own * 2 / maximum(light, 1e-9))
         weight = maximum(weight, share * _beyond(own * gain, alpha * _LINEAR_UP_TO))

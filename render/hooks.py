@@ -17,7 +17,7 @@ from ..properties.versions import compositor_trees
 from ..state import Until
 from ..timeline import placements, render_job, scripted, unreported, watch
 from ..timeline.clock import current_frame
-from . import failures, film, generated, pool, render_result, staging
+from . import failures, film, generated, pool, render_result, staging, viewport
 from .frames import Frames, shot, whole_file, with_others
 from .staging import Staging
 
@@ -114,6 +114,9 @@ def _stage_frame(scene: Scene) -> None:
 def _before_render(*_: object) -> None:
     if not _file.render.open_frames:
         _file.render = _Render()
+        if viewport.is_up():  # before the render's depsgraph takes in its background set
+            with suppress(TimeoutError):
+                render_job.on_main_thread(viewport.take_down)
         handlers.move("render_init", _add_film_steps, to_front=False)  # the others may change the output
 
 
@@ -196,6 +199,7 @@ def check() -> list[str]:
     """Tries what a save would, and returns what is still wrong."""
     if _is_rendering():
         raise ValueError("Nothing can be checked until the render has ended")
+    viewport.take_down()
     _stage(whole_file(), full_context().scene, is_whole=True, is_save=True)
     pool.release()
     return failures.messages()
@@ -203,6 +207,7 @@ def check() -> list[str]:
 
 def _stage_save() -> None:
     _file.render.staged.clear()
+    viewport.take_down()
     found = _stage(whole_file(), full_context().scene, is_whole=True, is_save=True)
     film.install(bpy.data.scenes, full_context().scene)
     failures.announce([cause for causes in found.values() for cause in causes])

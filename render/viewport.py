@@ -184,6 +184,11 @@ def _follow(seen: Viewers) -> None:
         watch.redraw_viewports()
 
 
+def is_up() -> bool:
+    """Any thread can ask."""
+    return _shown.is_up
+
+
 def take_down() -> None:
     if any(map(pool.has_set, bpy.data.scenes)):
         pool.release()

@@ -188,14 +188,14 @@ def figure() -> Any:
 
 
 def _window(y: float) -> None:
-    """A pane in a frame with a cross bar, facing Y."""
-    bpy.ops.mesh.primitive_cube_add(location=(0.3, y, 1.1), scale=(0.9, 0.003, 0.6))
+    """A pane with glazing bars, facing Y."""
+    bpy.ops.mesh.primitive_cube_add(location=(0.3, y, 1), scale=(1.5, 0.003, 1))
     glass = _material((1, 1, 1), 0)
     glass.node_tree.nodes["Principled BSDF"].inputs["Transmission Weight"].default_value = 1
     glass.use_raytrace_refraction, glass.thickness_mode = True, "SLAB"
     bpy.context.object.data.materials.append(glass)
     bpy.context.object.name, bpy.context.object.display_type = "Pane", "WIRE"
-    for x, z, width, height in ((-0.12, 1.1, 0.02, 0.6), (0.86, 1.1, 0.02, 0.6), (0.3, 0.8, 0.9, 0.02)):
+    for x, z, width, height in ((-0.5, 1, 0.025, 1), (1.22, 1, 0.025, 1), (0.3, 0.36, 1.5, 0.025)):
         bpy.ops.mesh.primitive_cube_add(location=(x, y, z), scale=(width, 0.03, height))
         bpy.context.object.data.materials.append(_material((0.5, 0.45, 0.4)))
 
@@ -220,11 +220,12 @@ def night() -> int:
     figure()
     for x, y, radius in ((-2.4, 3.5, 0.2), (-0.9, 6, 0.25), (2.9, 4.5, 0.22), (1.2, 8, 0.3), (-4.2, 7, 0.3)):
         _cylinder(radius, 9, (0.25, 0.2, 0.16), location=(x, y, 4), rotation=(0, x / 60, 0))
-    _window(-2.9)
+    _window(-1.7)
     fire = _add("Campfire", (0, 0, 0.02))
     focus = scene.camera.data.dof
-    focus.use_dof, focus.focus_object, focus.aperture_fstop = True, fire, 0.9
+    focus.use_dof, focus.focus_object, focus.aperture_fstop = True, fire, 1.2
     scene.eevee.use_raytracing = True
+    scene.eevee.use_bokeh_jittered, scene.eevee.bokeh_overblur = True, 0  # or all behind the pane has the pane's blur
     _bloom(scene)
     return 30
 

@@ -219,20 +219,27 @@ def test_light_over_an_opaque_object_is_unchanged():
     np.testing.assert_array_equal(picture()[12:20, 12:20], on_black()[12:20, 12:20])
 
 
-def test_dithered_materials():
-    transparent("eevee", samples=32)
-    make(appearance="GLOW", blend="NORMAL", colors=[(1, 0.35, 0.08)], intensity=4, size=3, sort=False)
+@pytest.mark.parametrize("wanted", ["use_pass_z", "use_pass_emit"])
+@pytest.mark.parametrize("blend", ["NORMAL", "ADDITIVE"])
+def test_dithered_materials(wanted, blend):
+    setattr(transparent("eevee", samples=32).view_layers[0], wanted, True)
+    glow(blend=blend, intensity=4)
     glow((1.5, 0, 1.5), size=0.1)
+    assert_keeps_light(picture(), on_black())
 
-    def dither(*_):
-        for material in bpy.data.materials:
-            material.surface_render_method = "DITHERED"
 
-    bpy.app.handlers.render_pre.append(dither)
-    try:
-        assert_keeps_light(picture(), on_black())
-    finally:
-        bpy.app.handlers.render_pre.remove(dither)
+def test_the_step_does_not_make_eevee_dither():
+    transparent("eevee", samples=1, view="Standard")
+    glow(appearance="SQUARE", color=(1, 1, 1), intensity=0.3)
+    assert picture()[8:24, 8:24, 0] == pytest.approx(0.3, abs=0.01)
+
+
+@pytest.mark.skipif(bpy.app.version < (5, 0), reason="Blender 4 has one working space")
+def test_another_working_space():
+    bpy.ops.wm.set_working_color_space(working_space="ACEScg")
+    transparent()
+    glow()
+    assert_keeps_light(picture(), on_black())
 
 
 def test_the_users_alpha_over_still_adds_the_light_to_the_plate():
