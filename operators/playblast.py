@@ -22,6 +22,7 @@ from ..formats import images
 from ..gpu_draw import offscreen, resources
 from ..gpu_draw.accumulator import lacks_depth
 from ..properties.stubs import FullContext, ViewportContext, present, viewport_context
+from ..render import viewport
 from .common import Stepped
 from .movie import make_movie
 
@@ -110,6 +111,7 @@ class EMBERLINE_OT_playblast(Stepped):
         )
 
     def steps(self, context: FullContext) -> Generator[float, None, None]:
+        viewport.take_down()  # or the particles would be there twice
         scene, render = context.scene, context.scene.render
         first, last = (
             (scene.frame_preview_start, scene.frame_preview_end)

@@ -63,11 +63,6 @@ class Viewers:
     def is_playing(self) -> bool:
         return any(window.screen.is_animation_playing for window in self.windows)
 
-    def is_dragging(self) -> bool:
-        return any(
-            each.bl_idname.startswith("TRANSFORM_") for window in self.windows for each in window.modal_operators
-        )
-
     def method(self) -> Method:
         is_rendered = any(space.shading.type == "RENDERED" for space in self.rendered)
         return method.of(self.scene) if is_rendered else method.in_eevee(self.scene)
@@ -115,6 +110,12 @@ class Viewers:
 def _spaces(window: Window) -> list[SpaceView3D]:
     areas = sorted(window.screen.areas, key=lambda area: -area.width * area.height)
     return [cast(SpaceView3D, area.spaces.active) for area in areas if area.type == "VIEW_3D"]
+
+
+def is_running(*operators: str) -> bool:
+    """Whether a modal operator's name begins with one of these."""
+    windows = full_context().window_manager.windows
+    return any(each.bl_idname.startswith(operators) for window in windows for each in window.modal_operators)
 
 
 def is_exporting() -> bool:

@@ -165,7 +165,7 @@ def _note_changes(seen: Viewers, now: float) -> None:
 def _follow(seen: Viewers) -> None:
     _note_changes(seen, now := time.monotonic())
     is_moving = now - _shown.moved < _SETTLE_SECONDS or seen.is_playing()
-    is_settled = now - _shown.changed > _SETTLE_SECONDS and not seen.is_dragging()
+    is_settled = now - _shown.changed > _SETTLE_SECONDS and not viewers.is_running("TRANSFORM_")
     if _shown.is_stale and is_settled and not (is_moving and (_shown.deforms or _shown.frames[0] == _shown.frames[1])):
         with unreported.unobserved(seen.scene):
             _restage(seen)
@@ -198,7 +198,8 @@ def take_down() -> None:
 
 
 def _poll() -> float | None:
-    if any(map(bpy.app.is_job_running, _JOBS)) or full_context().window_manager.is_interface_locked:
+    is_busy = any(map(bpy.app.is_job_running, _JOBS)) or viewers.is_running("RENDER_OT_opengl", "EMBERLINE_OT_playblast")
+    if is_busy or full_context().window_manager.is_interface_locked:
         return 10 * _POLL_SECONDS
     if seen := viewers.find():
         _follow(seen)

@@ -258,6 +258,32 @@ class Artist:
         }
 
 
+def _with_geometry():
+    """Leaves a Rendered viewport time to get its geometry, unless there is nothing to show."""
+    deadline = time.monotonic() + 2
+    while not bpy.context.scene.background_set and time.monotonic() < deadline:
+        yield 0.05
+    return bool(bpy.context.scene.background_set)
+
+
+def in_a_rendered_viewport():
+    """It has no twin, so it checks only the renders, and that nothing is left over."""
+    artist, shown = Artist(has_emitters=True), 0
+    bpy.context.scene.cycles.preview_samples, bpy.context.scene.render.preview_pixel_size = 1, "8"
+    ui.space().shading.type = "RENDERED"
+    artist.save(None)
+    for _ in range(ACTIONS // 2):
+        yield from artist.act()
+        if artist.render_left is None:
+            ui.area().tag_redraw()
+            shown += yield from _with_geometry()
+    if artist.render_left is not None:
+        yield from artist.end_render()
+    assert shown > ACTIONS / 8
+    ui.space().shading.type = "SOLID"
+    yield from ui.wait_for(lambda: len(bpy.data.scenes) == 1, "The geometry stays")
+
+
 def _run(has_emitters):
     artist = Artist(has_emitters)
     with Path("states.jsonl").open("w") as log:

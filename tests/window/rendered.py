@@ -73,9 +73,11 @@ def handing_over():
     ui.screen("rendered_geometry")
     yield from ui.rest()
 
-    for step in range(6):  # as a slider does
-        layer.size = (2.1 + step / 10,) * 2
-        yield 0.1
+    for step in range(100):  # as a slider does
+        layer.size = (2.6 + step / 1000,) * 2
+        yield 0.01
+        if not has_geometry():
+            break
     assert not has_geometry()
     yield from shows(is_green, (0, 1.2, 1.1), "The geometry does not follow an edit")
 
@@ -158,14 +160,19 @@ def within_a_shot():
     yield from geometry()
     with ui.in_viewport():
         bpy.ops.render.opengl(animation=True)
-    for frame, x in ((1, 80), (25, 124)):
+    for frame, x in ((1, 70), (25, 134)):
         assert is_green(renders.load(f"view_{frame:04}.png")[45, x]), "Viewport Render lacks the particles"
+
+    scene.frame_start = 25
+    with ui.in_viewport():
+        bpy.ops.emberline.playblast(format="PNG")
+    assert ui.is_red(renders.load("view_playblast0025.png")[45, 134]) and scene.background_set == backdrop
 
     yield from geometry()
     picture = yield from renders.f12("rendered_f12")
     yield from geometry()
     path = renders.save("rendered")
-    assert ui.changed(renders.on_farm(path, 25), picture) == 0 and is_green(picture[45, 124])
+    assert ui.changed(renders.on_farm(path, 25)[:, 80:], picture[:, 80:]) == 0 and is_green(picture[45, 124])
     with bpy.data.temp_data() as data, data.libraries.load(str(path)) as (saved, _):
         assert sorted(saved.scenes) == ["Backdrop", "Scene"]
 

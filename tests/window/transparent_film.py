@@ -85,6 +85,11 @@ def render_result_keeps_its_alpha():
     areas = [area for window in bpy.context.window_manager.windows for area in window.screen.areas]
     assert [area.spaces.active.image.name for area in areas if area.type == "IMAGE_EDITOR"] == ["Render Result"]
 
+    scene.cycles.preview_samples, ui.space().shading.type = 1, "RENDERED"  # whose geometry returns after the render
+    yield from f12()
+    assert scene.background_set
+    ui.space().shading.type = "SOLID"
+
     scene.render.use_lock_interface = True
     yield from f12()
     scene.render.use_lock_interface = False
