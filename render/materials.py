@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial, reduce
 
+import bpy
 from bpy.types import Material, NodeSocket, NodeTree, ShaderNodeTexImage
 
 from ..core.expressions.expr import Expr, is_constant, substitute
@@ -70,7 +71,10 @@ def _build(looks: Sequence[Look]) -> Material:
         (is_reached,) = shader.evaluate(layout.STYLE_NUMBER.expr > number - 0.5)
         result = shader.b.out("ShaderNodeMixShader", is_reached, result, shader.closure(look, number))
     # EEVEE takes a surface that light passes through to be as thick as its whole object, unless it is told.
-    thickness = shader.b.out("ShaderNodeValue") if any(look.style.translucent for look in looks) else None
+    # In 4.5, a blended one with no thickness would reflect that light instead.
+    can_be_thin = bpy.app.version >= (5, 0) or not looks[0].is_blended
+    is_thin = can_be_thin and any(look.style.translucent for look in looks)
+    thickness = shader.b.out("ShaderNodeValue") if is_thin else None
     if thickness:
         put(thickness, 0.0)
     shader.b.finish(result, None, None, thickness, output="ShaderNodeOutputMaterial")

@@ -18,9 +18,11 @@ def read_texture(texture, channels=4):
 def records(frame, view=FRONT, projection=None):
     """The visible particles of a scene with one layer."""
     bpy.context.scene.frame_set(int(frame // 1), subframe=frame % 1)
-    resources.sprite_buffer(1).clear(format="FLOAT", value=(0, 0, 0, 0))
-    pictures.picture(api, view, projection or pictures.orthographic(4000, 1e5), (8, 8))
-    texels = read_texture(resources.sprite_buffer(1))
+    cleared = None
+    while cleared is not resources.sprite_buffer(1):  # a draw may replace it with a larger one, which holds anything
+        (cleared := resources.sprite_buffer(1)).clear(format="FLOAT", value=(0, 0, 0, 0))
+        pictures.picture(api, view, projection or pictures.orthographic(4000, 1e5), (8, 8))
+    texels = read_texture(cleared)
     rows = texels.reshape(len(texels), RECORD.rows, -1, 4).transpose(0, 2, 1, 3).reshape(-1, RECORD.rows, 4)
 
     def read(*outputs):

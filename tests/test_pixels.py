@@ -229,7 +229,12 @@ def test_either_side_of_a_lit_face_follows_the_cosine_law(engine):
     np.testing.assert_allclose(found, np.outer((0.5**0.5, 0.5**0.5, 0, 1), np.ones(3)), atol=0.02)
 
 
-@pytest.mark.parametrize("engine", ENGINES)
+DARK_FROM_BEHIND = pytest.mark.xfail(
+    bpy.app.version < (5, 0), strict=True, reason="EEVEE 4.5 lets little light through a blended Translucent BSDF"
+)
+
+
+@pytest.mark.parametrize("engine", [pytest.param("eevee", marks=DARK_FROM_BEHIND), "cycles"])
 def test_a_lit_sprite_sends_half_of_the_light_each_way(engine):
     for degrees, cosine in ((0, 1), (60, 0.5), (180, 1)):
         np.testing.assert_allclose(in_sunlight(engine, degrees, {}), cosine / 2, atol=0.02)

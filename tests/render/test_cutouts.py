@@ -34,7 +34,7 @@ def spots():
     return pixels
 
 
-def test_cut_sprites_give_the_same_picture_and_cover_less():
+def test_cut_sprites_give_the_same_picture_and_cover_less(plain_filtering):
     scene = set_up("cycles", 64, 1)
     grid = {"use_flipbook": True, "columns": 2, "rows": 2, "flipbook_mode": "RANDOM_RATE", "flipbook_rate": 1}
     emitter = make(count=6, volume=(2, 1, 2), size=2, appearance="TEXTURE", texture=image(spots()), **grid)

@@ -128,20 +128,22 @@ def test_light_linking(engine):
     shot(engine, 64 if engine == "cycles" else 1)
     first = make((-1, 0, 0), **SOLID, shading="LIT")
     api.add_emitter(first.emberline.effect, (1, 0, 0))
-    sun().light_linking.receiver_collection = receivers = bpy.data.collections.new("Receivers")
+    lamp = sun()
 
     def lit():
-        picture = render()
-        return picture[6:10, 2:6, 0].mean(), picture[6:10, 10:14, 0].mean()
+        return render()[6:10, :, 0].reshape(4, 2, 8)[..., 2:6].mean(axis=(0, 2))
 
+    unlinked = lit()
+    assert unlinked.min() > 0.48
+    lamp.light_linking.receiver_collection = receivers = bpy.data.collections.new("Receivers")
     receivers.objects.link(first)
-    assert lit() == pytest.approx((0.5, 0), abs=0.02)
+    assert lit() == pytest.approx(unlinked * (1, 0), abs=0.02)
     receivers.collection_objects[0].light_linking.link_state = "EXCLUDE"
-    assert lit() == pytest.approx((0, 0.5), abs=0.02)
+    assert lit() == pytest.approx(unlinked * (0, 1), abs=0.02)
     assert receivers.objects[:] == [first]
     receivers.objects.unlink(first)
     receivers.children.link(collection("Effects", first))
-    assert lit() == pytest.approx((0.5, 0), abs=0.02)
+    assert lit() == pytest.approx(unlinked * (1, 0), abs=0.02)
 
 
 @both
