@@ -96,6 +96,10 @@ def new_set(scene: Scene) -> Scene:
     """A scene that becomes this one's background set, before any that it has, until the next `release`."""
     made = bpy.data.scenes.new(_NAME)
     made[_SET_MARK], made.background_set = True, scene.background_set
+    made.camera = scene.camera  # Blender has a set's nodes wait for its own cameras, though they read the scene's
+    for marker in scene.timeline_markers:
+        if marker.camera:
+            made.timeline_markers.new(marker.name, frame=marker.frame).camera = marker.camera
     scene.background_set = made
     return made
 

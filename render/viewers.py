@@ -104,7 +104,8 @@ class Viewers:
         ]
         is_soft = any(layer.use_soft for effect in effects for layer in effect.layers)
         surfaces = [obj.session_uid for obj in staging.surfaces(scene)] if is_soft else None
-        return self.key, chosen, clock, (scene.frame_start, scene.frame_end), effects, emitters, surfaces
+        cameras = {each.session_uid for each in (scene.camera, *(it.camera for it in scene.timeline_markers)) if each}
+        return self.key, chosen, clock, (scene.frame_start, scene.frame_end), effects, emitters, surfaces, cameras
 
 
 def _spaces(window: Window) -> list[SpaceView3D]:

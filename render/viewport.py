@@ -35,6 +35,8 @@ _POLL_SECONDS = 1 / 60
 _SETTLE_SECONDS = 0.3  # without an edit, after which the geometry is made again
 _QUICK_SECONDS = 0.5  # of sampling, which may be spent on the shot's other frames
 _MOST_SAMPLED = 5000  # frames of emitters that need a depsgraph, likewise
+_RENDERED_AHEAD = 64  # frames that Viewport Render is given at a time, if it lacks the whole shot
+_VIEWPORT_RENDER = "RENDER_OT_opengl"
 _JOBS = ("RENDER", "OBJECT_BAKE")
 
 _handles: list[object] = []
@@ -100,19 +102,21 @@ def _face(camera: Object, space: SpaceView3D) -> None:
     set_changed(present(camera.data), type="PERSP" if view.is_perspective else "ORTHO")
 
 
-def _frames(scene: Scene, shown: Sequence[placements.Placement]) -> Frames:
-    """The whole shot if that is quick, so that playback and Viewport Render need nothing more."""
-    first, last = shot(scene)
+def _frames(scene: Scene, shown: Sequence[placements.Placement], is_rendering: bool) -> Frames:
+    """The whole shot if that is quick, so that playback needs nothing more."""
+    now, (first, last) = current_frame(scene), shot(scene)
+    if is_rendering:
+        return now, now if _shown.deforms else now + _RENDERED_AHEAD
     if scene.use_preview_range:
         first, last = min(first, scene.frame_preview_start), max(last, scene.frame_preview_end)
     sampled = sum(not (each.is_still or each.follows_keys) for each in shown) * (last - first)
-    now = current_frame(scene)
     return (now, now) if _file.is_slow or sampled > _MOST_SAMPLED else (first, last)
 
 
-def _put_up(seen: Viewers) -> None:
+def _put_up(seen: Viewers, is_rendering: bool) -> None:
     scene, shown, outcome = seen.scene, seen.shown(), Outcome()
-    job, frames = Staging(scene, is_viewport=True), _frames(scene, list(shown))
+    job = Staging(scene, is_viewport=True)
+    frames = _frames(scene, list(shown), is_rendering)
     camera = None if seen.looks_through_camera else job.pool.object("CAMERA")
     if camera:
         _face(camera, seen.leading)
@@ -130,11 +134,11 @@ def _put_up(seen: Viewers) -> None:
     _shown.surfaces, _shown.is_up, _shown.is_hidden = [obj.name for obj in outcome.render_objects], True, True
 
 
-def _restage(seen: Viewers) -> None:
+def _restage(seen: Viewers, is_rendering: bool = False) -> None:
     _shown.watched, _shown.deforms, _shown.faced = seen.watched(), seen.has_deforming_shapes(), None
     _shown.is_up, _shown.is_stale, _shown.frames = False, False, shot(seen.scene)
     try:
-        _put_up(seen)
+        _put_up(seen, is_rendering)
     except Exception:  # Blender would stop the timer, and leave the scene half made
         traceback.print_exc()
         pool.release()
@@ -147,6 +151,11 @@ def _hide(is_hidden: bool) -> None:
         set_changed(obj, hide_viewport=is_hidden)
 
 
+def _holds(frame: float) -> bool:
+    """Whether the geometry stays right on a change to this frame."""
+    return not _shown.deforms and _shown.frames[0] <= frame <= _shown.frames[1]
+
+
 def _note_changes(seen: Viewers, now: float) -> None:
     if _shown.is_up and not pool.has_set(seen.scene):  # a render or a save has taken it down
         _shown.is_up, _shown.is_stale = False, True
@@ -156,9 +165,7 @@ def _note_changes(seen: Viewers, now: float) -> None:
             _shown.signature, _shown.is_stale, _shown.changed = signature, True, now
     frame, view = current_frame(seen.scene), seen.view()
     if (frame, view) != (_shown.frame, _shown.view):
-        _shown.is_stale |= frame != _shown.frame and (
-            _shown.deforms or not _shown.frames[0] <= frame <= _shown.frames[1]
-        )
+        _shown.is_stale |= frame != _shown.frame and not _holds(frame)
         _shown.frame, _shown.view, _shown.moved = frame, view, now
 
 
@@ -198,7 +205,7 @@ def take_down() -> None:
 
 
 def _poll() -> float | None:
-    is_busy = any(map(bpy.app.is_job_running, _JOBS)) or viewers.is_running("RENDER_OT_opengl", "EMBERLINE_OT_playblast")
+    is_busy = any(map(bpy.app.is_job_running, _JOBS)) or viewers.is_running(_VIEWPORT_RENDER, "EMBERLINE_OT_playblast")
     if is_busy or full_context().window_manager.is_interface_locked:
         return 10 * _POLL_SECONDS
     if seen := viewers.find():
@@ -224,6 +231,16 @@ def _after_edit(_scene: Scene, depsgraph: Depsgraph) -> None:
 
 
 @persistent
+def _after_frame(scene: Scene, _depsgraph: Depsgraph) -> None:
+    """Viewport Render Animation runs no timer before it draws a frame. Its thread holds the main one meanwhile."""
+    is_behind = _shown.is_up and (_shown.is_hidden or not _holds(current_frame(scene)))
+    if is_behind and viewers.is_running(_VIEWPORT_RENDER) and (seen := viewers.find()) and seen.scene == scene:
+        with render_job.taking_turns(), unreported.changing_frame(scene), unreported.unobserved(scene):
+            _restage(seen, is_rendering=True)
+            _hide(False)
+
+
+@persistent
 def _before_undo(*_: object) -> None:
     """Undo would leave its pointers dangling."""
     if not render_job.is_reading():
@@ -231,7 +248,11 @@ def _before_undo(*_: object) -> None:
 
 
 _register, _unregister = handlers.factory(
-    {"depsgraph_update_post": _after_edit, "undo_pre": _before_undo, "redo_pre": _before_undo}
+    {
+        "depsgraph_update_post": _after_edit,
+        "frame_change_post": _after_frame,
+        **dict.fromkeys(("undo_pre", "redo_pre"), _before_undo),
+    }
 )
 
 

@@ -34,6 +34,7 @@ SCENARIOS = [
         for name in ("render_result_keeps_its_alpha", "an_animation_that_is_saved_and_cancelled")
     ),
     *(f"rendered.{name}" for name in ("handing_over", "lamps_cycles_and_a_solid_view_beside", "within_a_shot")),
+    *(f"rendered.{name}" for name in ("through_the_camera", "viewport_render_of_a_heavy_shot")),
     "random_actions.in_a_rendered_viewport",
     "reports.an_export_with_differences",
     *(f"colors.{name}" for name in ("in_rec709", "in_acescg")),

@@ -1,6 +1,6 @@
 """Keeps writes to Blender's data away from a render that runs on a thread of its own.
 
-Only the main thread writes, and during a render job only while the job's thread waits for it. Blender does not lock its
+During a render job, one of the two threads writes only while the other waits for it. Blender does not lock its
 list of timers, so that thread cannot add one: it queues its work for a timer that is always there.
 """
 
@@ -8,8 +8,9 @@ import queue
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent import futures
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -34,7 +35,7 @@ AFTER_JOB: list[Callable[[], None]] = []  # filled on import, and called on the 
 @dataclass
 class _Job:
     was_running: bool = False
-    is_waiting: bool = False  # the job's thread is, and the main thread is doing its work
+    is_waiting: bool = False  # one of the two threads is, for the other
 
 
 _job = state.record(Until.DISABLE, _Job)
@@ -49,21 +50,31 @@ def is_reading() -> bool:
     return bpy.app.is_job_running("RENDER") and not _job.is_waiting
 
 
+@contextmanager
+def taking_turns() -> Iterator[None]:
+    """For work during which one of the two threads, the job's and the main one, waits for the other."""
+    _job.was_running = _job.is_waiting = True
+    try:
+        yield
+    finally:
+        _job.is_waiting = False
+
+
 def on_main_thread(work: Callable[[], T]) -> T:
     """Raises TimeoutError, having done nothing, if the main thread is itself waiting."""
-    if is_main_thread() or bpy.app.background:  # where no timers run
+    if is_main_thread() or _job.is_waiting or bpy.app.background:  # in which no timers run
         return work()
     future: futures.Future[T] = futures.Future()
 
     def run() -> None:
         if future.set_running_or_notify_cancel():
-            _job.was_running = _job.is_waiting = True
             try:
-                future.set_result(work())
+                with taking_turns():
+                    result = work()
             except Exception as error:
                 future.set_exception(error)
-            finally:
-                _job.is_waiting = False
+            else:
+                future.set_result(result)
 
     _queue.put(run)
     patience, used = 1.0, time.process_time()

@@ -208,6 +208,7 @@ def test_a_file_of_the_first_release_renders_once(tmp_path):
 
 
 def test_a_linked_set_of_the_first_release_renders_once(tmp_path):
-    shot().background_set = link(first_release(tmp_path), "scenes", "Scene")
-    set_up("eevee", 16, 1)  # Cycles would see only one of two squares that coincide
+    scene = set_up("eevee", 16, 1)  # Cycles would see only one of two squares that coincide
+    scene.background_set = link(first_release(tmp_path), "scenes", "Scene")
+    scene.camera = scene.background_set.camera  # Blender has a set's nodes wait for that one alone
     assert [each[8, 8, 0] for each in (*here_and_on_farm(tmp_path), render())] == pytest.approx([0.5] * 3, abs=0.01)

@@ -1,13 +1,16 @@
 """Material Preview and Rendered viewports, which show the particles' geometry."""
 
 import math
+import shutil
 from pathlib import Path
 
 import bpy
+import numpy as np
 import renders
 import ui
 from bl_ext.user_default.emberline import api, state
 from bl_ext.user_default.emberline.render import viewport
+from mathutils import Matrix
 from scenarios import red_sprite
 
 COMPILING = 120  # seconds
@@ -128,6 +131,76 @@ def lamps_cycles_and_a_solid_view_beside():
     ui.screen("rendered_beside_solid")
 
 
+def through_the_camera():
+    """A sprite that did not turn with it would be seen edge on."""
+    green_sprite()
+    scene = yield from start()
+    renders.aim_camera((0, -10, 1), (0, 0, 1))
+    ui.space().region_3d.view_perspective = "CAMERA"
+    yield 1
+    yield from shows(is_green, (0.5, 0, 1.2), "No geometry")
+    renders.aim_camera((10, 0, 1), (0, 0, 1))
+    yield 1
+    yield from ui.wait_for(lambda: is_green(ui.color_at((0, 0.5, 1.2))), "The sprite does not turn with the camera")
+    scene.timeline_markers.new("First", frame=1).camera = scene.camera
+    scene.timeline_markers.new("Second", frame=10).camera = second = scene.camera.copy()
+    scene.collection.objects.link(second)
+    yield 1
+    yield from geometry()
+    scene.frame_set(10)
+    yield from ui.settle()
+    renders.aim_camera((0, -10, 1), (0, 0, 1))
+    yield 1
+    assert scene.camera == second and has_geometry()
+    yield from ui.wait_for(lambda: is_green(ui.color_at((0.5, 0, 1.2))), "The sprite does not turn after a cut")
+
+
+def viewport_render_of_a_heavy_shot():
+    """Its motion is too long to sample while editing, and then its mesh changes."""
+    emitter, leader = green_sprite(), bpy.data.objects["Light"]
+    emitter.constraints.new("COPY_LOCATION").target = leader
+    layer = emitter.emberline.effect.emberline.layers[0]
+    layer.space, layer.size = "LOCAL", (1, 1)
+    scene = yield from start()
+    for frame, leader.location in ((1, (-2, 0, 1)), (25, (2, 0, 1))):
+        leader.keyframe_insert("location", frame=frame)
+    renders.set_up("BLENDER_EEVEE")
+    renders.aim_camera((0, -10, 1), (0, 0, 1))
+    scene.render.filepath, scene.frame_end, ui.space().region_3d.view_perspective = (
+        f"{Path.cwd()}/heavy_",
+        6000,
+        "CAMERA",
+    )
+    scene.use_preview_range, scene.frame_preview_start, scene.frame_preview_end, scene.frame_step = True, 1, 25, 12
+
+    def columns():
+        """That of each green pixel, in each frame."""
+        yield 1
+        yield from geometry()
+        with ui.in_viewport():
+            bpy.ops.render.opengl("INVOKE_DEFAULT", animation=True)
+        yield from ui.wait_for(lambda: not bpy.app.is_job_running("RENDER"), "It never ends", COMPILING)
+        yield from ui.move(400, 400)  # the operator ends at the next event
+        return [np.nonzero(renders.load(f"heavy_{frame:04}.png") @ (-1, 1, 0) > 100)[1] for frame in (1, 13, 25)]
+
+    ui.space().overlay.show_overlays = False
+    bpy.context.preferences.view.render_display_type, pixels = "NONE", 160 * 50 / 36 / 10  # for each metre
+    middles = [each.mean() + 0.5 for each in (yield from columns())]
+    assert np.allclose(middles, 80 + np.array((-2, 0, 2)) * pixels, atol=1.5), middles
+
+    with ui.in_viewport():
+        bpy.ops.mesh.primitive_plane_add(size=1, location=(0, 0, 50))
+    layer.orientation, layer.mesh = "MESH", bpy.context.view_layer.objects.active
+    layer.mesh.data.transform(Matrix.Rotation(math.pi / 2, 4, "X"))
+    wide = [layer.mesh.shape_key_add() for _ in range(2)][1]
+    for point in wide.data:
+        point.co.x *= 2
+    for frame, wide.value in ((1, 0), (25, 1)):
+        wide.keyframe_insert("value", frame=frame)
+    areas = list(map(len, (yield from columns())))
+    assert np.allclose(areas, pixels**2 / np.array((1, 1.5, 2)), rtol=0.15), areas  # its size is its longest side
+
+
 def within_a_shot():
     """Saves, renders, undo and exports, beside a played simulation, an unkeyed edit and the user's own set."""
     emitter = green_sprite()
@@ -173,7 +246,7 @@ def within_a_shot():
     yield from geometry()
     path = renders.save("rendered")
     assert ui.changed(renders.on_farm(path, 25)[:, 80:], picture[:, 80:]) == 0 and is_green(picture[45, 124])
-    with bpy.data.temp_data() as data, data.libraries.load(str(path)) as (saved, _):
+    with bpy.data.temp_data() as data, data.libraries.load(shutil.copy(path, "copy.blend")) as (saved, _):
         assert sorted(saved.scenes) == ["Backdrop", "Scene"]
 
     yield from geometry()
