@@ -124,10 +124,13 @@ def lamps_cycles_and_a_solid_view_beside():
     yield from ui.settle()
     areas = [each for each in ui.window().screen.areas if each.type == "VIEW_3D"]
     mains = [next(each for each in area.regions if each.type == "WINDOW") for area in areas]
-    areas[1].spaces.active.shading.type = "SOLID"
+    areas[1].spaces.active.shading.type, sprite = "SOLID", emitter.emberline.effect.emberline.layers[0]
+    sprite.appearance, sprite.material.diffuse_color = "DISC", (0, 1, 0, 1)  # the geometry is still a square
     yield 1
     yield from shows(is_green, (0.5, 0, 1.2), "The Rendered view shows no geometry", mains[0])
     yield from shows(ui.is_red, (0.5, 0, 1.2), "The Solid view shows no preview", mains[1])
+    red, green, _ = ui.color_at((0.9, 0, 1.9), mains[1])
+    assert green < red + 30, "The Solid view shows the geometry too"
     ui.screen("rendered_beside_solid")
 
 
