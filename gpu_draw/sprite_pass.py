@@ -63,12 +63,14 @@ class SpritePass:
         images = list(dict.fromkeys(image for item in items if (image := item.image)))
         drawables = [item.drawable for item in items]
         is_flipbook = is_mixed or any(drawable.is_flipbook for drawable in drawables)
+        recolors = any(item.drawable.recolors_texture(item.spans.batch) for item in items)
         self.variant = Variant(
             mask=None if is_mixed else drawables[0].mask,
             pictures=(4 if len(images) <= 4 else MAX_PICTURES) if is_mixed else len(images),
-            detailed=is_flipbook or drawables[0].is_strip,
+            detailed=is_flipbook or recolors or drawables[0].is_strip,
             sorted=is_sorted,
             flipbook=is_flipbook,
+            recolors=recolors,
             soft=scene_depth is not None and (is_mixed or drawables[0].layer.use_soft),
             lit=is_lit,
             discards=is_mixed

@@ -29,6 +29,7 @@ class Variant(NamedTuple):
     detailed: bool
     sorted: bool
     flipbook: bool
+    recolors: bool  # textures
     soft: bool
     lit: bool
     discards: bool
@@ -48,7 +49,7 @@ def _pixel_outputs(variant: Variant) -> dict[str, Expr]:
     if not variant.discards:
         style = replace(style, hidden_side=lift(0))
     texture = variable("picture", Kind.TEXTURE) if variant.pictures else None
-    shaded = pixel.shade(style, FRAGMENT, texture, variant.flipbook, variant.working_space)
+    shaded = pixel.shade(style, FRAGMENT, texture, variant.flipbook, variant.working_space, variant.recolors)
     rgb = lighting.lit(shaded, variable("white", Kind.VECTOR)) if variant.lit else shaded.emission
     return {"color.rgb": rgb, "color.a": shaded.opacity, "alpha": shaded.alpha}
 

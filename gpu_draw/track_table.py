@@ -8,7 +8,7 @@ from gpu.types import GPUTexture
 from ..core.expressions.expr import Expr, Input, Kind, lift, to_float, variable
 from ..core.expressions.packing import Layout
 from ..core.history.batch import EmitterBatch
-from ..core.history.track import Floats
+from ..core.history.track import CHANNELS, Floats
 from ..core.law import inputs
 from ..core.law.inputs import TRACK_SLOPE, TRACK_STATE, ChannelInput, TrackInput, span_input
 from . import resources
@@ -23,16 +23,16 @@ def _sixteenths(seconds: Floats) -> Floats:
 _COLUMNS = (
     TrackInput("start sixteenths", Kind.FLOAT, lambda track: _sixteenths(track.start)),
     TrackInput("start rest", Kind.FLOAT, lambda track: track.start % (1 / 16)),
-    *TRACK_STATE.values(),
-    *TRACK_SLOPE.values(),
+    *(TRACK_STATE[each] for each in CHANNELS),
+    *(TRACK_SLOPE[each] for each in CHANNELS),
 )
 _LAYOUT = Layout(_COLUMNS)
 TEXELS = _LAYOUT.rows
 
 _FIRST_PIECE, _PER_TICK = (replace(each, kind=Kind.INT) for each in (inputs.PIECE, inputs.PER_TICK))
 _LAST_PIECE = span_input("last piece", lambda spans: spans.last_piece, Kind.INT)
-_SIXTEENTHS = span_input("birth sixteenths", lambda spans: _sixteenths(spans.now - spans.age))
-_REST = span_input("birth rest", lambda spans: (spans.now - spans.age) % (1 / 16))
+_SIXTEENTHS = span_input("birth sixteenths", lambda spans: _sixteenths(spans.birth))
+_REST = span_input("birth rest", lambda spans: spans.birth % (1 / 16))
 # What the search needs of each span.
 SPAN_INPUTS = (_FIRST_PIECE, _LAST_PIECE, _SIXTEENTHS, _REST, _PER_TICK, inputs.INTERVAL)
 

@@ -18,6 +18,7 @@ _FIXED: dict[str, Any] = {"options": set(), "override": {"LIBRARY_OVERRIDABLE"}}
 _EDITED: dict[str, Any] = _FIXED | {"update": redraw}
 _KEYABLE: dict[str, Any] = _EDITED | {"options": {"ANIMATABLE"}}
 MAX_FACTOR = 10_000
+MAX_TIME_SCALE = 1000
 
 
 def is_effect(tree: NodeTree) -> bool:
@@ -75,6 +76,19 @@ def _factor(name: str, what: str, low: float = 0) -> object:
     )
 
 
+def _time_scale(whose: str) -> object:
+    return props.FloatProperty(
+        name="Time Scale",
+        description=f"The pace of {whose}. 0 freezes. Triggers stay on their frames",
+        default=1,
+        min=0,
+        max=MAX_TIME_SCALE,
+        soft_max=4,
+        precision=3,
+        **_KEYABLE,
+    )
+
+
 class EMBERLINE_PG_emitter(bpy.types.PropertyGroup):
     effect: props.PointerProperty(
         type=NodeTree,
@@ -116,6 +130,27 @@ class EMBERLINE_PG_emitter(bpy.types.PropertyGroup):
         soft_max=1,
         **_KEYABLE,
     )
+    time_scale: _time_scale("this emitter's effect")
+    opacity: props.FloatProperty(
+        name="Opacity",
+        description="Factor on the alpha of every live particle",
+        subtype="FACTOR",
+        default=1,
+        min=0,
+        max=1,
+        **_KEYABLE,
+    )
+    brightness: _factor("Brightness", "the color of every live particle, and on the power of lamps")
+    recolor: props.FloatVectorProperty(
+        name="Recolor",
+        description="The hue to move every live particle to. Alpha is how far. Whites and greys stay as they are",
+        subtype="COLOR",
+        size=4,
+        default=(0, 0.25, 1, 0),
+        min=0,
+        max=1,
+        **_KEYABLE,
+    )
     identity: props.StringProperty(
         description="Shared only by an object and a fresh copy of it, which is how a copy is found",
         **_FIXED,
@@ -129,6 +164,7 @@ class EMBERLINE_PG_legacy_tree(bpy.types.PropertyGroup):
 class SceneDefaults(NamedTuple):
     preview: Preview = "MATCH"
     use_geometry: bool = True
+    time_scale: float = 1
     former_bounces: int = -1
     render_failures: str = ""
 
@@ -158,6 +194,7 @@ class EMBERLINE_PG_scene(bpy.types.PropertyGroup):
         default=_SCENE_DEFAULTS.use_geometry,
         **_EDITED,
     )
+    time_scale: _time_scale("every effect in the scene, times its emitter's own")
     former_bounces: props.IntProperty(
         description="Cycles' transparent bounces before Emberline raised them; -1 if it has not",
         default=_SCENE_DEFAULTS.former_bounces,

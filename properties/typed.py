@@ -56,6 +56,7 @@ class EffectProps(PropertyGroup):
     active_index: int
     use_loop: bool
     loop_frames: int
+    use_restart: bool
 
 
 class EmitterProps(PropertyGroup):
@@ -69,6 +70,10 @@ class EmitterProps(PropertyGroup):
     speed: float
     life: float
     tint: tuple[float, float, float, float]
+    time_scale: float
+    opacity: float
+    brightness: float
+    recolor: tuple[float, float, float, float]
     identity: str
 
 
@@ -79,6 +84,7 @@ class LegacyTreeProps(PropertyGroup):
 class SceneProps(PropertyGroup):
     preview: Preview
     use_geometry: bool
+    time_scale: float
     former_bounces: int
     render_failures: str
     render_data: Items[LegacyTreeProps]

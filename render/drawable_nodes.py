@@ -75,7 +75,7 @@ def _shape(shape: Shape) -> NodeTree:
     return b.finish(b.out("GeometryNodeSetMaterial", mesh, Material=inputs["Material"]))
 
 
-def _points(follows_emitter: bool) -> NodeTree:
+def _points(follows_emitter: bool, is_retimed: bool) -> NodeTree:
     """A point for each particle that can be alive, with its span, its number in it, and its emitter's present piece.
 
     The sections of the header are cut out too, so that the groups which read them need not be told where they start.
@@ -88,7 +88,7 @@ def _points(follows_emitter: bool) -> NodeTree:
     outputs: Sockets = dict.fromkeys(("Points", *sections), "Geometry")
     b = Builder.group("Points", _SCHEDULE, {**outputs, "span": "Int", "index": "Int", "piece now": "Int"})
     inputs: dict[str, Value] = dict(b.inputs().items())
-    index, own = b.out("GeometryNodeInputIndex"), schedule()
+    index, own = b.out("GeometryNodeInputIndex"), schedule(is_retimed)
 
     def of_points(*formulas: Expr) -> list[Value]:
         return evaluate(b, formulas, lambda name: inputs.get(name, index))
@@ -97,13 +97,15 @@ def _points(follows_emitter: bool) -> NodeTree:
         row = variable("Base", Kind.INT) + first + variable("row", Kind.INT)
         inputs[name] = b.out("GeometryNodePoints", count, *of_points(lookup(program.MEMORY.expr, row)))
 
-    span_count, amount, skip = of_points(own.span_count, own.amount, own.skip)
-    fields: list[tuple[Value, Kind]] = [(index, Kind.INT), (amount, Kind.INT), (skip, Kind.INT)]
+    present: list[tuple[Value, Kind]] = []
     if follows_emitter:
         piece_count, is_now, owner = of_points(own.piece_count, own.is_now, own.owner)
         pieces, (number,) = b.capture(b.out("GeometryNodePoints", piece_count), [(index, Kind.INT)])
         pieces = b.out("GeometryNodeSeparateGeometry", pieces, is_now)
-        fields.append((b.out("GeometryNodeSampleIndex", pieces, number, owner, data_type="INT"), Kind.INT))
+        inputs["piece now"] = b.out("GeometryNodeSampleIndex", pieces, number, owner, data_type="INT")
+        present.append((inputs["piece now"], Kind.INT))
+    span_count, amount, skip = of_points(own.span_count, own.amount, own.skip)
+    fields: list[tuple[Value, Kind]] = [(index, Kind.INT), (amount, Kind.INT), (skip, Kind.INT), *present]
     spans, (span, amount, skip, *piece) = b.capture(b.out("GeometryNodePoints", span_count), fields)
     points, copy = b.node("GeometryNodeDuplicateElements", spans, Amount=amount).outputs
     return b.finish(points, *map(inputs.get, sections), span, b.out("FunctionNodeIntegerMath", copy, skip), *piece)
@@ -138,7 +140,9 @@ def _instances(kinds: dict[str, Kind]) -> NodeTree:
 
 @state.cached(1)
 def _layout_key() -> str:
-    return generated.digest(layout.SETTINGS_ROWS, layout.HEADER_ROWS, formula_key(closed(schedule())))
+    return generated.digest(
+        layout.SETTINGS_ROWS, layout.HEADER_ROWS, formula_key(closed([*schedule(False), *schedule(True)]))
+    )
 
 
 def _build(own: Program, shape: Shape) -> NodeTree:
@@ -148,9 +152,8 @@ def _build(own: Program, shape: Shape) -> NodeTree:
     outputs |= {"pick": own.cutouts[2]} if own.cutouts else {}
     kinds = {name: each.kind for name, each in outputs.items()}
 
-    make_points = generated.template(
-        generated.digest("points", own.follows_emitter, _layout_key()), lambda: _points(own.follows_emitter)
-    )
+    timing = own.follows_emitter, own.is_retimed
+    make_points = generated.template(generated.digest("points", timing, _layout_key()), lambda: _points(*timing))
     make_shape = generated.template(generated.digest("shape", shape), lambda: _shape(shape))
     make_instances = generated.template(generated.digest("instances", kinds), lambda: _instances(kinds))
 

@@ -14,10 +14,11 @@ from ..core.evaluation.compiled import DETAIL
 from ..core.evaluation.drawables import Drawable
 from ..core.expressions.expr import Expr, Input, Kind, variable
 from ..core.expressions.packing import Layout, Rows
-from ..core.history.track import Floats, Indices, Track
+from ..core.history.track import CHANNELS, LIVE_CHANNELS, Floats, Indices, Track
 from ..core.law import inputs
 from ..core.law.inputs import TRACK_SLOPE, TRACK_STATE, span_input
 from ..core.law.layer_inputs import LAYER_INPUTS
+from ..core.law.sprites import RECOLOR
 from ..core.model.limits import MAX_GENERATIONS
 from ..core.model.lineage import longest_life
 from ..core.schedule.runs import SLACK_RATIO
@@ -25,7 +26,7 @@ from ..core.schedule.spans import Spans
 from ..properties.stubs import present
 from ..timeline.clock import Clock
 
-_SLACK = 4e-6  # seconds
+SLACK = 4e-6  # seconds
 _NEVER = 1e9
 
 
@@ -36,7 +37,7 @@ class Contents:
     drawable: Drawable
     spans: Spans
     clock: Clock
-    track: Track  # its batch's, less any linked matrices
+    track: Track  # its batch's, by the scene's time and less any linked matrices
     links: Indices  # the number of each piece's linked matrix
     style_number: int  # within its material. For lamps: how many emitters the drawables before it have
     order: float = 0  # 0 to be sorted by depth, or else a negative place in the drawing order
@@ -73,11 +74,21 @@ def _least_age(it: Contents) -> Floats:
     """Of a span's particle whose descendants can be alive."""
     root = it.drawable.lineage.root
     ratio = SLACK_RATIO if root.emission == "BURST" or root.use_bursts else 0
-    return longest_life(it.drawable.lineage.layers)[1] - _SLACK - ratio * np.abs(it.spans.since_play)
+    return longest_life(it.drawable.lineage.layers)[1] - SLACK - ratio * np.abs(it.spans.since_play)
 
 
 def _greatest_age(it: Contents) -> Floats:
     return _least_age(it) + longest_life(it.drawable.lineage.layers)[0] * it.spans.batch.longest_life[it.spans.owner]
+
+
+def _beginning(it: Contents) -> Floats:
+    spans = it.spans
+    return np.maximum(spans.batch.scene_play_start[spans.play], spans.batch.clock.resumed[spans.piece])
+
+
+def _into_piece(spans: Spans) -> Floats:
+    """In the scene's seconds."""
+    return (spans.birth - spans.batch.start[spans.piece]) * spans.batch.slowness[spans.piece]
 
 
 def _limit(value: float, ends: Indices, at_ends: float, it: Contents) -> ArrayLike:
@@ -100,20 +111,24 @@ CUTOUTS = RenderInput("cutouts", Kind.TABLE, lambda it: present(it.cutouts))
 SETBACK = _input("setback", lambda it: it.setback)
 MOST_LAMPS = _input("most lamps", lambda it: it.drawable.layer.max_lights)
 
-BIRTH = _time("birth", lambda it: it.spans.now - it.spans.age)
+BIRTH = _time("birth", lambda it: it.spans.birth)
+# The scene's time until which a span shows nothing, though its births may be earlier: by a prewarm, or in a freeze.
+BEGINNING = _time("beginning", _beginning)
 LEAST_AGE, GREATEST_AGE = _input("least age", _least_age), _input("greatest age", _greatest_age)
 TICKS = span_input("ticks", lambda spans: spans.ticks)
 OWNER = span_input("owner", lambda spans: spans.owner)
-INTO_PIECE = span_input("into piece", lambda spans: spans.now - spans.age - spans.batch.start[spans.piece])
+INTO_PIECE = span_input("into piece", _into_piece)
+SLOWNESS = span_input("slowness", lambda spans: spans.batch.slowness[spans.piece])
 
 PIECE_START = _time("start", lambda it: it.track.start)
 PIECE_END = _time("end", lambda it: np.roll(it.track.start, -1))
 # At any time, exactly one of each emitter's pieces is past FROM since its start, and short of UNTIL since its end.
-FROM = _input("from", lambda it: _limit(-_SLACK, it.spans.batch.pieces.first, -_NEVER, it))
+FROM = _input("from", lambda it: _limit(-SLACK, it.spans.batch.pieces.first, -_NEVER, it))
 UNTIL = _input(
     "until",
-    lambda it: _limit(float(np.nextafter(np.float32(-_SLACK), np.float32(1))), it.spans.batch.pieces.last, _NEVER, it),
+    lambda it: _limit(float(np.nextafter(np.float32(-SLACK), np.float32(1))), it.spans.batch.pieces.last, _NEVER, it),
 )
+READING, PACE = _time("reading", lambda it: it.spans.batch.start), _input("pace", lambda it: it.spans.batch.pace)
 LINK = _input("link", lambda it: it.links)
 LINKED_MATRICES = Input("linked matrices", Kind.TABLE)  # which the nodes add to the end of memory
 
@@ -136,10 +151,19 @@ SPAN = _rows(
     (LEAST_AGE, GREATEST_AGE),
     (OWNER, inputs.PLAY_RANDOM),
     (inputs.LAG, inputs.LINKS),
+    (*BEGINNING, SLOWNESS),
     inputs.CHILDREN_PER_PARENT,
 )
 TRACK = _rows(
-    tuple(TRACK_STATE.values()), tuple(TRACK_SLOPE.values()), (*PIECE_START, FROM), (*PIECE_END, UNTIL), (LINK,)
+    *(
+        tuple(each[it] for it in channels)
+        for channels in (CHANNELS, LIVE_CHANNELS)
+        for each in (TRACK_STATE, TRACK_SLOPE)
+    ),
+    (*PIECE_START, FROM),
+    (*PIECE_END, UNTIL),
+    (*READING, PACE),
+    (LINK,),
 )
 SETTINGS = _rows(LAYER_INPUTS)
 
@@ -151,7 +175,11 @@ HEADER_ROWS = SETTINGS_ROWS[-1] + SETTINGS.rows
 
 # What a particle's material and the sort read of it besides its colour, as the vector attributes named by `attribute`.
 THIS_TILE, NEXT_TILE = Input("this tile", Kind.VECTOR), Input("next tile", Kind.VECTOR)  # the first's Z is the share
-ATTRIBUTES = _rows(DETAIL, (STYLE_NUMBER, ORDER, SOFT_DISTANCE, THIS_TILE, NEXT_TILE))
+ATTRIBUTES = _rows(
+    tuple(each for each in DETAIL if each != RECOLOR),
+    (STYLE_NUMBER, ORDER, SOFT_DISTANCE, THIS_TILE, NEXT_TILE),
+    (RECOLOR,),  # last, so that it can be left out
+)
 
 
 def attribute(row: int) -> str:

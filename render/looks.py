@@ -24,6 +24,7 @@ from ..core.expressions.expr import (
 )
 from ..core.expressions.functions import function, with_calls
 from ..core.law import pixel
+from ..core.law.colors import value_of
 from ..core.law.pixel import Fragment, Pixel, Style, Tiles
 from ..core.model.settings import Vector
 from ..core.model.working_space import WorkingSpace
@@ -56,18 +57,19 @@ class Look(NamedTuple):
     surface: Literal["CYCLES", "BLENDED", "DITHERED"]
     has_lamps: bool  # its effect has, and they light the scene in its place
     working_space: WorkingSpace | None
+    recolors: bool  # its texture
     split: Split | None = None  # of added light, between a blended surface and a dithered one
 
     @classmethod
     def all_of(
-        cls, drawable: Drawable, image: Image | None, is_opaque: bool, method: Method, has_lamps: bool
+        cls, drawable: Drawable, image: Image | None, is_opaque: bool, method: Method, has_lamps: bool, recolors: bool
     ) -> list["Look"]:
         """A second one is for a dithered proxy."""
         style = replace(drawable.style, soft_distance=float(drawable.layer.use_soft))
         image, share = image if drawable.mask == "TEXTURE" else None, dithering.SHARES.get(method)
         surface = "CYCLES" if method == "CYCLES" else "DITHERED" if share or is_opaque else "BLENDED"
         has_lamps, space = has_lamps and bool(style.emission), drawable.lineage.working_space
-        look = cls(style, image, bool(drawable.mesh), is_opaque, surface, has_lamps, space)
+        look = cls(style, image, bool(drawable.mesh), is_opaque, surface, has_lamps, space, recolors)
         if share is None or drawable.is_alpha_blended:
             return [look]
         look = look._replace(split=dithering.split(drawable, share))
@@ -135,20 +137,16 @@ def _shaded(look: Look) -> Pixel:
             tiles=Tiles(this_tile, from_attributes(layout.NEXT_TILE), this_tile.z),
         )
         texture = variable("texture", Kind.TEXTURE) if look.image else None
-        shaded = pixel.shade(style, fragment, texture, bool(look.style.is_tiled), look.working_space)
+        shaded = pixel.shade(style, fragment, texture, bool(look.style.is_tiled), look.working_space, look.recolors)
         if look.filters_itself:
             return Pixel(*substitute(vars(shaded).values(), partial(_from_nearest, size=vector(width, height, 1))))
         return shaded
 
 
-def _brightness(color: Expr) -> Expr:
-    return maximum(maximum(color.x, color.y), color.z)
-
-
 def _with_split(look: Look, shaded: Pixel) -> Pixel:
     if look.split is None:
         return shaded
-    share, opacity = look.split.dithered(_brightness(shaded.emission + shaded.diffuse + shaded.translucent))
+    share, opacity = look.split.dithered(value_of(shaded.emission + shaded.diffuse + shaded.translucent))
     if look.surface == "BLENDED":
         share, opacity = 1 - share, lift(0)
     opacity *= 1 - variable("Is Shadow Ray")
@@ -158,7 +156,7 @@ def _with_split(look: Look, shaded: Pixel) -> Pixel:
 def _beside_lamps(look: Look, shaded: Pixel) -> Pixel:
     """In Cycles its light is not counted a second time. Where it burns brighter than white, it casts no shadow."""
     if look.style.opacity:
-        burning = saturate(minimum(_brightness(shaded.emission) - shaded.opacity, shaded.opacity))
+        burning = saturate(minimum(value_of(shaded.emission) - shaded.opacity, shaded.opacity))
         shaded = replace(shaded, opacity=shaded.opacity - burning * variable("Is Shadow Ray"))
     is_seen = maximum(variable("Is Camera Ray"), variable("Is Glossy Ray")) if look.surface == "CYCLES" else 1
     return replace(shaded, emission=shaded.emission * is_seen)

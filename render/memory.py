@@ -60,10 +60,11 @@ def scheduled(drawable: Drawable, query: ScheduleQuery) -> Spans:
 
 def unlinked(batch: EmitterBatch, inverses: Floats) -> Track:
     """A batch's tracks, less a matrix for each emitter."""
-    state, slope, of_pieces = batch.state.copy(), batch.slope.copy(), inverses[batch.pieces.owner].swapaxes(1, 2)
+    track = batch.scene_track
+    state, slope, of_pieces = track.state.copy(), track.slope.copy(), inverses[batch.pieces.owner].swapaxes(1, 2)
     for each in (state, slope):
         each[:, POSE] = (of_pieces @ each[:, POSE].reshape(-1, 4, 3)).reshape(-1, 12)
-    return replace(batch.track, state=state, slope=slope)
+    return replace(track, state=state, slope=slope)
 
 
 def _value(given: Input, contents: Contents) -> ArrayLike:

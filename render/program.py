@@ -21,13 +21,14 @@ from ..core.expressions.expr import (
     minimum,
     node,
     normalize,
+    select,
     to_int,
     vector,
 )
 from ..core.expressions.functions import closed, contents, function, rewritten, with_calls
 from ..core.expressions.operations import expand
 from ..core.expressions.packing import Layout, joined
-from ..core.history.track import POSE_CHANNELS, Channel
+from ..core.history.track import COLUMNS, POSE_CHANNELS, Channel
 from ..core.law import inputs, pixel, sprites
 from ..core.law.birth import transform
 from ..core.law.inputs import TRACK_SLOPE, TRACK_STATE, VIEW, ChannelInput, SpanInput
@@ -107,17 +108,31 @@ def _into_piece_now() -> Expr:
     return alias(_since(layout.PIECE_START, _of_piece_now), "now")
 
 
-def _channel(given: ChannelInput, is_animated: bool, is_linked: bool) -> Expr:
-    piece = _PIECE_NOW if given.is_now else _of_span(inputs.PIECE.earlier(given.behind))
+def _age(is_retimed: bool) -> Expr:
+    """Of a span's first particle."""
+    if not is_retimed:
+        return _since(layout.BIRTH, _of_span)
+    (reading, past_reading), (birth, past_birth) = map(_of_piece_now, layout.READING), map(_of_span, layout.BIRTH)
+    (start, past_start), pace = map(_of_piece_now, layout.PIECE_START), _of_piece_now(layout.PACE)
+    frames = reading - birth + (_FRAME - start) * pace
+    return frames * _value(layout.FRAME_SECONDS) + (past_reading - past_birth - past_start * pace)
+
+
+def _channel(given: ChannelInput, is_animated: bool, is_retimed: bool, is_linked: bool) -> Expr:
+    """The track is stored by the scene's time, and the law takes slopes and velocities by the emitter's clock."""
+    piece = _PIECE_NOW if given.is_now and is_animated else _of_span(inputs.PIECE.earlier(given.behind))
+    slowness = _of_span(layout.SLOWNESS.earlier(given.behind)) if is_retimed else 1
 
     def stored(channel: Channel) -> Expr:
         state, slope = (_of_piece(each[channel], piece) for each in (TRACK_STATE, TRACK_SLOPE))
         if given.is_slope or not is_animated:
-            return slope if given.is_slope else state
+            return slope * slowness if given.is_slope else state
         return state + slope * (
             _into_piece_now() if given.is_now else _of_span(layout.INTO_PIECE.earlier(given.behind))
         )
 
+    if given.channel.column == COLUMNS.velocity:
+        return stored(given.channel) * slowness
     if not is_linked or given.channel not in POSE_CHANNELS:
         return stored(given.channel)
     # The pose is completed by a matrix that the nodes read from a library; see `linked`.
@@ -128,7 +143,7 @@ def _channel(given: ChannelInput, is_animated: bool, is_linked: bool) -> Expr:
 
 
 @cache
-def _from_memory(is_animated: bool, is_linked: bool) -> Callable[[Expr], Expr]:
+def _from_memory(is_animated: bool, is_retimed: bool, is_linked: bool) -> Callable[[Expr], Expr]:
     """For `substitute`. One of the law's tables becomes its descriptor."""
 
     def rewrite(expr: Expr) -> Expr:
@@ -138,9 +153,9 @@ def _from_memory(is_animated: bool, is_linked: bool) -> Callable[[Expr], Expr]:
             return node("parameter", Kind.VECTOR, detail=expr.detail)
         match expr.detail:
             case ChannelInput() as given:
-                return _channel(given, is_animated, is_linked)
+                return _channel(given, is_animated, is_retimed, is_linked)
             case SpanInput() as given:
-                return _since(layout.BIRTH, _of_span) if given == inputs.AGE else _of_span(given)
+                return _age(is_retimed) if given == inputs.AGE else _of_span(given)
             case LayerInput() as given:
                 return _value(given)
         return expr
@@ -149,7 +164,7 @@ def _from_memory(is_animated: bool, is_linked: bool) -> Callable[[Expr], Expr]:
 
 
 class Schedule(NamedTuple):
-    """The same for every drawable."""
+    """The same for every drawable that has a time scale, and for every one that has none."""
 
     span_count: Expr
     amount: Expr  # of a span's particles that can be alive
@@ -160,17 +175,18 @@ class Schedule(NamedTuple):
 
 
 @cache
-def schedule() -> Schedule:
+def schedule(is_retimed: bool) -> Schedule:
     def ticks_older_than(age: RenderInput) -> Expr:
-        ticks = floor((_since(layout.BIRTH, _of_span) - _of_span(age)) / _of_span(inputs.INTERVAL)) + 1
+        ticks = floor((_age(is_retimed) - _of_span(age)) / _of_span(inputs.INTERVAL)) + 1
         return minimum(maximum(ticks, 0), _of_span(layout.TICKS))
 
     with with_calls():
         first, per_tick = ticks_older_than(layout.GREATEST_AGE), _of_span(inputs.PER_TICK)
+        is_playing = _since(layout.BEGINNING, _of_span) > -layout.SLACK
         has_begun = _into_piece_now() > _of_piece_now(layout.FROM)
         return Schedule(
             span_count=_value(layout.SPAN_COUNT),
-            amount=(ticks_older_than(layout.LEAST_AGE) - first) * per_tick,
+            amount=select(is_playing, (ticks_older_than(layout.LEAST_AGE) - first) * per_tick, 0),
             skip=first * per_tick,
             piece_count=_value(layout.PIECE_COUNT),
             owner=_of_span(layout.OWNER),
@@ -202,7 +218,8 @@ class Program:
         Expr, ...
     ]  # the rows of `layout.ATTRIBUTES`. A lamp's holds its group, and the most of that group
     cutouts: tuple[Expr, ...]  # if it has them: how many, each one's corners, and which one a particle has
-    follows_emitter: bool  # whether it reads its emitter's present pose
+    follows_emitter: bool  # whether it reads its emitter's present state or clock
+    is_retimed: bool
     reads: frozenset[Input]  # from memory
 
 
@@ -262,6 +279,8 @@ class Options(NamedTuple):
     is_trail: bool
     is_flat: bool
     is_animated: bool
+    is_retimed: bool
+    recolors: bool
     is_linked: bool
     is_swept: bool
     is_cut_out: bool
@@ -273,23 +292,31 @@ class Options(NamedTuple):
 def program(layer: CompiledLayer, options: Options) -> Program:
     """`layer` has calls."""
     with with_calls():
-        sprite = rewritten(layer.sprite, expand, _from_memory(options.is_animated, options.is_linked))
+        sprite = rewritten(
+            layer.sprite, expand, _from_memory(options.is_animated, options.is_retimed, options.is_linked)
+        )
         flight, velocity = sprite.particle.flight, lift(0, Kind.VECTOR)
         if not options.is_trail:  # a particle in local space also rides on its emitter
-            velocity = (flight.velocity + derivative(flight.position, _into_piece_now())) * _value(layout.STRETCH)
+            pace = _of_piece_now(layout.PACE) if options.is_retimed else 1
+            velocity = (flight.velocity * pace + derivative(flight.position, _into_piece_now())) * _value(
+                layout.STRETCH
+            )
         if options.is_swept:
             sprite = sprites.swept(sprite, velocity * _value(layout.SWEEP))
         if options.is_set_back:
             sprite = replace(sprite, center=_set_back(sprite.center, *sprite.axes[:2]))
         instance = _instance(sprite, velocity, options.is_flat)
         attributes = _attributes(tuple(each.of(sprite) for each in DETAIL), sprite.particle.birth.scale)
+        attributes = attributes if options.recolors else attributes[:-1]
         if options.is_light:
             group = _of_span(layout.OWNER) + _value(layout.STYLE_NUMBER)
             attributes = (vector(group, _value(layout.MOST_LAMPS), 0),)
         cutouts = _cutouts(sprite) if options.is_cut_out else ()
     follows_emitter = _PIECE_NOW in contents([*instance, *attributes])
-    everything = [*instance, *attributes, *cutouts, *(schedule() if follows_emitter else schedule()[:3])]
+    everything = [*instance, *attributes, *cutouts, *schedule(options.is_retimed)[: None if follows_emitter else 3]]
     reads = frozenset(
         each.detail for each in contents(everything) if each.op == "alias" and isinstance(each.detail, Input)
     )
-    return Program(formula_key(closed(everything)), instance, attributes, cutouts, follows_emitter, reads)
+    return Program(
+        formula_key(closed(everything)), instance, attributes, cutouts, follows_emitter, options.is_retimed, reads
+    )

@@ -61,7 +61,8 @@ class Scheduled:
             return []
         has_lamps = any(each.is_light for each in self.playing.drawables)
         image = self.playing.datablock(self.drawable, "texture")
-        return Look.all_of(self.drawable, image, self._is_opaque, method, has_lamps)
+        recolors = self.drawable.recolors_texture(self.spans.batch)
+        return Look.all_of(self.drawable, image, self._is_opaque, method, has_lamps, recolors)
 
 
 class Cameras(Protocol):
@@ -112,7 +113,7 @@ class _Links:
     def _track(self, playing: Playing) -> tuple[Track, Indices]:
         batch = playing.query.batch
         if not self.has_any(playing):
-            return batch.track, np.zeros(1, np.intp)
+            return batch.scene_track, np.zeros(1, np.intp)
         numbers, inverses = linked.numbered(self._followed[id(playing)], self.chains)
         return memory.unlinked(batch, inverses), numbers[batch.pieces.owner]
 
@@ -131,11 +132,13 @@ class _Part(NamedTuple):
     setback: float = 0
 
     def slot(self, links: _Links) -> Slot:
-        drawable, playing = self.scheduled.drawable, self.scheduled.playing
+        drawable, playing, batch = self.scheduled.drawable, self.scheduled.playing, self.scheduled.spans.batch
         options = Options(
             is_trail=drawable.is_trail,
             is_flat=not (drawable.is_solid or drawable.is_strip or drawable.is_light),
-            is_animated=playing.query.batch.animated,
+            is_animated=batch.animated,
+            is_retimed=batch.is_retimed,
+            recolors=drawable.recolors_texture(batch),
             is_linked=links.has_any(playing),
             is_swept=self.sweep > 0,
             is_cut_out=self.cutouts is not None,
@@ -143,7 +146,7 @@ class _Part(NamedTuple):
             is_set_back=self.setback > 0,
         )
         flat = "CUTOUT" if options.is_cut_out else "STRIP" if drawable.is_strip else "QUAD"
-        compiled = drawable.compiled(options.is_animated, has_calls=True)
+        compiled = drawable.compiled(options.is_animated, has_calls=True, has_live_controls=batch.has_live_controls)
         return Slot(program(compiled, options), "OBJECT" if drawable.mesh else flat)
 
     def contents(self, around: Surroundings, links: _Links, style_number: int, order: float = 0) -> Contents:

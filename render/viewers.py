@@ -10,7 +10,7 @@ from ..properties.assets import shape_objects
 from ..properties.effects import read_effect
 from ..properties.groups import is_editable, read_scene
 from ..properties.stubs import full_context, present
-from ..timeline import placements
+from ..timeline import placements, time_scales
 from ..timeline.clock import Clock
 from ..timeline.placements import Placement
 from ..timeline.transforms import can_move
@@ -85,16 +85,19 @@ class Viewers:
 
     def watched(self) -> frozenset[str]:
         moving = (obj for each in placements.in_scene(self.scene) if not each.is_still for obj in each.objects)
-        return frozenset(obj.name for obj in (*moving, *self._shapes()))
+        owners = (self.scene, *(each.emitter for each in placements.in_scene(self.scene)))
+        return frozenset(each.name for each in (*moving, *self._shapes(), *filter(time_scales.needs_sampling, owners)))
 
     def signature(self) -> object:
-        """Equal for equal geometry, but for edits to the `watched` objects."""
+        """Equal for equal geometry, but for edits to what is `watched`."""
         scene, shown, chosen, clock = self.scene, self.shown(), self.method(), Clock.of(self.scene)
         identities, end = Identities(scene, chosen, list(shown)), clock.seconds(scene.frame_end)
         effects = [read_effect(tree, is_whole=False) for tree in dict.fromkeys(each.tree for each in shown)]
+        clocks, _ = time_scales.TimeScales().clocks(scene, list(shown), clock.fps, end)
         emitters = [
             (
                 each.key,
+                each in clocks and clocks[each].key,
                 seen,
                 repr(identities.of(each)),
                 [track.state.tobytes() for track in each.still_tracks] if each.is_still else None,

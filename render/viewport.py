@@ -225,7 +225,7 @@ def _on_draw() -> None:
 @persistent
 def _after_edit(_scene: Scene, depsgraph: Depsgraph) -> None:
     if _shown.watched and render_job.is_main_thread():
-        edited = (each for each in depsgraph.updates if isinstance(each.id, Object))
+        edited = (each for each in depsgraph.updates if isinstance(each.id, Object | Scene))
         if any(present(each.id).name in _shown.watched for each in edited):
             _shown.is_stale, _shown.changed = True, time.monotonic()
 

@@ -108,7 +108,23 @@ def random_emitter(seed, layers=1, **fixed):
     if dice.random() < 0.5:
         for frame in (1, dice.uniform(2, 8)):
             api.trigger(emitter, frame)
+    _direct(emitter, seed, random.Random(-seed))
     return emitter
+
+
+def _direct(emitter, seed, dice):
+    """Gives some a time scale, with or without a freeze, and some live controls."""
+    own = emitter.emberline
+    if seed % 3 == 1:
+        key(emitter, "emberline.time_scale", {frame: dice.uniform(0.6, 2) for frame in (1, 6.5, 25)}, "BEZIER")
+    elif seed % 3 == 2:
+        key(emitter, "emberline.time_scale", {1: 1.7, 7: 0, 10: dice.uniform(1, 1.5), 17: 0, 19: 1}, "CONSTANT")
+    if seed % 4 < 2:
+        own.brightness, own.recolor = dice.uniform(0.5, 2), [dice.random() for _ in "rgba"]
+    if seed % 4 == 1:
+        key(emitter, "emberline.opacity", {1: 1, 30: 0.4})
+        key(emitter, "emberline.recolor", {5: (0, 1, 0, 0), 25: (0, 0.2, 1, 1)})
+    own.effect.emberline.use_restart = seed % 5 == 0
 
 
 def _some_easings(names):

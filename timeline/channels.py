@@ -7,7 +7,8 @@ from bpy.types import Camera, FCurve, NlaStrip, Object, Scene
 
 from ..properties.versions import FCurves, fcurves
 
-OWN_PREFIX = "emberline."  # of the data paths of an emitter's properties
+OWN_PREFIX = "emberline."  # of the data paths of an emitter's properties, and a scene's
+TIME_SCALE = f"{OWN_PREFIX}time_scale"
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,10 @@ def curves(owner: Object | Scene | Camera) -> list[FCurve]:
     """All that animate it, drivers too."""
     data = owner.animation_data
     return [*(curve for each in channels(owner) for curve in each.curves), *data.drivers] if data else []
+
+
+def is_played(curve: FCurve) -> bool:
+    return curve.is_valid and not (curve.mute or curve.is_empty or (curve.group and curve.group.mute))
 
 
 def animated_paths(obj: Object) -> set[str]:

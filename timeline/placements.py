@@ -14,15 +14,17 @@ from numpy.typing import NDArray
 from .. import state
 from ..core.expressions.hashing import combine
 from ..core.history.batch import Source
+from ..core.history.clock import EmitterClock
 from ..core.history.refine import states
-from ..core.history.track import Floats, Track
+from ..core.history.track import AT_REST, FACTORS, Floats, Track
 from ..core.model.limits import MAX_SEED
+from ..properties import colors
 from ..properties.groups import is_effect, is_emitter
 from ..properties.stubs import mesh_of, present
 from ..properties.typed import effect_of, emitter_props
 from ..state import Until
 from . import instancing, triggers
-from .channels import OWN_PREFIX, animated_paths
+from .channels import OWN_PREFIX, TIME_SCALE, animated_paths
 from .transforms import Keyed, can_move, follows_keys
 
 Key = tuple[int, ...]
@@ -35,15 +37,27 @@ CONVERTED = "emberline_converted"  # on an object made by Convert to Object: its
 _HORIZON = 1024  # frames of endlessly repeating triggers that are listed at a time
 
 
+def _hue(recolor: Sequence[float]) -> list[float]:
+    """See `LiveControls.recolor`. Black has no hue, so it does as white does."""
+    if not recolor[3]:
+        return [0, 0, 0]
+    rgb = [max(each, 0) for each in colors.to_rec709(tuple(recolor[:3]))]
+    return [recolor[3] * (each / max(rgb) if any(rgb) else 1) for each in rgb]
+
+
 def factors(emitter: Object) -> tuple[float, ...]:
     """The FACTORS columns of an emitter's state."""
     own = emitter_props(emitter)
-    return (*own.tint, own.size, own.speed, own.life, own.rate if own.emitting else 0.0)
+    at_birth = (*own.tint, own.size, own.speed, own.life, own.rate if own.emitting else 0.0)
+    return (*at_birth, own.opacity, own.brightness, *_hue(own.recolor))
 
 
 def is_plain(emitter: Object) -> bool:
     """Whether it plays its effect once, just as the effect is."""
-    return set(factors(emitter)) == {1} and not any(path.startswith(OWN_PREFIX) for path in animated_paths(emitter))
+    is_keyed = any(path.startswith(OWN_PREFIX) for path in animated_paths(emitter))
+    return (
+        list(factors(emitter)) == AT_REST[FACTORS].tolist() and emitter_props(emitter).time_scale == 1 and not is_keyed
+    )
 
 
 def instancer_seed(obj: Object) -> int:
@@ -89,7 +103,7 @@ class Placement:
         self.key: Key = tuple([obj.session_uid for obj in self.objects])
         self._shots_until = -np.inf
         self._plays: tuple[float, Floats, list[float], Seeds] | None = None
-        self._sources: tuple[Sequence[Track], list[Source]] | None = None
+        self._sources: tuple[Sequence[Track], EmitterClock, list[Source]] | None = None
 
     def is_visible(self, view_layer: ViewLayer, viewport: SpaceView3D | None = None) -> bool:
         view_layer = set_layer(self._background) if self._background else view_layer
@@ -100,9 +114,13 @@ class Placement:
 
     @cached_property
     def keyed(self) -> frozenset[str]:
-        """The emitter's properties that change over time, the trigger apart."""
-        paths = animated_paths(self.emitter) - {triggers.PATH}
+        """The emitter's properties that change over time, of those that its track holds."""
+        paths = animated_paths(self.emitter) - {triggers.PATH, TIME_SCALE}
         return frozenset(path.removeprefix(OWN_PREFIX) for path in paths if path.startswith(OWN_PREFIX))
+
+    @cached_property
+    def has_time_scale(self) -> bool:
+        return emitter_props(self.emitter).time_scale != 1 or TIME_SCALE in animated_paths(self.emitter)
 
     @cached_property
     def is_driven(self) -> bool:
@@ -161,12 +179,13 @@ class Placement:
             self._plays, self._sources = (fps, frames, (frames / fps).tolist(), seeds), None
         return self._plays[1:]
 
-    def sources(self, tracks: Sequence[Track], fps: float, now: float) -> list[Source]:
+    def sources(self, tracks: Sequence[Track], clock: EmitterClock, fps: float, now: float) -> list[Source]:
         frames, _, seeds = self.plays(fps, now)
-        if self._sources is None or self._sources[0] is not tracks:
+        if self._sources is None or self._sources[0] is not tracks or self._sources[1] is not clock:
             own = [combine(seeds, number) for number in range(len(tracks))] if self.instancers else [seeds]
-            self._sources = tracks, [Source(track, frames / fps, each) for track, each in zip(tracks, own, strict=True)]
-        return self._sources[1]
+            made = [Source(track, frames / fps, each, clock) for track, each in zip(tracks, own, strict=True)]
+            self._sources = tracks, clock, made
+        return self._sources[2]
 
 
 def _members(collection: Collection, hidden: Hiding) -> Iterator[Object]:

@@ -9,6 +9,7 @@ from bpy.types import ID, Depsgraph, Image, Material, NodeTree, Object, Scene, V
 
 from ..core.evaluation.drawables import Drawable, drawables
 from ..core.history.batch import EmitterBatch, Source
+from ..core.history.clock import SCENE_CLOCK, EmitterClock
 from ..core.model.effect import Effect
 from ..core.schedule.query import ScheduleQuery
 from ..core.schedule.reach import Reach
@@ -19,7 +20,7 @@ from ..properties.typed import layers_of
 from .clock import Clock
 from .placements import Placement
 from .shapes import Shape
-from .tracks import Tracks
+from .tracks import Tracks, Wanted
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,9 @@ class Moment:
         tracks: Tracks,
         last_frame: float | None = None,
         adapt: Callable[[Effect], Effect] = lambda effect: effect,
+        ignores_time_scale: bool = False,
     ) -> None:
+        self._ignores_time_scale = ignores_time_scale
         self._scene, self._tracks, self._clock = scene, tracks, Clock.of(scene)
         self._times = self._clock.seconds(frame), self._clock.seconds(frame if last_frame is None else last_frame)
         by_tree: dict[NodeTree, list[Placement]] = {}
@@ -86,8 +89,17 @@ class Moment:
             reach = Reach.of(effect, self._clock.period(effect))
             self._effects.append(_Entry(tree, effect, reach, members, shape_objects(tree, effect, is_whole=False)))
 
+    def _clocks(self, members: Sequence[Placement]) -> tuple[dict[Placement, EmitterClock], set[Placement]]:
+        if self._ignores_time_scale:
+            return dict.fromkeys(members, SCENE_CLOCK), set()
+        return self._tracks.time_scales.clocks(self._scene, members, self._clock.fps, self._times[1])
+
     def _sample(self, entries: Sequence[_Entry], view_layer: ViewLayer | None) -> None:
-        wanted = [(each, entry.reach) for entry in entries for each in entry.placements if not each.is_still]
+        reaches = {each: entry.reach for entry in entries for each in entry.placements}
+        if not self._ignores_time_scale:
+            self._tracks.time_scales.update(self._scene, list(reaches), self._clock.fps, self._times[1])
+        clocks, _ = self._clocks([each for each in reaches if not each.is_still])
+        wanted = [Wanted(each, reaches[each], clock) for each, clock in clocks.items()]
         self._tracks.update(self._scene, wanted, self._clock.fps, self._times)
         shapes = [shape for entry in entries for shape in entry.shapes.values()]
         self._tracks.shapes.update(self._scene, view_layer or full_context().view_layer, shapes)
@@ -115,17 +127,23 @@ class Moment:
         """What plays, going by what is cached, and the placements whose tracks or shapes are not up to date."""
         found, lacking = [], []
         fps, (now, until), shapes = self._clock.fps, self._times, self._tracks.shapes
+        clocks, lack_clocks = self._clocks([each for entry in self._effects for each in entry.placements])
         for tree, effect, reach, members, used in self._effects:
             sources = {}
             lacks_shapes = bool(used and shapes.lacking(self._scene, present(depsgraph.view_layer), used.values()))
             for placement in members:
-                tracks, is_current = self._tracks.get(self._scene, placement, reach, fps, self._times)
-                if tracks:
-                    sources[placement] = placement.sources(tracks, fps, until)
-                if lacks_shapes or not is_current:
+                tracks, is_current = (), False
+                if clock := clocks.get(placement):
+                    tracks, is_current = self._tracks.get(
+                        self._scene, Wanted(placement, reach, clock), fps, self._times
+                    )
+                if tracks and clock:
+                    sources[placement] = placement.sources(tracks, clock, fps, until)
+                if lacks_shapes or not is_current or placement in lack_clocks:
                     lacking.append(placement)
             if sources:
-                query = ScheduleQuery(_batch(self._tracks, tree, sources), now, self._clock.period(effect), until - now)
+                batch, period = _batch(self._tracks, tree, sources), self._clock.period(effect)
+                query = ScheduleQuery(batch, now, period, until - now, effect.use_restart)
                 meshes = {name: shapes.get(depsgraph, shape) for name, shape in used.items()}
                 owners = [placement for placement, each in sources.items() for _ in each]
                 found.append(Playing(tree, drawables(effect, meshes), query, owners))

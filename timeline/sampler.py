@@ -17,6 +17,8 @@ from .transforms import Keyed
 from .triggers import SAME_FRAME
 from .unreported import unobserved
 
+MAX_FRAMES = 200_000  # of one emitter's past
+AHEAD = 64  # the most frames sampled before they are needed, since each sampling makes Blender rebuild its relations
 MAX_SAMPLES = 4_000_000  # frames of all the emitters of one effect
 
 

@@ -4,7 +4,7 @@ Nothing that it makes is an object or a collection of the open file: removing on
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
@@ -68,6 +68,11 @@ def take_cuts(scene: Scene) -> list[Cut]:
 def _drivers(used: Sequence[ID]) -> list[Driver]:
     animated: list[AnimData] = [data for each in used if (data := getattr(each, "animation_data", None))]
     return [present(curve.driver) for data in animated for curve in data.drivers]
+
+
+def _read_objects(used: Sequence[ID]) -> set[Object]:
+    targets = (target for driver in _drivers(used) for each in driver.variables for target in each.targets)
+    return {target.id for target in targets if isinstance(target.id, Object)}
 
 
 def _reads_scene(scratch: ScratchScene) -> bool:
@@ -140,9 +145,14 @@ def pull_in(data: BlendData, collection: Collection, objects: Sequence[Object], 
 
 
 def _set_up(
-    data: BlendData, scene: Scene, temporary: Scene, objects: Sequence[Object], shapes: Sequence[Object]
+    data: BlendData,
+    scene: Scene,
+    temporary: Scene,
+    objects: Sequence[Object],
+    shapes: Sequence[Object],
+    others: Set[Object],
 ) -> ScratchScene:
-    pull_in(data, temporary.collection, objects, with_geometry=False)
+    pull_in(data, temporary.collection, [*objects, *others], with_geometry=False)
     pull_in(data, temporary.collection, shapes, with_geometry=True)
     sync_view_layer(temporary)
     temporary.frame_set(scene.frame_current, subframe=scene.frame_subframe)
@@ -160,15 +170,21 @@ def _set_up(
 
 
 @contextmanager
-def scratch_scene(scene: Scene, objects: Sequence[Object], shapes: Sequence[Object] = ()) -> Iterator[ScratchScene]:
+def scratch_scene(
+    scene: Scene, objects: Sequence[Object], shapes: Sequence[Object] = (), with_scene: bool = False
+) -> Iterator[ScratchScene]:
     """Evaluates the geometry too of those objects that are `shapes`. It reads baked simulations, but cannot run any.
 
-    Use it within `unobserved`.
+    With `with_scene` it has the scene's own animation. Use it within `unobserved`.
     """
     with temporary_data() as data, ExitStack() as exits:
-        scratch = _set_up(data, scene, _blank(data, scene), objects, shapes)
-        if _reads_scene(scratch):
-            scratch = _set_up(data, scene, exits.enter_context(_emptied_copy(scene)), objects, shapes)
+        others = _read_objects([scene] if with_scene else objects)
+        scratch = _set_up(data, scene, _blank(data, scene), objects, shapes, others)
+        # A depsgraph evaluates an object that only a driver reads, but does not list it.
+        while unlisted := _read_objects(scratch.used).difference(scratch.used, others):
+            scratch = _set_up(data, scene, _blank(data, scene), objects, shapes, others := others | unlisted)
+        if with_scene or _reads_scene(scratch):
+            scratch = _set_up(data, scene, exits.enter_context(_emptied_copy(scene)), objects, shapes, others)
         if scratch.has_python_drivers:
             exits.callback(_show_frame, scene, scene.frame_current, scene.frame_subframe)
         yield scratch

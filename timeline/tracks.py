@@ -4,24 +4,42 @@ import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
+import numpy as np
 from bpy.types import Scene
 
 from .. import state
 from ..core.history.batch import EmitterBatch
+from ..core.history.clock import SCENE_CLOCK, EmitterClock
 from ..core.history.track import COLUMNS, Track
 from ..core.schedule.reach import Reach
+from ..core.schedule.runs import SLACK_SECONDS
 from ..state import Until
 from . import unreported
 from .placements import Key, Placement
-from .sampler import Request, check_size, sample
+from .sampler import AHEAD, MAX_FRAMES, Request, check_size, sample
 from .shapes import Shapes
+from .time_scales import TimeScales
 
-MAX_FRAMES = 200_000  # of one emitter's past
-AHEAD = 64  # the most frames sampled before they are needed, since each sampling makes Blender rebuild its relations
 MARGIN = 512  # frames that stay cached on either side of what is needed
 
 Times = tuple[float, float]  # the first and the last moment whose particles are wanted, in seconds
+
+
+class Wanted(NamedTuple):
+    placement: Placement
+    reach: Reach
+    clock: EmitterClock
+
+    def earliest(self, plays: Sequence[float], times: Times, life: float) -> float | None:
+        """As `Reach.earliest`, in the scene's time."""
+        keyed, clock = self.placement.keyed, self.clock
+        if clock is SCENE_CLOCK:
+            return self.reach.earliest(plays, *times, life, keyed)
+        now, until = clock.read(np.array(times)).tolist()
+        reading = self.reach.earliest(clock.read(np.array(plays)).tolist(), now, until, life, keyed)
+        return None if reading is None else min(clock.first_time(reading - SLACK_SECONDS), times[1])
 
 
 @dataclass
@@ -39,6 +57,7 @@ class Tracks:
     def __init__(self, shapes: Shapes | None = None) -> None:
         self._sampled: dict[tuple[int, Key], Sampled] = {}
         self.shapes = shapes or Shapes()
+        self.time_scales = TimeScales()
         # Joining hundreds of tracks costs more than a frame, so each effect's last few batches are cached.
         self.batches: dict[int, dict[tuple[Key, ...], tuple[list[object], EmitterBatch]]] = {}
 
@@ -48,6 +67,7 @@ class Tracks:
     def clear(self) -> None:
         self._sampled.clear()
         self.shapes.clear()
+        self.time_scales.clear()
         self.batches.clear()
 
     def mark_stale(self, test: Callable[[Key, Sampled], bool]) -> None:
@@ -64,10 +84,10 @@ class Tracks:
         self._sampled = {at: each for at, each in self._sampled.items() if at[0] != scene.session_uid or at[1] in keys}
 
     def _needed(
-        self, scene: Scene, placement: Placement, reach: Reach, fps: float, times: Times
+        self, scene: Scene, wanted: Wanted, fps: float, times: Times
     ) -> tuple[Sampled | None, tuple[int, int] | None]:
         """The sampled track, if any, and the first and last frame that it must cover, if any."""
-        now, until = times
+        placement, until = wanted.placement, times[1]
         sampled = self._sampled.get((scene.session_uid, placement.key))
         if sampled and sampled.fps != fps:
             sampled = None
@@ -78,39 +98,37 @@ class Tracks:
                 sampled and sampled.tracks and not sampled.stale and sampled.first <= plays[0] * fps < sampled.last
             )
             life = float(sampled.tracks[0].at(plays[0])[COLUMNS.life]) if sampled and is_known else 0
-        earliest = reach.earliest(plays, now, until, life, placement.keyed)
+        earliest = wanted.earliest(plays, times, life)
         if earliest is None:
             return sampled, None
         return sampled, (math.floor(earliest * fps + 1e-6), math.floor(until * fps + 1e-3) + 1)
 
-    def get(
-        self, scene: Scene, placement: Placement, reach: Reach, fps: float, times: Times
-    ) -> tuple[tuple[Track, ...], bool]:
+    def get(self, scene: Scene, wanted: Wanted, fps: float, times: Times) -> tuple[tuple[Track, ...], bool]:
         """The cached tracks, which are none if there is nothing to draw, and whether they are up to date."""
-        if placement.is_still:
-            return placement.still_tracks, True
-        sampled, frames = self._needed(scene, placement, reach, fps, times)
+        if wanted.placement.is_still:
+            return wanted.placement.still_tracks, True
+        sampled, frames = self._needed(scene, wanted, fps, times)
         if frames is None:
             return (), True
         if sampled is None or not sampled.first < frames[1] <= sampled.last:
             return (), False
         return sampled.tracks, not sampled.stale and sampled.first <= frames[0]
 
-    def update(self, scene: Scene, wanted: Sequence[tuple[Placement, Reach]], fps: float, times: Times) -> None:
+    def update(self, scene: Scene, wanted: Sequence[Wanted], fps: float, times: Times) -> None:
         """Samples whatever these emitters lack at this time."""
         unreported.in_use.add(scene.session_uid)
         for _ in range(2):  # how far a prewarm reaches under a keyed life is known only from the first round
-            lacking = [pair for pair in wanted if not self.get(scene, *pair, fps, times)[1]]
+            lacking = [each for each in wanted if not self.get(scene, each, fps, times)[1]]
             if not lacking:
                 return
             self._extend(scene, lacking, fps, times)
 
-    def _extend(self, scene: Scene, lacking: Sequence[tuple[Placement, Reach]], fps: float, times: Times) -> None:
+    def _extend(self, scene: Scene, lacking: Sequence[Wanted], fps: float, times: Times) -> None:
         requests: list[Request] = []
         plans = []
         sizes: Counter[str] = Counter()
-        for placement, reach in lacking:
-            old, frames = self._needed(scene, placement, reach, fps, times)
+        for wanted in lacking:
+            placement, (old, frames) = wanted.placement, self._needed(scene, wanted, fps, times)
             assert frames, "a track that is not needed is never lacking"
             first, last = frames
             if last - first > MAX_FRAMES:

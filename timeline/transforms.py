@@ -1,11 +1,11 @@
 """World matrices of objects that are still or moved by keys alone. These need no depsgraph, which is far slower."""
 
 import numpy as np
-from bpy.types import FCurve, Object
+from bpy.types import Object
 
 from ..core.history.track import Floats
 from ..properties.stubs import present
-from .channels import OWN_PREFIX, animated_paths, channels
+from .channels import OWN_PREFIX, animated_paths, channels, is_played
 
 _KEYED = ("location", "rotation_euler", "scale")
 
@@ -39,14 +39,6 @@ def follows_keys(obj: Object | None) -> bool:
     )
 
 
-def _plays(curve: FCurve) -> bool:
-    return (
-        curve.is_valid
-        and curve.array_index < 3
-        and not (curve.mute or curve.is_empty or (curve.group and curve.group.mute))
-    )
-
-
 class Keyed:
     """An object for which `follows_keys` holds. Unlike `matrix_world`, this is right for hidden objects too."""
 
@@ -56,7 +48,7 @@ class Keyed:
             (_KEYED.index(curve.data_path), curve.array_index, curve.evaluate)
             for each in channels(obj)
             for curve in each.curves
-            if curve.data_path in _KEYED and _plays(curve)
+            if curve.data_path in _KEYED and curve.array_index < 3 and is_played(curve)
         ]
         self._rest = np.array([getattr(obj, path) for path in _KEYED] if self._curves else obj.matrix_basis, float)
         self._order = obj.rotation_mode

@@ -98,7 +98,9 @@ def _after_edit(scene: Scene, depsgraph: Depsgraph) -> None:
             evaluated = [each for each in placements.in_scene(scene) if _is_evaluated(each, depsgraph)]
             tracks.shown.keep_only(scene, evaluated)
         tracks.shown.shapes.mark_stale()
-    tracks.shown.shapes.mark_stale({present(update.id).name for update in updates})
+    edited = {present(update.id).name for update in updates}
+    tracks.shown.shapes.mark_stale(edited)
+    tracks.shown.time_scales.mark_stale(edited)
     if tracks.shown:
         _mark_stale(scene, depsgraph, updates)
     if any(isinstance(update.id, NodeTree) for update in updates):
@@ -134,6 +136,7 @@ def _before_frame(scene: Scene, _depsgraph: Depsgraph | None) -> None:
     if any(not isinstance(update.id, Scene) for depsgraph in graphs for update in depsgraph.updates):
         state.reset(Until.EDIT)
         tracks.shown.mark_scene_stale(scene)
+        tracks.shown.time_scales.mark_stale()
         tracks.shown.shapes.mark_stale()
 
 

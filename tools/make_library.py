@@ -3,6 +3,7 @@
 Usage: python tools/environments.py 5.2 tools/make_library.py
 """
 
+import math
 import sys
 from dataclasses import replace
 from functools import cache
@@ -18,6 +19,7 @@ import numpy as np
 import pictures
 from bl_ext.user_default.emberline.core.model.assets import Preset, Texture
 from bl_ext.user_default.emberline.core.model.effect import Effect
+from bl_ext.user_default.emberline.core.schedule.reach import Reach
 from bl_ext.user_default.emberline.formats import files, images, native
 from library import fire, magic, nature, textures
 from PIL import Image, ImageDraw
@@ -55,7 +57,8 @@ def texture(name: str) -> Texture:
 
 def write(name: str) -> Path:
     layers = tuple(replace(layer, seed=seed) for seed, layer in enumerate(EFFECTS[name]))
-    preset = Preset(Effect(name, layers), {layer.texture: texture(layer.texture) for layer in layers if layer.texture})
+    effect = Effect(name, layers, use_restart=Reach.of(Effect(name, layers), None).emission == math.inf)
+    preset = Preset(effect, {layer.texture: texture(layer.texture) for layer in layers if layer.texture})
     path = installed.ROOT / "presets" / f"{name.lower().replace(' ', '_')}.json"
     files.write({path: files.dump(native.encode(native.decode(native.encode(preset), name)))})
     return path

@@ -40,17 +40,14 @@ FRAGMENT = Fragment(variable("point", Kind.VECTOR), variable("side"), variable("
 
 
 def _read_by_pixels(texture: Expr | None) -> list[SpriteOutput]:
-    return inputs_of(list(vars(pixel.shade(ANY_STYLE, FRAGMENT, texture, True)).values()), SpriteOutput)
+    return inputs_of(list(vars(pixel.shade(ANY_STYLE, FRAGMENT, texture, True, recolors=True)).values()), SpriteOutput)
 
 
 # The sprite record: where a sprite lies, what the pixel law reads of every sprite, and what it reads of only some.
 PLACEMENT = (sprites.CENTER, sprites.X_AXIS, sprites.Y_AXIS, sprites.Z_AXIS)
 BASIC = tuple(_read_by_pixels(None))
-DETAIL = (
-    *(each for each in _read_by_pixels(variable("texture", Kind.TEXTURE)) if each not in BASIC),
-    sprites.V_BOTTOM,
-    sprites.V_TOP,
-)
+_TEXTURED = [each for each in _read_by_pixels(variable("texture", Kind.TEXTURE)) if each not in BASIC]
+DETAIL = tuple(sorted((*_TEXTURED, sprites.V_BOTTOM, sprites.V_TOP), key=lambda each: each.kind is Kind.VECTOR))
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,16 +76,22 @@ def particle(features: tuple[Features, ...], animated: bool) -> Motion:
     return descend(_layers(features), animated, INDEX.expr)
 
 
+def _sprite(layers: Sequence[LayerInputs], animated: bool, is_trail: bool) -> Sprite:
+    index = INDEX.expr
+    if is_trail:
+        segments = to_int(layers[0].trail_segments)
+        owner = index // segments
+        return sprites.trail(descend(layers, animated, owner), index - owner * segments)
+    if layers[0].is_ribbon:
+        return sprites.ribbon(layers[0], animated, index)
+    return (sprites.lamp if layers[0].orientation == "LIGHT" else sprites.body)(descend(layers, animated, index))
+
+
 @lru_cache(maxsize=512)
-def compiled(features: tuple[Features, ...], animated: bool, is_trail: bool, has_calls: bool) -> CompiledLayer:
+def compiled(
+    features: tuple[Features, ...], animated: bool, is_trail: bool, has_calls: bool, has_live_controls: bool
+) -> CompiledLayer:
     """With `has_calls`, each law function is a call. Otherwise the graph is flat, and what is unused is left out."""
-    layers, index = _layers(features), INDEX.expr
     with with_calls() if has_calls else nullcontext():
-        if is_trail:
-            segments = to_int(layers[0].trail_segments)
-            owner = index // segments
-            return CompiledLayer(sprites.trail(descend(layers, animated, owner), index - owner * segments))
-        if layers[0].is_ribbon:
-            return CompiledLayer(sprites.ribbon(layers[0], animated, index))
-        make = sprites.lamp if layers[0].orientation == "LIGHT" else sprites.body
-        return CompiledLayer(make(descend(layers, animated, index)))
+        sprite = _sprite(_layers(features), animated, is_trail)
+        return CompiledLayer(sprites.with_live_controls(sprite) if has_live_controls else sprite)

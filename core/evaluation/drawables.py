@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from ..history.batch import EmitterBatch
-from ..history.track import COLUMNS
+from ..history.track import COLUMNS, LIVE_COLUMNS
 from ..law.pixel import MASKS, Mask, Style
 from ..model.assets import Mesh
 from ..model.effect import Effect
@@ -114,10 +114,14 @@ class Drawable:
 
     def covers_wholly(self, batch: EmitterBatch) -> bool:
         """Whether each pixel is wholly covered or not at all."""
-        return self._has_plain_alpha and bool(batch.extremes.low[:, COLUMNS.alpha].min() >= 1)
+        return self._has_plain_alpha and bool(batch.extremes.low[:, [COLUMNS.alpha, LIVE_COLUMNS.opacity]].min() >= 1)
 
-    def compiled(self, animated: bool, has_calls: bool = False) -> CompiledLayer:
-        return compiled(self.lineage.features, animated, self.is_trail, has_calls)
+    def recolors_texture(self, batch: EmitterBatch) -> bool:
+        return bool(self.style.texture_color) and batch.recolors
+
+    def compiled(self, animated: bool, has_calls: bool = False, has_live_controls: bool = True) -> CompiledLayer:
+        """The viewport always has the live controls, so that their sliders compile nothing."""
+        return compiled(self.lineage.features, animated, self.is_trail, has_calls, has_live_controls)
 
     def spans(self, query: ScheduleQuery, stride: int = 1, is_cut: bool = True) -> Spans:
         try:

@@ -35,10 +35,10 @@ class Particles:
     """Live particles in world space, by layer and then oldest first within each play."""
 
     position: NDArray[np.float32]  # (n, 3)
-    velocity: NDArray[np.float32]  # (n, 3)
+    velocity: NDArray[np.float32]  # (n, 3), for each second of the scene's
     size: NDArray[np.float32]  # (n,), the visible width in meters
     color: NDArray[np.float32]  # (n, 4), linear with straight alpha
-    age: NDArray[np.float32]  # (n,), seconds
+    age: NDArray[np.float32]  # (n,), in seconds of the emitter's clock
     layer: NDArray[np.int32]  # (n,), the position in the effect's list of layers
 
     def __len__(self) -> int:
@@ -88,8 +88,7 @@ def _where(
 
 def _carried(position: Array, query: ScheduleQuery) -> Array:
     """The velocity that riding on the emitter gives to particles at these positions."""
-    piece = query.batch.pieces.at(np.zeros(1, np.intp), query.now)
-    state, slope = query.batch.state_in(piece, query.now)[0], query.batch.slope[piece[0]]
+    state, slope = query.present[0], query.batch.scene_track.slope[query.batch.pieces_now(query.time)[0]]
     turning = np.linalg.pinv(state[AXES].reshape(3, 3)) @ slope[AXES].reshape(3, 3)
     return state[COLUMNS.velocity] + (position - state[COLUMNS.origin]) @ turning
 
@@ -109,11 +108,12 @@ def _scheduled(
 
 
 @lru_cache(maxsize=512)
-def _outputs(features: tuple[Features, ...], animated: bool) -> tuple[Expr, ...]:
+def _outputs(features: tuple[Features, ...], animated: bool, has_live_controls: bool) -> tuple[Expr, ...]:
     """Whether a particle is alive, and then its values in the order of `Particles`."""
     p = particle(features, animated)
     width = look.size(p) * (p.layer.proportions.x if p.layer.use_proportions else 1)
-    return p.flight.alive, p.flight.position, p.flight.velocity, width, look.color(p), look.alpha(p), p.birth.age
+    rgba = look.live(p, look.color(p), look.alpha(p)) if has_live_controls else (look.color(p), look.alpha(p))
+    return p.flight.alive, p.flight.position, p.flight.velocity, width, *rgba, p.birth.age
 
 
 def particles(drawables: Sequence[Drawable], query: ScheduleQuery) -> Particles:
@@ -123,13 +123,15 @@ def particles(drawables: Sequence[Drawable], query: ScheduleQuery) -> Particles:
     targets = (out.position, out.velocity, out.size, out.color[:, :3], out.color[:, 3], out.age)
     end = 0
     for drawable, found in scheduled:
-        alive, *outputs = _outputs(drawable.lineage.features, found.animated)
+        alive, *outputs = _outputs(drawable.lineage.features, found.animated, query.batch.has_live_controls)
         layer_start = end
         for count, values in _where(alive, outputs, drawable.lineage, found):
             begin, end = end, end + count
             for target, value in zip(targets, values, strict=True):
                 target[begin:end] = value
         out.layer[layer_start:end] = drawable.index
+        if query.batch.is_retimed:
+            out.velocity[layer_start:end] *= query.batch.pace[query.batch.pieces_now(query.time)[0]]
         if drawable.lineage.root.space == "LOCAL" and found.animated:
             out.velocity[layer_start:end] += _carried(out.position[layer_start:end], query)
     return Particles(**{name: array[:end] for name, array in vars(out).items()})
@@ -142,7 +144,7 @@ def quads(
     rows = [(np.empty((0, 4, 3), np.float32), np.empty((0, 4), np.float32), *(np.empty(0, kind) for kind in "fi?"))]
     drawn = [drawable for drawable in drawables if not drawable.is_light]
     for drawable, found in _scheduled(drawn, query, most) if query else ():
-        sprite = drawable.compiled(found.animated).sprite
+        sprite = drawable.compiled(found.animated, has_live_controls=found.batch.has_live_controls).sprite
         square = ((-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5))
         corners = [sprite.center + transform(sprite.axes, vector(x, y, x * y * drawable.is_strip)) for x, y in square]
         outputs = (sprite.color, sprite.alpha, sprite.tile, *corners)
@@ -166,7 +168,7 @@ def _lamps_and_owners(
 ) -> tuple[Lamps, Array]:
     rows: list[tuple[Array, ...]] = [tuple(np.empty((0, *row), np.float32) for row in ([3], [3], [], []))]
     for drawable, found in _scheduled([drawable for drawable in drawables if drawable.is_light], query, most):
-        sprite = drawable.compiled(found.animated).sprite
+        sprite = drawable.compiled(found.animated, has_live_controls=found.batch.has_live_controls).sprite
         outputs = (sprite.center, sprite.color, sprite.alpha, sprite.axes[0], _OWNER.expr)
         for _, (center, color, alpha, axis, owner) in _where(sprite.shown, outputs, drawable.lineage, found, view):
             rows.append((center, color * alpha[:, None] * found.stride, axis[:, 0] / 2, owner))

@@ -9,18 +9,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..expressions.interval import Interval
-from .track import COLUMNS, Floats, Indices, Track, scale_of
+from .clock import SCENE_CLOCK, EmitterClock
+from .track import AT_REST, COLUMNS, LIVE, LIVE_COLUMNS, Floats, Indices, Track, scale_of
 
 Measure = Literal["CLOCK", "FLOW", "TRAVEL"]  # what emission is counted against
 
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """One emitter, or one instance of it: its history, and when each play of the effect starts."""
+    """One emitter, or one instance of it: its history, and when each play of the effect starts, in the scene's time."""
 
     track: Track
     plays: Floats
     seeds: NDArray[np.uint32]  # one for each play
+    clock: EmitterClock = SCENE_CLOCK
 
     @cached_property
     def key(self) -> tuple[object, ...]:
@@ -29,7 +31,13 @@ class Source:
             self.track if self.track.is_sampled else self.track.state.tobytes(),
             self.plays.tobytes(),
             self.seeds.tobytes(),
+            self.clock.key,
         )
+
+    @property
+    def cut_track(self) -> Track:
+        """Its clock has one pace in each piece."""
+        return self.track if self.clock is SCENE_CLOCK else self.track.cut_at(self.clock.pace.start)
 
 
 class Pieces:
@@ -54,6 +62,8 @@ class RunningTotal:
     reading: Floats
     pace: Floats
     edges: Indices  # piece i covers the tracks' pieces from `edges[i]` up to `edges[i + 1]`
+    is_frozen: NDArray[np.bool_]
+    resumed: Floats  # the scene's time at a piece's start if the one before is frozen, and otherwise minus infinity
 
     def read_in(self, piece: Indices, time: Floats | float) -> Floats:
         return self.reading[piece] + self.pace[piece] * (time - self.pieces.start[piece])
@@ -63,30 +73,74 @@ class RunningTotal:
 
     @cached_property
     def merged(self) -> "RunningTotal":
-        """The same readings, with neighbours that have one pace as one piece."""
-        is_new = np.diff(self.pace, prepend=0) != 0
+        """The same readings, with neighbours that have one pace as one piece, unless one of them is frozen."""
+        is_new = (np.diff(self.pace, prepend=0) != 0) | self.is_frozen | np.isfinite(self.resumed)
         is_new[self.pieces.first] = True
         pieces = Pieces(self.pieces.owner[is_new], self.pieces.start[is_new])
-        return RunningTotal(pieces, self.reading[is_new], self.pace[is_new], self.edges[np.append(is_new, True)])
+        edges, freezes = self.edges[np.append(is_new, True)], (self.is_frozen[is_new], self.resumed[is_new])
+        return RunningTotal(pieces, self.reading[is_new], self.pace[is_new], edges, *freezes)
 
 
 class EmitterBatch:
-    """An emitter's number in the batch is the `owner` of its pieces, plays and spans."""
+    """An emitter's number in the batch is the `owner` of its pieces, plays and spans.
+
+    Times, slopes and velocities are by each emitter's own clock, unless their names say that they are the scene's.
+    """
 
     def __init__(self, sources: Sequence[Source]) -> None:
-        tracks = [source.track for source in sources]
-        owners = np.arange(len(sources))
-        self.animated = any(track.is_sampled for track in tracks)
-        self.longest_life = np.array([track.longest_life for track in tracks])
+        owners, tracks = np.arange(len(sources)), [source.cut_track for source in sources]
+        self.animated = any(source.track.is_sampled for source in sources)
+        self.is_retimed = any(source.clock is not SCENE_CLOCK for source in sources)
+        self.longest_life = np.array([source.track.longest_life for source in sources])
 
-        self.track = Track.joined(*tracks)  # end to end, though each starts its time again
-        self.start, self.state, self.slope = self.track.start, self.track.state, self.track.slope
-        self.lengths = np.concatenate([track.lengths for track in tracks])
-        self.pieces = Pieces(owners.repeat([len(track.start) for track in tracks]), self.start)
-
-        self.play_start = np.concatenate([source.plays for source in sources])
+        self.scene_track = self.track = Track.joined(*tracks)  # end to end, though each starts its time again
+        self.scene_lengths = self.lengths = np.concatenate([track.lengths for track in tracks])
+        self.scene_pieces = self.pieces = Pieces(owners.repeat([len(each.start) for each in tracks]), self.track.start)
+        self.scene_play_start = self.play_start = np.concatenate([source.plays for source in sources])
         self.play_seed = np.concatenate([source.seeds for source in sources])
         self.play_owner = owners.repeat([len(source.plays) for source in sources])
+
+        self.pace = self.slowness = np.ones(len(self.lengths))
+        if self.is_retimed:
+            self._retime(sources, tracks)
+        self.start, self.state, self.slope = self.track.start, self.track.state, self.track.slope
+
+    def _retime(self, sources: Sequence[Source], tracks: Sequence[Track]) -> None:
+        """A frozen piece has no length, and the emitter no velocity in it."""
+        clocks = [(source.clock, track.start) for source, track in zip(sources, tracks, strict=True)]
+        self.pace = np.concatenate([clock.pace.at(start) for clock, start in clocks])
+        self.slowness = np.divide(1, self.pace, out=np.zeros_like(self.pace), where=self.pace > 0)
+        start = np.concatenate([clock.read(start) for clock, start in clocks])
+        state, slope = self._by_clock(self.track.state), self._by_clock(self.track.slope) * self.slowness[:, None]
+        self.track, self.lengths = Track(start, state, slope, start[-1]), self.lengths * self.pace
+        self.pieces = Pieces(self.pieces.owner, start)
+        self.play_start = np.concatenate([source.clock.read(source.plays) for source in sources])
+
+    def _by_clock(self, rows: Floats) -> Floats:
+        rows = rows.copy()
+        rows[:, COLUMNS.velocity] *= self.slowness[:, None]
+        return rows
+
+    @cached_property
+    def next_play_start(self) -> Floats:
+        """For each play, that of its emitter's next one, or infinity."""
+        has_next = np.diff(self.play_owner, append=-1) == 0
+        return np.where(has_next, np.roll(self.play_start, -1), np.inf)
+
+    def pieces_now(self, scene_time: float) -> Indices:
+        return self.scene_pieces.at(np.arange(len(self.longest_life)), scene_time)
+
+    def readings(self, scene_time: float) -> Floats:
+        """Of each emitter's clock."""
+        if not self.is_retimed:
+            return np.full(len(self.longest_life), scene_time)
+        piece = self.pieces_now(scene_time)
+        return self.start[piece] + self.pace[piece] * (scene_time - self.scene_track.start[piece])
+
+    def present(self, scene_time: float) -> Floats:
+        """Each emitter's state, which goes on changing while its clock is frozen."""
+        track, piece = self.scene_track, self.pieces_now(scene_time)
+        return track.state[piece] + track.slope[piece] * (scene_time - track.start[piece])[:, None]
 
     def state_in(self, piece: Indices, time: Floats | float) -> Floats:
         state = self.slope.take(piece, axis=0)
@@ -108,9 +162,19 @@ class EmitterBatch:
         at_samples = self._over_tracks(scale_of(self.state), scale_of(self._last_state))
         return Interval(at_samples.low * 0.99, at_samples.high) if self.animated else at_samples
 
+    @cached_property
+    def has_live_controls(self) -> bool:
+        return bool(
+            (self.extremes.low[:, LIVE] != AT_REST[LIVE]).any() or (self.extremes.high[:, LIVE] != AT_REST[LIVE]).any()
+        )
+
+    @cached_property
+    def recolors(self) -> bool:
+        return bool(self.extremes.high[:, LIVE_COLUMNS.recolor].any())
+
     @property
     def _last_state(self) -> Floats:
-        return self.state + self.slope * self.lengths[:, None]
+        return self._by_clock(self.scene_track.state + self.scene_track.slope * self.scene_lengths[:, None])
 
     def _over_tracks(self, starts: Floats, ends: Floats) -> Interval:
         return Interval(*(pick.reduceat(pick(starts, ends), self.pieces.first) for pick in (np.minimum, np.maximum)))
@@ -136,7 +200,10 @@ class EmitterBatch:
     def _total(self, pace: Floats, reading: Floats | None = None) -> RunningTotal:
         steps = pace * self.lengths
         reading = np.cumsum(steps) - steps if reading is None else reading
-        return RunningTotal(self.pieces, reading, pace, np.arange(len(pace) + 1))
+        is_frozen = (self.pace == 0) & self.animated  # a still emitter is the same all through a freeze
+        resumed = np.where(np.roll(is_frozen, 1), self.scene_track.start, -np.inf)
+        resumed[self.pieces.first] = -np.inf
+        return RunningTotal(self.pieces, reading, pace, np.arange(len(pace) + 1), is_frozen, resumed)
 
     @cached_property
     def clock(self) -> RunningTotal:

@@ -21,9 +21,9 @@ def _channel(*at_rest: float) -> Any:  # noqa: ANN401  its type is whatever the 
 
 @dataclass(frozen=True)
 class EmitterState(Generic[Vec, Float]):
-    """The one declaration of the channels that a track holds, each with its value for a plain emitter at rest.
+    """The channels of a track that a particle reads at its birth, each with its value for a plain emitter at rest.
 
-    Those from `tint` on are the emitter's factors, which `timeline.placements.factors` reads.
+    Those from `tint` on, and the live controls, are the emitter's factors, which `timeline.placements.factors` reads.
     """
 
     x_axis: Vec = _channel(1, 0, 0)
@@ -40,6 +40,15 @@ class EmitterState(Generic[Vec, Float]):
 
 
 @dataclass(frozen=True)
+class LiveControls(Generic[Vec, Float]):
+    """The channels that every live particle reads now, whatever the time scale."""
+
+    opacity: Float = _channel(1)
+    brightness: Float = _channel(1)
+    recolor: Vec = _channel(0, 0, 0)  # a Rec.709 hue, whose largest channel is how far colours move to it
+
+
+@dataclass(frozen=True)
 class Channel:
     name: str
     column: int | slice = field(compare=False, repr=False)  # in a row of state
@@ -52,17 +61,21 @@ class Channel:
 
 def _channels() -> Iterator[Channel]:
     first = 0
-    for each in fields(EmitterState):
+    for each in (*fields(EmitterState), *fields(LiveControls)):
         at_rest = each.metadata["at_rest"]
         yield Channel(each.name, slice(first, first + 3) if len(at_rest) == 3 else first, at_rest)
         first += len(at_rest)
 
 
-CHANNELS = tuple(_channels())
+ALL_CHANNELS = tuple(_channels())
+CHANNELS, LIVE_CHANNELS = ALL_CHANNELS[: len(fields(EmitterState))], ALL_CHANNELS[len(fields(EmitterState)) :]
 POSE_CHANNELS = CHANNELS[:4]
-WIDTH = sum(len(each.at_rest) for each in CHANNELS)
+AT_REST = np.array([value for each in ALL_CHANNELS for value in each.at_rest], float)
+WIDTH = len(AT_REST)
 # Where each channel lies in a row of state.
 COLUMNS = cast(EmitterState[slice, int], EmitterState(*(each.column for each in CHANNELS)))
+LIVE_COLUMNS = cast(LiveControls[slice, int], LiveControls(*(each.column for each in LIVE_CHANNELS)))
+LIVE = slice(LIVE_COLUMNS.opacity, WIDTH)
 AXES = slice(0, COLUMNS.z_axis.stop)
 POSE = slice(0, COLUMNS.origin.stop)
 FACTORS = slice(COLUMNS.tint.start, WIDTH)
@@ -113,6 +126,15 @@ class Track:
         """Both times lie on edges of pieces."""
         rows = slice(*np.searchsorted(self.start, (begin, end)))
         return Track(self.start[rows], self.state[rows], self.slope[rows], end)
+
+    def cut_at(self, times: Floats) -> "Track":
+        """The same states, with a piece that starts at each of these times that it covers."""
+        if not self.is_sampled:
+            return Track(times, self.state.repeat(len(times), axis=0), self.slope.repeat(len(times), axis=0), times[-1])
+        start = np.union1d(self.start, times[(self.start[0] < times) & (times < self.end)])
+        piece = np.searchsorted(self.start, start, "right") - 1
+        slope = self.slope[piece]
+        return Track(start, self.state[piece] + slope * (start - self.start[piece])[:, None], slope, self.end)
 
     @classmethod
     def joined(cls, *tracks: "Track") -> "Track":

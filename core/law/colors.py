@@ -1,6 +1,7 @@
-"""Products of colours that come out the same in any working space."""
+"""Products and changes of colours that come out the same in any working space."""
 
-from ..expressions.expr import Expr, dot, maximum, vector
+from ..expressions.expr import Expr, dot, maximum, minimum, vector
+from ..expressions.functions import function
 from ..model.working_space import Rows, WorkingSpace
 
 
@@ -22,3 +23,20 @@ def from_rec709(color: Expr, space: WorkingSpace | None) -> Expr:
 def product(a: Expr, b: Expr, space: WorkingSpace | None) -> Expr:
     """Both colours and the result are in the working space."""
     return from_rec709(to_rec709(a, space) * to_rec709(b, space), space)
+
+
+def value_of(color: Expr) -> Expr:
+    """Its largest channel."""
+    return maximum(maximum(color.x, color.y), color.z)
+
+
+@function
+def _recolored(color: Expr, hue: Expr) -> Expr:
+    high, low, amount = value_of(color), minimum(minimum(color.x, color.y), color.z), value_of(hue)
+    moved = color * (1 - amount) + hue * (high - low) + low * amount
+    return moved * (high / maximum(value_of(moved), 1e-20))
+
+
+def recolored(color: Expr, hue: Expr, space: WorkingSpace | None) -> Expr:
+    """Swaps the hue for that of `LiveControls.recolor`. The white in a colour stays, and so does its value."""
+    return from_rec709(_recolored(to_rec709(color, space), hue), space)

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from ..expressions.arrays import Array
 from ..expressions.expr import Expr, Input, Kind, mix, normalize
 from ..expressions.functions import Globals, function
-from ..history.track import CHANNELS, Channel, Track
+from ..history.track import ALL_CHANNELS, LIVE_CHANNELS, Channel, LiveControls, Track
 from ..model.limits import MAX_GENERATIONS
 from ..schedule.spans import Spans
 
@@ -78,8 +78,8 @@ def track_input(channel: Channel, is_slope: bool = False) -> TrackInput:
     return TrackInput(name, kind, lambda track: rows(track)[:, channel.column])
 
 
-TRACK_STATE = {channel: track_input(channel) for channel in CHANNELS}
-TRACK_SLOPE = {channel: track_input(channel, is_slope=True) for channel in CHANNELS}
+TRACK_STATE = {channel: track_input(channel) for channel in ALL_CHANNELS}
+TRACK_SLOPE = {channel: track_input(channel, is_slope=True) for channel in ALL_CHANNELS}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -101,6 +101,9 @@ class ChannelInput(SpanInput):
         return cls(
             f"{channel.name} now", kind, lambda spans: spans.present[:, channel.column], channel=channel, is_now=True
         )
+
+
+LIVE = LiveControls(*(ChannelInput.now(channel).expr for channel in LIVE_CHANNELS))
 
 
 ViewValues = Mapping[str, ArrayLike]  # by the names of `View`'s fields

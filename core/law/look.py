@@ -4,8 +4,8 @@ import math
 
 from ..expressions.expr import Expr, floor, length, lift, maximum, minimum, mix, saturate, select, sin, smooth
 from ..expressions.functions import function
-from .colors import from_rec709, to_rec709
-from .inputs import VIEW
+from .colors import from_rec709, recolored, to_rec709
+from .inputs import LIVE, VIEW
 from .motion import Motion
 
 
@@ -75,6 +75,11 @@ def alpha(p: Motion, twinkling: bool = True) -> Expr:
         turns = p.birth.between("twinkle", *layer.twinkle_rate) * p.birth.age + p.birth.random("twinkle.phase")
         opacity *= 1 - layer.twinkle * (0.5 + sin(turns * math.tau) * 0.5)
     return saturate(opacity)
+
+
+def live(p: Motion, rgb: Expr, opacity: Expr) -> tuple[Expr, Expr]:
+    """A particle's colour and alpha under its emitter's live controls."""
+    return recolored(rgb, LIVE.recolor, p.layer.working_space) * LIVE.brightness, opacity * saturate(LIVE.opacity)
 
 
 @function

@@ -20,7 +20,7 @@ from ..expressions.expr import (
 from ..expressions.functions import function
 from ..model.working_space import WorkingSpace
 from . import colors
-from .sprites import ALPHA, COLOR, TILE
+from .sprites import ALPHA, COLOR, RECOLOR, TILE
 
 # A BAND is a ribbon's glow, and a TAIL is a trail's.
 Mask = Literal["SQUARE", "TEXTURE", "DISC", "GLOW", "BAND", "TAIL"]
@@ -132,6 +132,7 @@ def shade(
     texture: Expr | None,
     blends_tiles: bool,
     working_space: WorkingSpace | None = None,
+    recolors: bool = False,
 ) -> Pixel:
     """The sprite's colour, the texture's and the result are all in the working space."""
     alpha = ALPHA.expr * coverage(style.mask, fragment.uv) * select(fragment.side * style.hidden_side > 0.5, 0, 1)
@@ -139,5 +140,7 @@ def shade(
     color = COLOR.expr * alpha
     if texture is not None:
         texel_color, texel_alpha = _texel(style, fragment, texture, blends_tiles)
+        if recolors:
+            texel_color = colors.recolored(texel_color, RECOLOR.expr, working_space)
         color, alpha = colors.product(color, texel_color, working_space), alpha * texel_alpha
     return Pixel(color * style.emission, color * style.diffuse, color * style.translucent, alpha, alpha * style.opacity)

@@ -19,7 +19,7 @@ from ..expressions.expr import (
 from ..expressions.functions import function
 from . import look
 from .birth import Axes, born, transform
-from .inputs import LINKS, MOST_BEHIND, VIEW
+from .inputs import LINKS, LIVE, MOST_BEHIND, VIEW
 from .layer_inputs import LayerInputs
 from .motion import Motion
 from .orientation import across, orient
@@ -40,6 +40,7 @@ class Sprite:
     tile: Expr
     v_range: tuple[Expr, Expr]  # the stretch of the texture's height that it shows
     particle: Motion
+    recolor: Expr  # for its texture
 
 
 @dataclass(frozen=True)
@@ -58,13 +59,21 @@ V_TOP = SpriteOutput("v_top", Kind.FLOAT, lambda sprite: sprite.v_range[1])
 COLOR = SpriteOutput("color", Kind.VECTOR, lambda sprite: sprite.color)
 ALPHA = SpriteOutput("alpha", Kind.FLOAT, lambda sprite: sprite.alpha)
 TILE = SpriteOutput("tile", Kind.FLOAT, lambda sprite: sprite.tile)
+RECOLOR = SpriteOutput("recolor", Kind.VECTOR, lambda sprite: sprite.recolor)
 
 _WHOLE = lift(0), lift(1)
 
 
 def _seen(p: Motion, shown: Expr, center: Expr, axes: Axes, alpha: Expr, v_range: tuple[Expr, Expr]) -> Sprite:
     alpha *= look.near_camera(p, center)
-    return Sprite(shown & (alpha > 0), center, axes, look.color(p), alpha, look.tile(p), v_range, p)
+    return Sprite(
+        shown & (alpha > 0), center, axes, look.color(p), alpha, look.tile(p), v_range, p, lift(0, Kind.VECTOR)
+    )
+
+
+def with_live_controls(sprite: Sprite) -> Sprite:
+    color, alpha = look.live(sprite.particle, sprite.color, sprite.alpha)
+    return replace(sprite, shown=sprite.shown & (LIVE.opacity > 0), color=color, alpha=alpha, recolor=LIVE.recolor)
 
 
 @function

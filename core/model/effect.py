@@ -16,6 +16,9 @@ class Effect:
     layers: tuple[Layer, ...] = ()
     use_loop: bool = Toggle("Exact Loop", "Repeat the very same particles, for a seamless loop")(False)
     loop_frames: int = Whole("Frames", "The length of the loop", 1, 1_000_000)(96)
+    use_restart: bool = Toggle(
+        "Restart on Trigger", "A trigger ends the emission of the play before it. Otherwise plays overlap"
+    )(False)
     working_space: WorkingSpace | None = None  # of the light that it gives. Its layers' colours are always Rec.709
 
     def ancestry(self, index: int) -> tuple[Layer, ...]:

@@ -40,11 +40,10 @@ def spans(
     root, batch, is_ribbon = lineage.root, query.batch, lineage.layer.is_ribbon and not is_trail
     children, root_stride = _thinned_children(lineage, float(batch.longest_life.max()), stride)
     lives, delays = longest_life(lineage.layers)
-    until = query.now + query.lasting
-    times = BirthTimes(query.now - (lives * batch.longest_life + delays), until - delays)
+    times = BirthTimes(query.now - (lives * batch.longest_life + delays), query.until - delays)
     of_pulses = []
     for pulse in pulses(root, query.period):
-        own = runs(root, pulse, batch, lives + delays, times.oldest, times.newest, until, query.period)
+        own = runs(root, pulse, query, lives + delays, times.oldest, times.newest)
         of_pulses.append(as_spans(pulse, own, query, times, root_stride, is_cut or is_ribbon))
     found = of_pulses[0].followed_by(of_pulses[1:]) if of_pulses[1:] else of_pulses[0]
     segments = lineage.layer.trail_segments if is_trail else 1

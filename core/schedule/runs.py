@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..expressions.hashing import combine
-from ..history.batch import EmitterBatch, Measure, RunningTotal
+from ..history.batch import Measure, RunningTotal
 from ..history.track import COLUMNS, Floats, Indices
 from ..model.layer import Layer
 from ..model.menus import Emission
+from .query import ScheduleQuery
 from .spans import check_span_count, ragged
 
 # Settings are single precision, so a tick that is meant to fall on a frame may miss it by this much.
@@ -71,8 +72,7 @@ class Runs:
     """At a reading r, a run has counted `per_unit * (counted + gain * (r - the reading at its origin))` ticks."""
 
     owner: Indices
-    play_seed: NDArray[np.uint32]
-    play_start: Floats
+    play: Indices  # its number in the batch
     seed: NDArray[np.uint32]
     origin: Floats
     begin: Floats
@@ -91,14 +91,14 @@ class Runs:
         return replace(runs, origin=runs.origin + cycle * seconds), cycle
 
 
-def _stepped(runs: Runs, layer: Layer, total: RunningTotal, oldest: Floats, newest: float) -> Runs:
+def _stepped(runs: Runs, layer: Layer, total: RunningTotal, oldest: Floats, newest: Floats) -> Runs:
     """Splits runs into the steps of the rate curve."""
     samples = np.maximum(layer.rate_curve.samples, 0)
     gains = ((samples[1:] + samples[:-1]) / 2).reshape(_CURVE_STEPS, -1).mean(axis=1)
     if layer.emission == "COUNT" and gains.any():
         gains /= gains.mean()
     begin = np.maximum(runs.begin, oldest[runs.owner]) - layer.duration
-    whole, cycle = runs.cycles(layer.duration, begin, np.minimum(runs.end, newest))
+    whole, cycle = runs.cycles(layer.duration, begin, np.minimum(runs.end, newest[runs.owner]))
     check_span_count(len(cycle) * _CURVE_STEPS)
     edges = whole.origin[:, None] + np.linspace(0, layer.duration, _CURVE_STEPS + 1)
     readings = total.read(whole.owner[:, None], edges)
@@ -115,30 +115,27 @@ def _stepped(runs: Runs, layer: Layer, total: RunningTotal, oldest: Floats, newe
     )
 
 
-def runs(
-    layer: Layer,
-    pulse: Pulse,
-    batch: EmitterBatch,
-    warm: float,
-    oldest: Floats,
-    newest: float,
-    until: float,
-    period: float | None,
-) -> Runs:
-    """Those of the plays begun by `until` that can have a birth from `oldest`, for each source, to `newest`.
+def runs(layer: Layer, pulse: Pulse, query: ScheduleQuery, warm: float, oldest: Floats, newest: Floats) -> Runs:
+    """Those of the plays that have begun that can have a birth from `oldest` to `newest`, for each source.
 
-    A prewarmed layer begins `warm` seconds early, times the emitter's life factor.
+    A prewarmed layer begins `warm` seconds early, times the emitter's life factor. A restart finds it warm already.
     """
-    wanted = batch.play_start <= until + SLACK_SECONDS
+    batch, period = query.batch, query.period
+    wanted = batch.scene_play_start <= query.last_time + SLACK_SECONDS
     if not (period or pulse.every):
         wanted &= batch.play_start + (pulse.delay + pulse.length) >= oldest[batch.play_owner]
-    owner, play_seed, start = batch.play_owner[wanted], batch.play_seed[wanted], batch.play_start[wanted]
+    if query.restarts:
+        wanted &= batch.next_play_start >= oldest[batch.play_owner]
+    play = np.flatnonzero(wanted)
+    owner, play_seed, start = batch.play_owner[play], batch.play_seed[play], batch.play_start[play]
     begin = origin = start + pulse.delay
     if layer.prewarm and (period or pulse.every or pulse.most_ticks == math.inf):
         begin = start - warm * batch.state_at(owner, start)[:, COLUMNS.life]
+        if query.restarts and (layer.loop or period):
+            begin = np.where(np.isfinite(batch.next_play_start[play - 1]), start, begin)
     seed = combine(play_seed, layer.seed, pulse.salt) if pulse.salt else combine(play_seed, layer.seed)
     length = (period or math.inf) if pulse.every else pulse.length
-    found = Runs(owner, play_seed, start, seed, origin, begin, origin + length, np.ones(len(owner)), 0 * origin)
+    found = Runs(owner, play, seed, origin, begin, origin + length, np.ones(len(owner)), 0 * origin)
 
     def repeated(found: Runs, seconds: float, lasting: float, end: Floats) -> tuple[Runs, Indices]:
         begin = np.maximum(oldest[found.owner] - lasting, found.begin - lasting * (found.begin < found.origin))
@@ -146,10 +143,11 @@ def runs(
         return replace(found, begin=np.maximum(found.begin, found.origin), end=found.origin + lasting), cycle
 
     if period:
-        found, _ = repeated(found, period, length + pulse.length if pulse.every else length, origin * 0 + newest)
+        found, _ = repeated(found, period, length + pulse.length if pulse.every else length, newest[owner])
         found = replace(found, end=found.origin + length)
     if pulse.every:
-        found, cycle = repeated(found, pulse.every, pulse.length, np.minimum(found.end - 2 * SLACK_SECONDS, newest))
+        end = np.minimum(found.end - 2 * SLACK_SECONDS, newest[found.owner])
+        found, cycle = repeated(found, pulse.every, pulse.length, end)
         found = replace(found, seed=combine(found.seed, cycle))
     if layer.use_rate_curve and pulse.count is None:
         found = _stepped(found, layer, batch.total(pulse.measure), oldest, newest)

@@ -12,6 +12,7 @@ from ..expressions.hashing import wrap
 from ..history.batch import EmitterBatch
 from ..history.track import COLUMNS, Floats, Indices
 from ..model.limits import MAX_SPANS
+from .query import ScheduleQuery
 
 Counts = NDArray[np.int64]
 
@@ -37,9 +38,9 @@ def ragged(first: Array, stop: Array) -> tuple[Indices, Indices]:
 class Spans:
     """The particles of one layer that can be alive at one time. Every array has a row for each span."""
 
-    batch: EmitterBatch
-    now: float
+    query: ScheduleQuery
     owner: Indices  # its emitter's number in the batch
+    play: Indices  # and its play's
     piece: Indices  # of that emitter's track, in which the first particle is born
     last_piece: Indices  # the same, for a span that is cut
     serial: NDArray[np.uint32]  # of the first particle
@@ -48,8 +49,6 @@ class Spans:
     group: Counts  # particles at each tick
     age: Floats  # of the first particle. No larger time reaches the law, so late frames lose no precision.
     interval: Floats
-    since_play: Floats  # from the start of the play to the first birth
-    play_random: Floats  # a random value that is the same throughout a play
     cycle: float  # seconds in which turbulence repeats
     children_per_parent: tuple[
         int, ...
@@ -62,13 +61,32 @@ class Spans:
     lag: Floats | None = None  # for the spans in `behind`: how much older they are
 
     @property
+    def batch(self) -> EmitterBatch:
+        return self.query.batch
+
+    @cached_property
+    def birth(self) -> Floats:
+        """The first one's time, by its emitter's clock."""
+        return self.query.now[self.owner] - self.age
+
+    @property
+    def since_play(self) -> Floats:
+        """From the start of the play to the first birth."""
+        return self.birth - self.batch.play_start[self.play]
+
+    @property
+    def play_random(self) -> Floats:
+        """A random value that is the same throughout a play."""
+        return self.batch.play_seed[self.play] / 2.0**32
+
+    @property
     def animated(self) -> bool:
         return self.batch.animated
 
     @cached_property
     def state(self) -> Floats:
         """The emitter's, at the first birth."""
-        return self.batch.state_in(self.piece, self.now - self.age)
+        return self.batch.state_in(self.piece, self.birth)
 
     @cached_property
     def slope(self) -> Floats:
@@ -76,8 +94,8 @@ class Spans:
 
     @cached_property
     def present(self) -> Floats:
-        """The emitter's state now, which a layer in local space follows."""
-        return self.batch.state_at(self.owner, self.now)
+        """The emitter's state now, for the live controls and for a layer in local space."""
+        return self.query.present[self.owner]
 
     @cached_property
     def per_tick(self) -> Floats:
@@ -103,7 +121,7 @@ class Spans:
         if skip is not None and ticks is not None:
             later = skip * taken["interval"]
             taken["serial"] += wrap(skip) * taken["serial_step"]
-            taken |= {"ticks": ticks, "age": taken["age"] - later, "since_play": taken["since_play"] + later}
+            taken |= {"ticks": ticks, "age": taken["age"] - later}
         return replace(self, behind=tuple(each.take(rows, skip, ticks) for each in self.behind), **taken)
 
     def followed_by(self, others: list["Spans"]) -> "Spans":
@@ -133,7 +151,7 @@ class Spans:
             moved = np.linalg.norm(later.state[:, origin] - earlier.state[:, origin], axis=1)
             steps = [np.linalg.norm(each.slope[:, origin], axis=1) * each.interval for each in (earlier, later)]
             is_near = (is_local | (moved <= 4 * np.maximum(*steps) + 1e-3)) & (by_distance | (gap < 4 * usual))
-            is_same_play = (earlier.owner == later.owner) & (earlier.play_random == later.play_random)
+            is_same_play = earlier.play == later.play
             links += (links == back - 1) & (number >= 0) & is_same_play & is_near
             chain.append(earlier)
         behind = tuple(replace(each, lag=each.age - chain[0].age) for each in chain[1:])

@@ -22,20 +22,23 @@ _CYCLE = 32.0  # seconds in which turbulence repeats, outside an exact loop
 
 @dataclass(frozen=True)
 class BirthTimes:
-    """Those of the particles that can be alive: from `oldest`, for each emitter, to `newest`."""
+    """Those of the particles that can be alive: from `oldest` to `newest`, for each emitter."""
 
     oldest: Floats
-    newest: float
+    newest: Floats
 
 
 class _Overlaps:
     """A row for each piece of a running total that a run overlaps. Only one tick in `stride` is counted."""
 
-    def __init__(self, pulse: Pulse, runs: Runs, total: RunningTotal, times: BirthTimes, stride: int) -> None:
+    def __init__(
+        self, pulse: Pulse, runs: Runs, query: ScheduleQuery, total: RunningTotal, times: BirthTimes, stride: int
+    ) -> None:
+        self._query = query
         self._pulse, self._runs, self._total, self._times, self._stride = pulse, runs, total, times, stride
         self.run, self.piece = ragged(
             total.pieces.at(runs.owner, np.maximum(times.oldest[runs.owner], runs.begin) - _MARGIN),
-            total.pieces.at(runs.owner, np.minimum(times.newest, runs.end) + _MARGIN) + 1,
+            total.pieces.at(runs.owner, np.minimum(times.newest[runs.owner], runs.end) + _MARGIN) + 1,
         )
         self._owner, self._gain, self._counted = runs.owner[self.run], runs.gain[self.run], runs.counted[self.run]
         self._per_unit = pulse.per_unit / stride
@@ -59,24 +62,42 @@ class _Overlaps:
         ticks = self._ticks_by(reading)
         return np.ceil(ticks - self._slack(ticks, ratio))
 
-    def _first_after(self, time: Floats | float) -> Floats:
-        ticks = self._ticks_by(self._total.read_in(self.piece, time))
+    def _first_past(self, reading: Floats) -> Floats:
+        ticks = self._ticks_by(reading)
         return np.floor(ticks + self._slack(ticks, None)) + 1.0
+
+    def _first_after(self, time: Floats) -> Floats:
+        return self._first_past(self._total.read_in(self.piece, time))
+
+    def _first_in(self, piece: Indices) -> Floats:
+        """A tick that falls on a freeze belongs to its start or, if the play starts within it, to that moment."""
+        reading, batch = self._total.reading[piece], self._query.batch
+        if not batch.is_retimed or self._pulse.measure == "TRAVEL":
+            return self._first_from(reading)
+        is_taken = self._total.resumed[piece] > batch.scene_play_start[self._runs.play[self.run]] + SLACK_SECONDS
+        return np.where(is_taken, self._first_past(reading), self._first_from(reading))
 
     def tick_ranges(self) -> tuple[Floats, Floats]:
         """The first tick, and the one after the last, that lie in the piece, in the run and in the birth times."""
         total, runs, piece = self._total, self._runs, self.piece
         is_last = piece == total.pieces.last[self._owner]
-        first = np.where(self._is_first, -np.inf, self._first_from(total.reading[piece]))
-        stop = np.where(is_last, np.inf, self._first_from(total.reading[piece + ~is_last]))
+        first = np.where(self._is_first, -np.inf, self._first_in(piece))
+        stop = np.where(is_last, np.inf, self._first_in(piece + ~is_last))
         first = np.maximum(first, self._first_from(self._reading_at(runs.begin)))
         if self._pulse.most_ticks < math.inf:
             first, stop = np.maximum(first, 0), np.minimum(stop, math.ceil(self._pulse.most_ticks / self._stride))
         elif np.isfinite(runs.end).all():
             ratio = np.where(self._gain == 1, SLACK_RATIO, 0)  # the steps of a curve must meet exactly
             stop = np.minimum(stop, self._first_from(self._reading_at(runs.end), ratio))
+        if self._query.restarts:
+            cut_off = np.minimum(self._query.batch.next_play_start[runs.play], self._times.newest[runs.owner] + 1)
+            is_cut_off = (cut_off < self._times.newest[runs.owner] + _MARGIN)[self.run]
+            stop = np.where(is_cut_off, np.minimum(stop, self._first_from(self._reading_at(cut_off))), stop)
+        if self._query.batch.is_retimed:
+            has_begun = total.resumed[piece] <= self._query.last_time + SLACK_SECONDS
+            stop = np.where(has_begun & (total.pace[piece] > 0), stop, -np.inf)
         first = np.maximum(first, self._first_after(self._times.oldest[self._owner]))
-        return first, np.minimum(stop, self._first_after(self._times.newest))
+        return first, np.minimum(stop, self._first_after(self._times.newest[self._owner]))
 
     def timing(self, rows: Indices, tick: Floats) -> tuple[Floats, Floats]:
         """For some rows that have ticks: when one of them falls, and the interval between them."""
@@ -102,12 +123,12 @@ def _track_pieces(
 def as_spans(pulse: Pulse, runs: Runs, query: ScheduleQuery, times: BirthTimes, stride: int, is_cut: bool) -> Spans:
     """A `stride` above 1 thins a burst's groups first, and then the ticks."""
     batch, total = query.batch, query.batch.total(pulse.measure)
-    if not is_cut and pulse.count is None:
+    if not batch.animated or (not is_cut and pulse.count is None):
         total = total.merged
     group_stride = min(stride, pulse.count or 1)
     tick_stride = -(-stride // group_stride)
 
-    overlaps = _Overlaps(pulse, runs, total, times, tick_stride)
+    overlaps = _Overlaps(pulse, runs, query, total, times, tick_stride)
     first, stop = overlaps.tick_ranges()
     rows = np.flatnonzero(first < stop)
     run, first, ticks = overlaps.run[rows], first[rows], stop[rows] - first[rows]
@@ -118,19 +139,18 @@ def as_spans(pulse: Pulse, runs: Runs, query: ScheduleQuery, times: BirthTimes, 
     if pulse.count is not None:
         group = np.rint(np.maximum(batch.state_in(piece, birth)[:, COLUMNS.rate], 0) * pulse.count)
     step = wrap(np.full(len(rows), GOLDEN * tick_stride % 2**32))
+    owner, play = runs.owner[run], runs.play[run]
     return Spans(
-        batch=batch,
-        now=query.now,
-        owner=runs.owner[run],
+        query=query,
+        owner=owner,
+        play=play,
         piece=piece,
         last_piece=last_piece,
         serial=runs.seed[run] + wrap(first) * step,
         serial_step=step,
         ticks=ticks.astype(np.int64),
         group=np.ceil(group / group_stride).astype(np.int64),
-        age=query.now - birth,
+        age=query.now[owner] - birth,
         interval=interval,
-        since_play=birth - runs.play_start[run],
-        play_random=runs.play_seed[run] / 2.0**32,
         cycle=query.period or _CYCLE,
     )

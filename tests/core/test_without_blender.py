@@ -24,11 +24,11 @@ from emberline.core.evaluation.drawables import drawables
 from emberline.core.evaluation.particles import particles
 from emberline.core.expressions.hashing import combine
 from emberline.core.history.batch import EmitterBatch, Source
-from emberline.core.history.track import CHANNELS, Track
+from emberline.core.history.track import AT_REST, Track
 from emberline.core.schedule.births import ScheduleQuery
 from emberline.formats.presets import load
 
-at_rest = Track.still(np.array([value for channel in CHANNELS for value in channel.at_rest], float))
+at_rest = Track.still(AT_REST)
 for path in (root / "presets").glob("*.json"):
     preset = load(path, print)
     batch = EmitterBatch([Source(at_rest, np.array([{START_FRAME / FPS}]), combine(preset.seed))])
