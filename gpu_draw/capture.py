@@ -80,6 +80,12 @@ class Capture:
                 found.append((points.reshape(-1, 3), quads.color[:, 3].repeat(4)))
         return np.concatenate([points for points, _ in found]), np.concatenate([alpha for _, alpha in found])
 
+    def fullest_frame(self) -> float:
+        """The one on which the most shows."""
+        seconds = np.linspace(0, 1, 13)[:-1] ** 1.5 * (self.length or self.warm_up * 1.2)
+        frames = (self.start + seconds * self.frames_per_second).tolist()
+        return max(frames, key=lambda frame: self.corners(frame, front_view(0))[1].sum())
+
     def light(self, frame: float, view: Matrix, projection: Matrix, size: tuple[int, int]) -> Pixels:
         """Linear premultiplied pixels, top row first."""
         playing, (width, height) = self.playing(frame), (side * _OVERSAMPLING for side in size)

@@ -10,9 +10,7 @@ from .. import state
 from ..properties.groups import read_scene
 from ..properties.stubs import full_context, present, viewport_context
 from ..state import Until
-from ..timeline import placements, tracks, watch
-from ..timeline.clock import current_frame
-from ..timeline.playback import Moment
+from ..timeline import placements, replay, watch
 from . import outline, renderer, view_transform
 from .accumulator import lacks_depth
 from .display import Display
@@ -48,8 +46,7 @@ def _draw() -> None:
     if not shown:
         return
     depsgraph = present(context.view_layer.depsgraph)
-    playing, lacking = Moment(scene, shown, current_frame(scene), tracks.shown).playing(depsgraph)
-    watch.sample_soon(scene, lacking)
+    playing = replay.playing(scene, shown, context.object, depsgraph)
     view = context.region_data
     display = _display(scene, space.shading)
     if lacks_depth(scene, space):
@@ -65,12 +62,18 @@ def _draw() -> None:
 
 def _draw_notice() -> None:
     context = viewport_context()
+    lines = []
     if stride := _strides.get(context.region.as_pointer()):
+        lines.append(f"Emberline shows 1 in {stride:,} of the heaviest layer's particles. Renders are not thinned.")
+    if replayed := replay.current(context.scene, context.object):
+        how = "repeating" if replay.is_repeating() else f"{replayed[1]:.2g} s into its play, until the frame changes"
+        lines.append(f"{replayed[0].name} is shown {how}")
+    for number, line in enumerate(lines):
         scale = context.preferences.system.ui_scale
         blf.size(0, 11 * scale)
         blf.color(0, 1, 0.7, 0.2, 1)
-        blf.position(0, 70 * scale, 40 * scale, 0)
-        blf.draw(0, f"Emberline shows 1 in {stride:,} of the heaviest layer's particles. Renders are not thinned.")
+        blf.position(0, 70 * scale, (40 + 16 * number) * scale, 0)
+        blf.draw(0, line)
 
 
 def register() -> None:
@@ -79,6 +82,7 @@ def register() -> None:
 
 
 def unregister() -> None:
+    replay.unregister()
     while _handles:
         bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
     if bpy.app.timers.is_registered(_prepare_transforms):

@@ -14,12 +14,13 @@ from ..core.model.layer import Layer
 from ..core.model.menus import EVENTS, OBJECT_SHAPES, DirectionMode
 from ..properties import effects
 from ..properties.groups import is_emitter
-from ..properties.stubs import as_floats, full_context
+from ..properties.stubs import as_floats
 from ..properties.typed import LayerProps, effect_of
 from ..timeline import tracks
 from . import resources
 
-_ARROW = 0.5
+ARROW = 0.5
+COLOR = (0.2, 0.85, 1)  # far from any fire's
 _FIXED_DIRECTIONS: tuple[DirectionMode, ...] = ("RANGE", "CONE")  # the same from every point of the shape
 
 
@@ -45,8 +46,8 @@ def _lines(layer: Layer, mesh: Mesh | None) -> tuple[Floats, Floats]:
     shape = outlines.shape(layer, mesh)
     if layer.direction_mode not in _FIXED_DIRECTIONS:
         starts, directions = launches(layer, mesh, 16)
-        shape = np.concatenate([shape, outlines.arrows(starts, starts + directions * _ARROW / 2)])
-    return shape, outlines.direction(layer, _ARROW)
+        shape = np.concatenate([shape, outlines.arrows(starts, starts + directions * ARROW / 2)])
+    return shape, outlines.direction(layer, ARROW)
 
 
 def draw(obj: Object | None, space: SpaceView3D, depsgraph: Depsgraph) -> None:
@@ -71,6 +72,8 @@ def draw(obj: Object | None, space: SpaceView3D, depsgraph: Depsgraph) -> None:
         gpu.state.blend_set("ALPHA")
         shader.bind()
         shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
-        shader.uniform_float("lineWidth", 1)
-        shader.uniform_float("color", (*full_context().preferences.themes[0].view_3d.object_active, 0.45))
-        gpu.types.GPUBatch(type="LINES", buf=resources.vertex_buffer(pos=points)).draw(shader)
+        batch = gpu.types.GPUBatch(type="LINES", buf=resources.vertex_buffer(pos=points))
+        for width, color in ((3, (0, 0, 0, 0.3)), (1, (*COLOR, 0.7))):  # the dark edge shows against bright particles
+            shader.uniform_float("lineWidth", width)
+            shader.uniform_float("color", color)
+            batch.draw(shader)

@@ -17,10 +17,8 @@ _BACKDROP = (0.012, 0.013, 0.018)
 def draw(emitter: Object, scene: Scene) -> NDArray[np.uint8]:
     """Eight-bit sRGB, top row first, of the moment when the most shows. A material is drawn as in the preview."""
     capture, turn = Capture(emitter, scene), front_view(0.25)
-    seconds = np.linspace(0, 1, 13)[:-1] ** 1.5 * (capture.length or capture.warm_up * 1.2)
-    frames = (capture.start + seconds * capture.frames_per_second).tolist()
-    candidates = ((frame, *capture.corners(frame, turn)) for frame in frames)
-    frame, points, _ = max(candidates, key=lambda each: each[2].sum())
+    frame = capture.fullest_frame()
+    points, _ = capture.corners(frame, turn)
     low, high = np.percentile(points, (1, 99), axis=0) if len(points) else np.zeros((2, 3))
     light = capture.light(frame, *fit_view(turn, low, high)[:2], (SIZE, SIZE))
     backdrop = from_rec709(np.array(_BACKDROP), working_space())

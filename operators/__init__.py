@@ -2,7 +2,7 @@
 
 import bpy
 
-from . import command_line, emitters, files, layers, library, picker, playblast, triggers
+from . import command_line, emitters, files, layers, library, picker, playblast, selecting, textures, triggers
 
 _register, _unregister = bpy.utils.register_classes_factory(
     (
@@ -11,6 +11,8 @@ _register, _unregister = bpy.utils.register_classes_factory(
         *triggers.CLASSES,
         *files.CLASSES,
         *library.CLASSES,
+        *selecting.CLASSES,
+        textures.EMBERLINE_OT_use_texture,
         playblast.EMBERLINE_OT_playblast,
     )
 )
@@ -19,10 +21,12 @@ _register, _unregister = bpy.utils.register_classes_factory(
 def register() -> None:
     _register()
     picker.register()
+    selecting.register()
     command_line.register()
 
 
 def unregister() -> None:
     command_line.unregister()
+    selecting.unregister()
     picker.unregister()
     _unregister()

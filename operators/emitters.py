@@ -1,18 +1,43 @@
 """Adding emitters, and giving them effects."""
 
+import math
+from contextlib import suppress
+from typing import cast
+
 import bpy
-from bpy.types import Context, Object, PoseBone, SpaceView3D
+from bpy.types import Context, CopyScaleConstraint, CopyTransformsConstraint, Object, PoseBone, SpaceView3D
 from mathutils import Matrix
 
 from .. import api
+from ..core.model.menus import EVENTS, SHAPE_TYPES
+from ..gpu_draw.capture import Capture
 from ..properties import effects
 from ..properties.groups import is_editable
 from ..properties.library import BLANK
 from ..properties.stubs import FullContext, active_object, full_context
-from ..properties.typed import emitter_props
+from ..properties.typed import effect_of, emitter_props, layers_of
 from ..render import aovs, hooks
+from ..timeline import replay
+from ..timeline.clock import Clock
 from .common import OnEmitter, Undoable, select_only
 from .picker import preset_property
+
+
+def _has_faces(obj: Object) -> bool:
+    try:
+        return bool((mesh := obj.to_mesh()) and mesh.polygons)
+    finally:
+        obj.to_mesh_clear()
+
+
+def _follow(emitter: Object, source: Object) -> None:
+    """A curve would carry a child along its path. A shape has its object's scale already, so that is cancelled."""
+    emitter.location = (0, 0, 0)
+    unscale = cast(CopyScaleConstraint, emitter.constraints.new("COPY_SCALE"))
+    unscale.name, unscale.target, unscale.power, unscale.use_offset = "Cancel Shape's Scale", source, -1, True
+    unscale.owner_space = unscale.target_space = "LOCAL"
+    follow = cast(CopyTransformsConstraint, emitter.constraints.new("COPY_TRANSFORMS"))
+    follow.name, follow.target, follow.mix_mode = "Follow Shape", source, "BEFORE_FULL"
 
 
 def _attach(emitter: Object, armature: Object, bone: PoseBone) -> None:
@@ -22,6 +47,27 @@ def _attach(emitter: Object, armature: Object, bone: PoseBone) -> None:
     scale = (armature.matrix_world @ bone.matrix).median_scale or 1
     emitter.matrix_parent_inverse = Matrix(((1, 0, 0), (0, 0, 1), (0, -1, 0))).to_4x4() @ Matrix.Scale(1 / scale, 4)
     emitter.location = (0, 0, 0)
+
+
+def _added(context: FullContext, preset: str) -> Object:
+    """A one-shot effect plays from the current frame."""
+    emitter = api.add_emitter(None if preset == BLANK else preset, context.scene.cursor.location)
+    if math.isfinite(replay.length(emitter)):
+        emitter_props(emitter).start_frame = math.floor(context.scene.frame_current * Clock.of(context.scene).stretch)
+    return emitter
+
+
+def _show(context: FullContext, emitter: Object) -> None:
+    """Selects it. A one-shot effect is held at its fullest moment, since it has hardly begun on the current frame."""
+    space, scene = context.space_data, context.scene
+    if isinstance(space, SpaceView3D) and space.local_view:
+        context.view_layer.update()
+        emitter.local_view_set(space, True)
+    select_only(context, emitter)
+    if not bpy.app.background and math.isfinite(replay.length(emitter)):
+        with suppress(ValueError):  # past a limit, which the Effect panel reports
+            capture = Capture(emitter, scene)
+            replay.hold(emitter, scene, (capture.fullest_frame() - capture.start) / capture.frames_per_second)
 
 
 class EMBERLINE_OT_add_emitter(Undoable):
@@ -37,15 +83,45 @@ class EMBERLINE_OT_add_emitter(Undoable):
         return cls.unless(context.mode not in ("OBJECT", "POSE"), "Emitters are added in Object or Pose mode")
 
     def run(self, context: FullContext) -> None:
-        emitter = api.add_emitter(None if self.preset == BLANK else self.preset, context.scene.cursor.location)
+        emitter = _added(context, self.preset)
         if bone := context.active_pose_bone if context.mode == "POSE" else None:
             _attach(emitter, active_object(context), bone)
             bpy.ops.object.mode_set(mode="OBJECT")
-        space = context.space_data
-        if isinstance(space, SpaceView3D) and space.local_view:
-            context.view_layer.update()
-            emitter.local_view_set(space, True)
-        select_only(context, emitter)
+        _show(context, emitter)
+
+
+class EMBERLINE_OT_emit_from_object(Undoable):
+    """Add an emitter that follows the active mesh, curve or text, and emits from all over it"""
+
+    bl_idname = "emberline.emit_from_object"
+    bl_label = "Emit from Object"
+
+    preset: preset_property()
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        is_shape = context.mode == "OBJECT" and context.object and context.object.type in SHAPE_TYPES
+        return cls.unless(not is_shape, "Select a mesh, a curve or a text in Object mode")
+
+    def run(self, context: FullContext) -> None:
+        source = active_object(context)
+        has_faces = _has_faces(source.evaluated_get(context.evaluated_depsgraph_get()))
+        if not self.properties.is_property_set("preset", ghost=False):
+            self.preset = BLANK
+        emitter = _added(context, self.preset)
+        _follow(emitter, source)
+        own = {
+            "shape": "MESH" if has_faces else "CURVE",
+            "shape_object": source,
+            "offset": (0, 0, 0),
+            "local_volume": True,
+        }
+        if self.preset == BLANK:
+            own |= {"direction_mode": "NORMAL" if has_faces else "RANGE", "rate": 500, "speed": (0.2, 0.5)}
+        for layer in layers_of(effect_of(emitter)):
+            if layer.emission not in EVENTS:
+                effects.assign(layer, **own)
+        _show(context, emitter)
 
 
 class OnEmpty(Undoable):
@@ -125,6 +201,7 @@ CLASSES = (
     EMBERLINE_OT_check_render,
     EMBERLINE_OT_convert,
     EMBERLINE_OT_add_emitter,
+    EMBERLINE_OT_emit_from_object,
     EMBERLINE_OT_use_preset,
     EMBERLINE_OT_new_effect,
 )

@@ -1,12 +1,15 @@
 """Editing an effect's list of layers, and a layer's own lists."""
 
+import bpy
 from bpy import props
 from bpy.types import Context, NodeTree
 
 from .. import api
+from ..core.model import sections
 from ..core.model.limits import MAX_BURSTS
 from ..core.model.settings import MAX_COLORS
-from ..properties import effects
+from ..properties import editing, effects
+from ..properties.groups import is_editable, is_effect
 from ..properties.stubs import FullContext, active_object, present
 from ..properties.typed import LayerProps, effect_of, effect_props, layers_of
 from .common import OnEmitter
@@ -47,15 +50,61 @@ class EMBERLINE_OT_add_layer(OnEffect):
 
 
 class EMBERLINE_OT_duplicate_layer(OnLayer):
-    """Copy the active layer, with a new random pattern"""
+    """Copy the active layer"""
 
     bl_idname = "emberline.duplicate_layer"
     bl_label = "Duplicate Layer"
 
+    keep_seed: props.BoolProperty(
+        name="Same Seed",
+        description="Give it the same random pattern, as a glow around each spark needs",
+        options={"SKIP_SAVE"},
+    )
+
     def run(self, context: FullContext) -> None:
         tree = _tree(context)
-        effects.add_layer(tree, effects.active_layer(tree))
+        effects.add_layer(tree, effects.active_layer(tree), self.keep_seed)
         effects.move_layer(tree, len(layers_of(tree)) - 1, effect_props(tree).active_index + 1)
+
+
+def other_effects(context: Context) -> list[NodeTree]:
+    return [each for each in bpy.data.node_groups if is_effect(each) and is_editable(each) and each != _tree(context)]
+
+
+class EMBERLINE_OT_copy_layers(OnEmitter):
+    """Copy the active layer, and those that are ticked, into this effect"""
+
+    bl_idname = "emberline.copy_layers"
+    bl_label = "Copy Layers to Effect"
+
+    effect: props.StringProperty(name="Effect", options={"HIDDEN"})
+
+    def run(self, context: FullContext) -> None:
+        target = next((each for each in other_effects(context) if each.name == self.effect), None)
+        if target is None:
+            raise ValueError(f"This file has no other effect named {self.effect!r}")
+        if not (layers := editing.selected(_tree(context))):
+            raise ValueError("No layer is active")
+        effects.copy_layers(layers, target)
+        self.report({"INFO"}, f'Copied to "{target.name}"')
+
+
+class EMBERLINE_OT_copy_section(OnLayer):
+    """Give the ticked layers these settings of the active one, curves and ramps included"""
+
+    bl_idname = "emberline.copy_section"
+    bl_label = "Copy Section to Ticked Layers"
+
+    section: props.EnumProperty(name="Section", items=[(key, each.label, "") for key, each in sections.MAIN.items()])
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return super().poll(context) and cls.unless(
+            len(editing.selected(_tree(context))) < 2, "No other layer is ticked"
+        )
+
+    def run(self, context: FullContext) -> None:
+        editing.copy_to_selected(_tree(context), *sections.settings_within(self.section))
 
 
 class EMBERLINE_OT_remove_layer(OnLayer):
@@ -117,6 +166,7 @@ class EMBERLINE_OT_add_item(OnLayer):
         items.add()
         for name in type(items[-1]).__annotations__ if len(items) > 1 else ():
             setattr(items[-1], name, getattr(items[-2], name))
+        editing.copy_to_selected(_tree(context), self.list)
         _tree(context).update_tag()
 
 
@@ -134,12 +184,15 @@ class EMBERLINE_OT_remove_item(OnLayer):
         if self.index >= len(items):
             raise ValueError(f"The list has no item number {self.index}")
         items.remove(self.index)
+        editing.copy_to_selected(_tree(context), self.list)
         _tree(context).update_tag()
 
 
 CLASSES = (
     EMBERLINE_OT_add_layer,
     EMBERLINE_OT_duplicate_layer,
+    EMBERLINE_OT_copy_layers,
+    EMBERLINE_OT_copy_section,
     EMBERLINE_OT_remove_layer,
     EMBERLINE_OT_move_layer,
     EMBERLINE_OT_set_parent,

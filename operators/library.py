@@ -47,7 +47,7 @@ class EMBERLINE_OT_remove_preset(Undoable):
 
     def run(self, context: FullContext) -> None:
         path = library.users()[picker.picked(context)]
-        context.window_manager.property_unset(picker.PROPERTY)
+        picker.pick(context, next(iter(library.bundled())))
         for suffix in (".json", ".png"):
             path.with_suffix(suffix).unlink(missing_ok=True)
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import bpy
-import bpy.utils.previews
 from bpy import props
 from bpy.types import Context
 
@@ -13,8 +12,11 @@ from .. import state
 from ..properties import library
 from ..properties.library import BLANK
 from ..state import Until
+from .icons import Icons
 
-PROPERTY = "emberline_preset"  # of the window manager
+# Of the window manager.
+PROPERTY, CATEGORY, SEARCH = "emberline_preset", "emberline_category", "emberline_search"
+_ALL = "All"
 
 Item = tuple[str, str, str, str | int, int]  # identifier, label, description, icon and number
 
@@ -23,22 +25,14 @@ Item = tuple[str, str, str, str | int, int]  # identifier, label, description, i
 class _Listing:
     items: list[Item] = field(default_factory=list)  # Blender makes no copy of the strings that a callback returns
     stamp: int | None = None  # `library.users_changed` when they were listed
-    previews: bpy.utils.previews.ImagePreviewCollection | None = None
+    icons: Icons = field(default_factory=Icons)
 
     def clear(self) -> None:
-        if self.previews is not None:
-            bpy.utils.previews.remove(self.previews)
-        self.items, self.stamp, self.previews = [], None, None
+        self.icons.clear()
+        self.items, self.stamp = [], None
 
     def add(self, name: str, description: str, preset: Path, number: int) -> None:
-        self.items.append((name, name, description, self._icon(preset.with_suffix(".png")), number))
-
-    def _icon(self, path: Path) -> str | int:
-        if bpy.app.background or not path.is_file():
-            return "PARTICLES"
-        if self.previews is None:
-            self.previews = bpy.utils.previews.new()
-        return self.previews.load(str(path), str(path), "IMAGE").icon_id
+        self.items.append((name, name, description, self.icons.of(preset.with_suffix(".png")) or "PARTICLES", number))
 
 
 _listing = state.container(Until.DISABLE, _Listing())
@@ -66,12 +60,48 @@ def picked(context: Context) -> str:
 
 
 def pick(context: Context, name: str) -> None:
+    setattr(context.window_manager, CATEGORY, _ALL)
+    setattr(context.window_manager, SEARCH, "")
     setattr(context.window_manager, PROPERTY, name)
 
 
+def _matches(manager: bpy.types.bpy_struct, context: Context | None) -> list[Item]:
+    """Blank matches anything."""
+    category, words = getattr(manager, CATEGORY), getattr(manager, SEARCH).casefold().split()
+
+    def is_match(name: str) -> bool:
+        own = library.category(name)
+        return category in (_ALL, own) and all(word in f"{name} {own}".casefold() for word in words)
+
+    return [item for item in items(manager, context) if item[0] == BLANK or is_match(item[0])]
+
+
+def _pick_first(manager: bpy.types.bpy_struct, context: Context) -> None:
+    setattr(manager, PROPERTY, _matches(manager, context)[0][0])
+
+
+_PROPERTIES = {
+    PROPERTY: props.EnumProperty(name="Preset", description="The effect to start from", items=_matches),  # pyright: ignore[reportArgumentType]
+    CATEGORY: props.EnumProperty(
+        name="Category",
+        description="The kind of presets to list",
+        items=[(name, name, "") for name in (_ALL, *library.CATEGORIES, library.SAVED)],
+        update=_pick_first,
+    ),
+    SEARCH: props.StringProperty(
+        name="Search",
+        description="Words in a preset's name or category",
+        options={"TEXTEDIT_UPDATE"},
+        update=_pick_first,
+    ),
+}
+
+
 def register() -> None:
-    setattr(bpy.types.WindowManager, PROPERTY, preset_property())
+    for name, each in _PROPERTIES.items():
+        setattr(bpy.types.WindowManager, name, each)
 
 
 def unregister() -> None:
-    delattr(bpy.types.WindowManager, PROPERTY)
+    for name in _PROPERTIES:
+        delattr(bpy.types.WindowManager, name)

@@ -3,14 +3,16 @@
 import bpy
 
 from ..properties.stubs import extensible
-from . import emitter, failures, gizmos, layers, menus
+from . import emitter, failures, gizmos, layers, menus, properties_editor, view_state
 
+_PANELS = (*emitter.CLASSES, *layers.CLASSES)
 _register, _unregister = bpy.utils.register_classes_factory(
-    (*menus.CLASSES, *emitter.CLASSES, *layers.CLASSES, gizmos.EMBERLINE_GGT_shape)
+    (*menus.CLASSES, *_PANELS, *properties_editor.copies(_PANELS), gizmos.EMBERLINE_GGT_shape)
 )
 
 
 def register() -> None:
+    view_state.register()
     _register()
     failures.register()
     for menu, entry in menus.ENTRIES:
@@ -22,3 +24,4 @@ def unregister() -> None:
         extensible(menu).remove(entry)
     failures.unregister()
     _unregister()
+    view_state.unregister()

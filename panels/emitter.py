@@ -1,22 +1,25 @@
 """The panels for the emitter itself: its effect, its triggers and its keyable factors."""
 
+import math
 from contextlib import suppress
 
 import bpy
-from bpy.types import Context, Depsgraph, Object, Scene, UILayout
+from bpy.types import Context, Depsgraph, Object, Scene, SpaceView3D, UILayout
 
 from .. import state
 from ..core.evaluation.particles import live_count
+from ..core.model.menus import SHAPE_TYPES
 from ..core.schedule.spans import ScheduleError
 from ..gpu_draw.accumulator import lacks_depth
 from ..operators import picker
 from ..properties.groups import is_emitter
-from ..properties.stubs import active_object, full_context, present, viewport_context
-from ..properties.typed import effect_of, emitter_props, scene_props
+from ..properties.stubs import active_object, full_context, present
+from ..properties.typed import effect_of, effect_props, emitter_props, scene_props
 from ..render import staging
-from ..timeline import placements, scripted, tracks, triggers, watch
+from ..timeline import placements, replay, scripted, tracks, triggers, watch
 from ..timeline.clock import current_frame
 from ..timeline.playback import Moment
+from . import view_state
 from .common import ForEmitter, Sidebar, paragraph
 from .failures import draw_failures
 from .menus import ICON
@@ -38,7 +41,10 @@ def _draw_count(layout: UILayout, scene: Scene, emitter: Object, depsgraph: Deps
             counts.append(live_count(drawable, query))
     total = sum(count.live for count in counts)
     about = "" if all(count.is_exact for count in counts) else "About "
-    layout.label(text=about + _counted(total, "live particle"), icon=ICON)
+    row = layout.row()
+    row.label(text=about + _counted(total, "live particle"), icon=ICON)
+    if math.isfinite(replay.length(emitter)):
+        row.prop(bpy.context.window_manager, view_state.REPEAT, text="", icon="FILE_REFRESH")
     uid = effect_of(emitter).session_uid
     for failure in (state.sampling_failures.get(uid), state.drawing_failures.get(uid), *map(scripted.failure, own)):
         if failure:
@@ -46,6 +52,9 @@ def _draw_count(layout: UILayout, scene: Scene, emitter: Object, depsgraph: Deps
 
 
 def _draw_picker(layout: UILayout, context: Context) -> None:
+    row = layout.row(align=True)
+    row.prop(context.window_manager, picker.CATEGORY, text="")
+    row.prop(context.window_manager, picker.SEARCH, text="", icon="VIEWZOOM")
     layout.template_icon_view(context.window_manager, picker.PROPERTY, show_labels=True, scale=7, scale_popup=5)
     row = layout.row(align=True)
     if preset := picker.picked(context):
@@ -61,6 +70,8 @@ class EMBERLINE_PT_effect(Sidebar):
         layout, obj = self.split_layout(), context.object
         if not is_emitter(obj):
             _draw_picker(layout, context)
+            if obj and obj.type in SHAPE_TYPES:
+                layout.operator("emberline.emit_from_object", text=f"Emit from {obj.name}", icon="OUTLINER_OB_MESH")
         if obj is None or not (obj.type == "EMPTY" or is_emitter(obj)):
             return
         row = layout.row(align=True)
@@ -104,6 +115,16 @@ class EMBERLINE_PT_triggers(ForEmitter):
 
 class EMBERLINE_PT_emitter(ForEmitter):
     bl_label = "Emitter"
+
+    def draw(self, context: Context) -> None:
+        column, own = self.split_layout(keyable=True).column(align=True), emitter_props(active_object(context))
+        for name in ("time_scale", "opacity", "brightness", "recolor"):
+            column.prop(own, name)
+
+
+class EMBERLINE_PT_at_birth(ForEmitter):
+    bl_label = "At Birth"
+    bl_parent_id = "EMBERLINE_PT_emitter"
     bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
 
     def draw(self, context: Context) -> None:
@@ -114,6 +135,21 @@ class EMBERLINE_PT_emitter(ForEmitter):
             column.prop(own, name)
         layout.prop(own, "tint")
         layout.prop(own, "seed")
+
+
+class EMBERLINE_PT_looping(ForEmitter):
+    bl_label = "Looping"
+    bl_order = 1
+    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
+
+    def draw(self, context: Context) -> None:
+        layout, effect = self.split_layout(), effect_props(effect_of(active_object(context)))
+        layout.prop(effect, "use_restart")
+        row = layout.row(heading="Exact Loop")
+        row.prop(effect, "use_loop", text="")
+        length = row.row()
+        length.active = effect.use_loop
+        length.prop(effect, "loop_frames", text="")
 
 
 class EMBERLINE_PT_output(Sidebar):
@@ -129,9 +165,16 @@ class EMBERLINE_PT_output(Sidebar):
         draw_failures(layout)
         if notice := staging.bounces_notice(scene):
             paragraph(layout, notice, "INFO")
-        space = viewport_context(context).space_data
-        if lacks_depth(scene, space) and space.as_pointer() not in state.rendered_viewports:
+        space = context.space_data
+        if (
+            isinstance(space, SpaceView3D)
+            and lacks_depth(scene, space)
+            and space.as_pointer() not in state.rendered_viewports
+        ):
             paragraph(layout, "Turn overlays on for objects to hide particles in this view.", "INFO")
+        keyable = layout.column()
+        keyable.use_property_decorate = True
+        keyable.prop(scene_props(scene), "time_scale", text="Scene Time Scale")
         layout.prop(scene_props(scene), "preview")
         layout.prop(scene_props(scene), "use_geometry")
         layout.operator_context = "INVOKE_DEFAULT"
@@ -140,4 +183,12 @@ class EMBERLINE_PT_output(Sidebar):
         layout.operator("emberline.convert", icon="OUTLINER_OB_MESH")
 
 
-CLASSES = (EMBERLINE_PT_library, EMBERLINE_PT_effect, EMBERLINE_PT_triggers, EMBERLINE_PT_emitter, EMBERLINE_PT_output)
+CLASSES = (
+    EMBERLINE_PT_library,
+    EMBERLINE_PT_effect,
+    EMBERLINE_PT_emitter,
+    EMBERLINE_PT_at_birth,
+    EMBERLINE_PT_triggers,
+    EMBERLINE_PT_looping,
+    EMBERLINE_PT_output,
+)

@@ -1,15 +1,19 @@
 """The list of layers, and a panel for each section of the active layer's settings."""
 
 import bpy
+import numpy as np
 from bpy.types import Context, UILayout
 
 from ..core.model import settings as kinds
+from ..core.model import srgb
 from ..core.model.layer import Burst, Layer
-from ..core.model.menus import EVENTS
-from ..core.model.sections import SECTIONS
-from ..properties import effects, widgets
+from ..core.model.sections import MAIN, SECTIONS
+from ..operators import textures
+from ..operators.layers import other_effects
+from ..properties import editing, effects, widgets
 from ..properties.stubs import active_object, full_context, present
 from ..properties.typed import EffectProps, LayerProps, effect_of, effect_props, layers_of
+from . import summaries, view_state
 from .common import ForEmitter
 
 
@@ -31,10 +35,16 @@ class EMBERLINE_UL_layers(bpy.types.UIList):
         flt_flag: int | None,
     ) -> None:
         data, item = present(data), present(item)
-        name = layout.row()
-        name.active = item.solo if any(layer.solo for layer in data.layers) else not item.mute
-        name.prop(item, "name", text="", emboss=False, icon="CON_CHILDOF" if item.emission in EVENTS else "PARTICLES")
-        row = layout.row(align=True)
+        layer, row = effects.read_layer(item, is_whole=False), layout.row(align=True)
+        if getattr(present(context).window_manager, view_state.TICKS) or len(editing.selected(item.id_data)) > 1:
+            row.prop(item, "is_selected", text="")
+        row.template_node_socket(color=(*srgb.encode(np.array(summaries.color(layer))).tolist(), 1))
+        columns = row.split(factor=0.47, align=True)
+        columns.active = item.solo if any(each.solo for each in data.layers) else not item.mute
+        columns.prop(item, "name", text="", emboss=False)
+        summary, parent = columns.row(), data.layers[layer.parent].name if layer.parent >= 0 else ""
+        summary.active, summary.alignment = False, "RIGHT"
+        summary.label(text=f"{summaries.count(layer)} {summaries.timing(layer, parent)}", translate=False)
         row.prop(item, "solo", text="", emboss=False, icon="SOLO_ON" if item.solo else "SOLO_OFF")
         row.prop(item, "mute", text="", emboss=False, icon="HIDE_ON" if item.mute else "HIDE_OFF")
 
@@ -51,25 +61,65 @@ class EMBERLINE_MT_parents(bpy.types.Menu):
         present(layout.operator("emberline.set_parent", text="None", icon="X")).index = -1
 
 
+class EMBERLINE_MT_other_effects(bpy.types.Menu):
+    bl_label = "Copy Layers to Effect"
+
+    def draw(self, context: Context | None) -> None:
+        layout, others = present(self.layout), other_effects(full_context(context))
+        for tree in others:
+            present(layout.operator("emberline.copy_layers", text=tree.name, translate=False)).effect = tree.name
+        if not others:
+            layout.label(text="This file has no other effect")
+
+
+class EMBERLINE_MT_layers(bpy.types.Menu):
+    bl_label = "Layer Tools"
+
+    def draw(self, context: Context | None) -> None:
+        layout, manager = present(self.layout), full_context(context).window_manager
+        layout.operator("emberline.duplicate_layer", text="Duplicate", icon="DUPLICATE")
+        present(layout.operator("emberline.duplicate_layer", text="Duplicate with Same Seed")).keep_seed = True
+        layout.menu("EMBERLINE_MT_other_effects", icon="COPYDOWN")
+        layout.separator()
+        layout.prop(manager, view_state.TICKS)
+        present(layout.operator("emberline.copy_section")).section = getattr(manager, view_state.SECTION)
+
+
+class EMBERLINE_PT_textures(bpy.types.Panel):
+    """Pick one of the bundled textures"""
+
+    bl_label = "Bundled Textures"
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "HEADER"
+    bl_ui_units_x = 15
+
+    def draw(self, context: Context) -> None:
+        grid = present(self.layout).grid_flow(row_major=True, columns=3, even_columns=True)
+        for name in textures.bundled():
+            cell = grid.column(align=True)
+            cell.template_icon(textures.icon(name), scale=4)
+            present(cell.operator("emberline.use_texture", text=name)).name = name
+
+
 class EMBERLINE_PT_layers(ForEmitter):
     bl_label = "Layers"
 
+    def draw_header_preset(self, context: Context) -> None:
+        """Beside the list, these would take the room that its rows need."""
+        row = present(self.layout).row(align=True)
+        row.operator("emberline.add_layer", text="", icon="ADD")
+        row.operator("emberline.remove_layer", text="", icon="REMOVE")
+        present(row.operator("emberline.move_layer", text="", icon="TRIA_UP")).direction = "UP"
+        present(row.operator("emberline.move_layer", text="", icon="TRIA_DOWN")).direction = "DOWN"
+        row.menu("EMBERLINE_MT_layers", text="", icon="DOWNARROW_HLT")
+        row.separator()
+
     def draw(self, context: Context) -> None:
-        layout, effect = self.split_layout(), effect_props(effect_of(active_object(context)))
-        row = layout.row()
-        row.template_list("EMBERLINE_UL_layers", "", effect, "layers", effect, "active_index", rows=4)
-        column = row.column(align=True)
-        column.operator("emberline.add_layer", text="", icon="ADD")
-        column.operator("emberline.remove_layer", text="", icon="REMOVE")
-        column.operator("emberline.duplicate_layer", text="", icon="DUPLICATE")
-        column.separator()
-        present(column.operator("emberline.move_layer", text="", icon="TRIA_UP")).direction = "UP"
-        present(column.operator("emberline.move_layer", text="", icon="TRIA_DOWN")).direction = "DOWN"
-        row = layout.row(heading="Exact Loop")
-        row.prop(effect, "use_loop", text="")
-        length = row.row()
-        length.active = effect.use_loop
-        length.prop(effect, "loop_frames", text="")
+        layout, effect = present(self.layout), effect_props(effect_of(active_object(context)))
+        layout.template_list("EMBERLINE_UL_layers", "", effect, "layers", effect, "active_index", rows=4, maxrows=4)
+        tabs = layout.grid_flow(row_major=True, columns=4, even_columns=True, align=True)
+        for key in MAIN if _active_layer(context) else ():
+            tabs.prop_enum(context.window_manager, view_state.SECTION, key)
 
 
 def _draw_palette(layout: UILayout, layer: LayerProps, name: str) -> None:
@@ -119,7 +169,9 @@ def _draw_setting(layout: UILayout, layer: LayerProps, name: str, setting: kinds
                 remove.list, remove.index = name, index
             present(layout.operator("emberline.add_item", text="Add Burst", icon="ADD")).list = name
         case kinds.ImageSetting():
-            layout.template_ID(layer, name, open="image.open")
+            row = layout.row(align=True)
+            row.template_ID(layer, name, open="image.open")
+            row.popover("EMBERLINE_PT_textures", text="", icon="TEXTURE")
         case _:
             layout.prop(layer, name)
 
@@ -130,7 +182,15 @@ class _SectionPanel(ForEmitter):
     @classmethod
     def poll(cls, context: Context) -> bool:
         layer, toggle = _active_layer(context) if super().poll(context) else None, SECTIONS[cls.section].toggle
-        return layer is not None and (not toggle or kinds.declared(Layer)[toggle][0].when(layer))
+        if layer is None or cls.section in MAIN:
+            return layer is not None and cls.section == getattr(context.window_manager, view_state.SECTION)
+        return kinds.declared(Layer)[toggle][0].when(layer)
+
+    def draw_header_preset(self, context: Context) -> None:
+        """The layer's name stays in view however far the list has scrolled away."""
+        name = present(self.layout).row()
+        name.active = False
+        name.label(text=f"{present(_active_layer(context)).name}  ", translate=False)
 
     def draw_header(self, context: Context) -> None:
         if toggle := SECTIONS[self.section].toggle:
@@ -150,10 +210,11 @@ def _section_panel(key: str) -> type:
         "section": key,
         "bl_label": section.label,
         "bl_parent_id": f"EMBERLINE_PT_{section.parent or 'layers'}",
-        "bl_options": set() if key == "emission" else {"DEFAULT_CLOSED"},
+        "bl_options": {"HIDE_HEADER"} if key in MAIN else {"DEFAULT_CLOSED"},
     }
     return type(f"EMBERLINE_PT_{key}", (_SectionPanel,), attributes)
 
 
 PANELS = (EMBERLINE_PT_layers, *map(_section_panel, SECTIONS))
-CLASSES = (EMBERLINE_UL_layers, EMBERLINE_MT_parents, *PANELS)
+_MENUS = (EMBERLINE_MT_parents, EMBERLINE_MT_other_effects, EMBERLINE_MT_layers, EMBERLINE_PT_textures)
+CLASSES = (EMBERLINE_UL_layers, *_MENUS, *PANELS)

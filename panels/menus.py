@@ -4,9 +4,31 @@ import bpy
 from bpy.types import Context, Menu
 
 from ..formats.presets import FORMATS
+from ..operators import picker
+from ..properties import library
 from ..properties.stubs import present
 
 ICON = "PARTICLES"
+
+
+def _presets(context: Context | None, category: str) -> list[picker.Item]:
+    listed = picker.items(present(bpy.context.window_manager), context)
+    return [item for item in listed if item[0] != library.BLANK and library.category(item[0]) == category]
+
+
+class _Category(bpy.types.Menu):
+    def draw(self, context: Context | None) -> None:
+        layout = present(self.layout)
+        layout.operator_context = "EXEC_REGION_WIN"
+        for name, _, _, icon, _ in _presets(context, self.bl_label):
+            value = icon if isinstance(icon, int) else 0
+            present(layout.operator("emberline.add_emitter", text=name, icon_value=value)).preset = name
+
+
+_CATEGORIES = [
+    type(f"EMBERLINE_MT_category_{number}", (_Category,), {"bl_label": name})
+    for number, name in enumerate((*library.CATEGORIES, library.SAVED))
+]
 
 
 class EMBERLINE_MT_add(bpy.types.Menu):
@@ -16,8 +38,12 @@ class EMBERLINE_MT_add(bpy.types.Menu):
     def draw(self, context: Context | None) -> None:
         layout = present(self.layout)
         layout.operator_context = "EXEC_REGION_WIN"
-        layout.operator_enum("emberline.add_emitter", "preset")
+        for menu in _CATEGORIES:
+            if _presets(context, menu.bl_label):
+                layout.menu(menu.__name__)
         layout.separator()
+        present(layout.operator("emberline.add_emitter", text=library.BLANK, icon="FILE_BLANK")).preset = library.BLANK
+        layout.operator("emberline.emit_from_object", icon="OUTLINER_OB_MESH")
         layout.operator("emberline.paste", icon="PASTEDOWN")
 
 
@@ -65,16 +91,17 @@ def _export(menu: Menu, _context: Context | None) -> None:
     layout.operator("emberline.export_sheet", text="Emberline Sprite Sheet (.png, .exr)")
 
 
-def _playblast(menu: Menu, _context: Context) -> None:
+def _view(menu: Menu, _context: Context) -> None:
+    present(menu.layout).operator("emberline.frame_selected")
     present(menu.layout).operator_context = "INVOKE_DEFAULT"
     present(menu.layout).operator("emberline.playblast", icon=ICON)
 
 
-CLASSES = (EMBERLINE_MT_add, EMBERLINE_MT_effect, EMBERLINE_MT_triggers)
+CLASSES = (*_CATEGORIES, EMBERLINE_MT_add, EMBERLINE_MT_effect, EMBERLINE_MT_triggers)
 ENTRIES = (
     (bpy.types.VIEW3D_MT_add, _add),
     (bpy.types.VIEW3D_MT_pose, _add),
-    (bpy.types.VIEW3D_MT_view, _playblast),
+    (bpy.types.VIEW3D_MT_view, _view),
     (bpy.types.TOPBAR_MT_file_import, _import),
     (bpy.types.TOPBAR_MT_file_export, _export),
 )

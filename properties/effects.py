@@ -4,7 +4,7 @@ Reading goes to the properties every time. No change, from whatever undo, script
 """
 
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from operator import attrgetter
 from types import UnionType
@@ -36,6 +36,8 @@ _ARRAYS = tuple(name for name, (each, _) in _DECLARED.items() if isinstance(each
 _SCALARS = _names(kinds.Number | kinds.Whole | kinds.Choice | kinds.Toggle | kinds.Text)
 _SINGLES = tuple(name for name in _SCALARS if name not in _ARRAYS)
 PALETTES = _names(kinds.Palette)
+LISTS = (*PALETTES, "bursts")
+_OWN = ("name", "mute", "solo", "seed", "parent")  # what one layer never takes from another
 POINTERS = _names(kinds.ImageSetting | kinds.ObjectSetting | kinds.MaterialSetting)
 _ORDER = (*_SINGLES, *_ARRAYS, *PALETTES, *POINTERS, *widgets.DEFAULTS, "bursts", "parent")
 _get_burst = attrgetter(*kinds.declared(Burst))
@@ -133,8 +135,37 @@ def blank() -> NodeTree:
     return new_effect(Effect(layers=(Layer(),)), lambda _: {})
 
 
-def add_layer(tree: NodeTree, like: LayerProps | None = None) -> LayerProps:
-    """Adds a default layer, or a copy of the layer `like`, with a name and a pattern of its own."""
+def assign(layer: LayerProps, **values: object) -> None:
+    """To the type checker a layer's settings are frozen."""
+    for name, value in values.items():
+        setattr(layer, name, value)
+
+
+def copy_settings(source: LayerProps, target: LayerProps, names: Iterable[str]) -> None:
+    for name in (each for each in names if each not in _OWN):
+        if name in widgets.DEFAULTS:
+            widgets.remove(target, name)
+            widgets.create(target, name, widgets.read(source, name))
+        elif name in LISTS:
+            getattr(target, name).clear()
+            for item in getattr(source, name):
+                copy = getattr(target, name).add()
+                for field in type(item).__annotations__:
+                    setattr(copy, field, getattr(item, field))
+        else:
+            setattr(target, name, getattr(source, name))
+    target.id_data.update_tag()
+
+
+def make_solid(layer: LayerProps) -> list[str]:
+    """Returns the settings that it changes."""
+    solid = {"appearance": "SQUARE", "blend": "NORMAL"} | ({"shading": "LIT"} if layer.shading == "EMISSIVE" else {})
+    assign(layer, **solid)
+    return list(solid)
+
+
+def add_layer(tree: NodeTree, like: LayerProps | None = None, keeps_seed: bool = False) -> LayerProps:
+    """Adds a default layer, or a copy of the layer `like`, with a name of its own."""
     layer = Layer() if like is None else read_layer(like)
     datablocks = {} if like is None else {name: getattr(like, name) for name in POINTERS}
     parent_key = like.parent_key if like is not None and like.id_data == tree else ""
@@ -143,15 +174,31 @@ def add_layer(tree: NodeTree, like: LayerProps | None = None) -> LayerProps:
     stem, _, suffix = layer.name.rpartition(".")
     stem = stem if stem and suffix.isdigit() else layer.name
     name = next(each for each in (layer.name, *(f"{stem}.{n:03}" for n in range(1, 999))) if each not in names)
-    seed = next(each for each in range(MAX_SEED) if each not in seeds)
+    seed = layer.seed if keeps_seed else next(each for each in range(MAX_SEED) if each not in seeds)
     group = append_layer(tree, replace(layer, name=name, seed=seed), datablocks)
     group.parent_key = parent_key
     return group
 
 
+def copy_layers(layers: Sequence[LayerProps], tree: NodeTree) -> None:
+    """Into another effect, as they are. A parent that is not among them comes too, muted."""
+    source = list(layers_of(layers[0].id_data))
+    wanted = [source.index(each) for each in layers]
+    for index in wanted:
+        wanted += {parent_index(source[index])} - {-1, *wanted}
+    if len(layers_of(tree)) + len(wanted) > MAX_LAYERS:
+        raise ValueError(f"An effect holds at most {MAX_LAYERS} layers")
+    first = len(layers_of(tree))
+    keys = {source[index].key: add_layer(tree, source[index], keeps_seed=True).key for index in sorted(wanted)}
+    for copy, index in zip(list(layers_of(tree))[first:], sorted(wanted), strict=True):
+        is_muted = copy.mute or source[index] not in layers
+        assign(copy, parent_key=keys.get(source[index].parent_key, ""), mute=is_muted, solo=False)
+
+
 def remove_layer(tree: NodeTree, index: int) -> None:
     group = effect_props(tree)
-    widgets.remove_all(group.layers[index])
+    for name in widgets.DEFAULTS:
+        widgets.remove(group.layers[index], name)
     group.layers.remove(index)
     group.active_index = max(min(index, len(group.layers) - 1), 0)
     tree.update_tag()

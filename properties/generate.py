@@ -1,5 +1,6 @@
 """Makes Blender properties from declared settings."""
 
+from collections.abc import Callable
 from typing import Any
 
 import bpy
@@ -8,7 +9,9 @@ from bpy.types import Context, Image, Material, Object
 
 from ..core.model import settings as kinds
 from ..core.model.layer import Burst
-from . import colors
+from . import colors, editing
+
+Update = Callable[[bpy.types.bpy_struct, Context], None]
 
 _UNITS = {
     "": {},
@@ -35,15 +38,15 @@ class EMBERLINE_PG_color(bpy.types.PropertyGroup):
         max=kinds.MAX_CHANNEL,
         soft_max=1,
         options=set(),
-        update=redraw,
+        update=editing.after_item_edit,
         **colors.stored_in_rec709("color", default=(1, 1, 1)),
     )
 
 
-def _property(setting: kinds.Setting, default: Any) -> object:  # noqa: ANN401
+def _property(setting: kinds.Setting, default: Any, update: Update) -> object:  # noqa: ANN401
     """Each kind of setting has its own type of default."""
     named: dict[str, Any] = {"name": setting.label, "description": setting.description, "options": set()}
-    common: dict[str, Any] = named | {"update": redraw}
+    common: dict[str, Any] = named | {"update": update}
     match setting:
         case kinds.Number():
             soft_low, soft_high = setting.soft or (setting.low, setting.high)
@@ -76,11 +79,13 @@ def _property(setting: kinds.Setting, default: Any) -> object:  # noqa: ANN401
     return None  # curves and ramps live in nodes, and a parent is stored as its key
 
 
-def properties_of(owner: type) -> dict[str, object]:
-    """Annotations for a property group that mirrors a dataclass."""
-    made = {name: _property(setting, default) for name, (setting, default) in kinds.declared(owner).items()}
+def properties_of(owner: type, update: Callable[[str], Update] = lambda _: redraw) -> dict[str, object]:
+    """Annotations for a property group that mirrors a dataclass. `update` gives each setting's callback."""
+    made = {
+        name: _property(setting, default, update(name)) for name, (setting, default) in kinds.declared(owner).items()
+    }
     return {name: each for name, each in made.items() if each is not None}
 
 
 class EMBERLINE_PG_burst(bpy.types.PropertyGroup):
-    __annotations__ = properties_of(Burst)
+    __annotations__ = properties_of(Burst, lambda _: editing.after_item_edit)

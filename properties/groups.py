@@ -11,6 +11,7 @@ from bpy.types import ID, Context, NodeTree, Object, Scene
 from ..core.model.effect import Effect
 from ..core.model.layer import Layer
 from ..core.model.limits import MAX_SEED
+from . import editing
 from .generate import EMBERLINE_PG_burst, EMBERLINE_PG_color, properties_of, redraw
 from .typed import EmitterProps, Preview, SceneProps, effect_props, emitter_props, scene_props
 
@@ -35,7 +36,14 @@ def is_editable(datablock: ID) -> bool:
 
 
 class EMBERLINE_PG_layer(bpy.types.PropertyGroup):
-    __annotations__ = properties_of(Layer) | {
+    __annotations__ = properties_of(Layer, editing.after_edit) | {
+        "is_selected": props.BoolProperty(
+            name="Edit Along",
+            description="Give this layer every change that you make to the active one",
+            options={"SKIP_SAVE"},
+            get=editing.is_selected,
+            set=editing.set_selected,
+        ),
         "key": props.StringProperty(description="Names the layer's curve and ramp nodes", options={"HIDDEN"}),
         "parent_key": props.StringProperty(
             description="The key of the parent layer", options={"HIDDEN"}, update=redraw

@@ -13,10 +13,22 @@ _BUNDLED = Path(__file__).parent.parent / "presets"
 _UNSAFE = re.compile(r'[\x00-\x1f<>:"/\\|?*%]')
 MAX_NAME = 60
 BLANK = "Blank"  # stands in the picker for no preset
+SAVED = "Saved"  # the category of the user's presets
+CATEGORIES = {
+    "Fire": ("Campfire", "Rocket Trail", "Sparks", "Torch"),
+    "Blasts": ("Confetti", "Explosion", "Fireworks", "Muzzle Flash"),
+    "Smoke and Water": ("Fountain", "Smoke", "Steam"),
+    "Weather and Nature": ("Dust Motes", "Falling Leaves", "Fireflies", "Rain", "Snow"),
+    "Magic": ("Magic Spell", "Portal"),
+}
 
 
 def bundled() -> dict[str, Path]:
     return {path.stem.replace("_", " ").title(): path for path in sorted(_BUNDLED.glob("*.json"))}
+
+
+def category(name: str) -> str:
+    return next((key for key, names in CATEGORIES.items() if name in names), SAVED)
 
 
 def _folder() -> Path:

@@ -8,7 +8,7 @@ import numpy as np
 from bpy.types import ID, Image, NodeTree
 from numpy.typing import NDArray
 
-from ..core.model.assets import Mesh, Preset
+from ..core.model.assets import Mesh, Preset, Texture
 from ..core.model.effect import Effect
 from ..core.model.layer import Layer
 from ..formats.errors import FieldError, one_line
@@ -16,11 +16,11 @@ from . import assets, effects
 from .typed import layers_of
 
 
-def create(preset: Preset) -> NodeTree:
-    """The preset's effect as a node group. Raises FieldError, having made nothing, if an image is unusable."""
-    images: dict[str, Image] = {}
+def images(textures: Mapping[str, Texture]) -> dict[str, Image]:
+    """Those that the file has already, and new ones. Raises FieldError, having made nothing, if one is unusable."""
+    found: dict[str, Image] = {}
     made: list[Image] = []
-    for name, texture in preset.textures.items():
+    for name, texture in textures.items():
         if (image := assets.find_image(texture)) is None:
             made.append(image := bpy.data.images.new(name, 1, 1))
             try:
@@ -28,12 +28,18 @@ def create(preset: Preset) -> NodeTree:
             except ValueError as error:
                 bpy.data.batch_remove(made)
                 raise FieldError(f"textures.{name}", str(error)) from None
-        images[name] = image
+        found[name] = image
+    return found
+
+
+def create(preset: Preset) -> NodeTree:
+    """The preset's effect as a node group. Raises as `images` does."""
+    pictures = images(preset.textures)
     objects = {name: assets.new_mesh_object(name, mesh) for name, mesh in preset.meshes.items()}
 
     def datablocks(layer: Layer) -> Mapping[str, ID | None]:
         found = {name: objects.get(getattr(layer, name)) for name in ("mesh", "shape_object")}
-        return found | {"texture": images.get(layer.texture), "material": bpy.data.materials.get(layer.material)}
+        return found | {"texture": pictures.get(layer.texture), "material": bpy.data.materials.get(layer.material)}
 
     return effects.new_effect(preset.effect, datablocks)
 

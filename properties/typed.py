@@ -43,6 +43,7 @@ class LayerProps(Settings[float, Vector, int, "Items[ColorProps]", Never, Never,
     id_data: NodeTree
     key: str
     parent_key: str
+    is_selected: bool
     emission: Emission  # declared again, since code assigns it
     bursts: Items[BurstProps]
     mesh: Object | None

@@ -109,7 +109,6 @@ def _write_ramp(ramp: ColorRamp, value: Ramp) -> None:
     ramp.elements.foreach_set("color", [channel for stop in value.stops for channel in colors.from_rec709(stop[1:])])
 
 
-def remove_all(layer: _LayerGroup) -> None:
-    for name in DEFAULTS:
-        if node := find(layer, name):
-            _nodes(layer).remove(node)
+def remove(layer: _LayerGroup, name: str) -> None:
+    if node := find(layer, name):
+        _nodes(layer).remove(node)

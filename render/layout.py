@@ -116,7 +116,6 @@ BIRTH = _time("birth", lambda it: it.spans.birth)
 BEGINNING = _time("beginning", _beginning)
 LEAST_AGE, GREATEST_AGE = _input("least age", _least_age), _input("greatest age", _greatest_age)
 TICKS = span_input("ticks", lambda spans: spans.ticks)
-OWNER = span_input("owner", lambda spans: spans.owner)
 INTO_PIECE = span_input("into piece", _into_piece)
 SLOWNESS = span_input("slowness", lambda spans: spans.batch.slowness[spans.piece])
 
@@ -149,7 +148,7 @@ SPAN = _rows(
     (inputs.SERIAL_STEP, inputs.CYCLE),
     (inputs.GROUP, inputs.PER_TICK),
     (LEAST_AGE, GREATEST_AGE),
-    (OWNER, inputs.PLAY_RANDOM),
+    (inputs.OWNER, inputs.PLAY_RANDOM),
     (inputs.LAG, inputs.LINKS),
     (*BEGINNING, SLOWNESS),
     inputs.CHILDREN_PER_PARENT,

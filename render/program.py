@@ -189,7 +189,7 @@ def schedule(is_retimed: bool) -> Schedule:
             amount=select(is_playing, (ticks_older_than(layout.LEAST_AGE) - first) * per_tick, 0),
             skip=first * per_tick,
             piece_count=_value(layout.PIECE_COUNT),
-            owner=_of_span(layout.OWNER),
+            owner=_of_span(inputs.OWNER),
             is_now=has_begun & (_since(layout.PIECE_END, _of_piece_now) < _of_piece_now(layout.UNTIL)),
         )
 
@@ -309,7 +309,7 @@ def program(layer: CompiledLayer, options: Options) -> Program:
         attributes = _attributes(tuple(each.of(sprite) for each in DETAIL), sprite.particle.birth.scale)
         attributes = attributes if options.recolors else attributes[:-1]
         if options.is_light:
-            group = _of_span(layout.OWNER) + _value(layout.STYLE_NUMBER)
+            group = _of_span(inputs.OWNER) + _value(layout.STYLE_NUMBER)
             attributes = (vector(group, _value(layout.MOST_LAMPS), 0),)
         cutouts = _cutouts(sprite) if options.is_cut_out else ()
     follows_emitter = _PIECE_NOW in contents([*instance, *attributes])

@@ -10,7 +10,7 @@ from ..properties.assets import shape_objects
 from ..properties.effects import read_effect
 from ..properties.groups import is_editable, read_scene
 from ..properties.stubs import full_context, present
-from ..timeline import placements, time_scales
+from ..timeline import placements, replay, time_scales
 from ..timeline.clock import Clock
 from ..timeline.placements import Placement
 from ..timeline.transforms import can_move
@@ -142,6 +142,8 @@ def find() -> Viewers | None:
     every = list(full_context().window_manager.windows)
     first = next((each for each in every if any(_can_render(space, each.scene) for space in _spaces(each))), None)
     if first is None or not is_editable(scene := first.scene) or not read_scene(scene).use_geometry or is_exporting():
+        return None
+    if replay.current(scene, first.view_layer.objects.active):
         return None
     windows = [first, *(each for each in every if each != first and each.scene == scene and _spaces(each))]
     spaces = [space for each in windows for space in _spaces(each) if not space.local_view]

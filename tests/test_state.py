@@ -31,6 +31,7 @@ OUTLASTS_A_LOAD = {
     "gpu_draw.view_transform._arrays",
     "operators.command_line._handles",
     "operators.picker._listing",
+    "operators.selecting._keys",
     "properties.detached._held",
     "render.generated._templates",
     "render.viewport._handles",

@@ -5,11 +5,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple, overload
 
+import numpy as np
 from bpy.types import ID, Depsgraph, Image, Material, NodeTree, Object, Scene, ViewLayer
 
 from ..core.evaluation.drawables import Drawable, drawables
 from ..core.history.batch import EmitterBatch, Source
 from ..core.history.clock import SCENE_CLOCK, EmitterClock
+from ..core.history.track import FACTORS, LIVE, Track
 from ..core.model.effect import Effect
 from ..core.schedule.query import ScheduleQuery
 from ..core.schedule.reach import Reach
@@ -18,7 +20,7 @@ from ..properties.effects import read_effect
 from ..properties.stubs import full_context, present
 from ..properties.typed import layers_of
 from .clock import Clock
-from .placements import Placement
+from .placements import Placement, factors
 from .shapes import Shape
 from .tracks import Tracks, Wanted
 
@@ -54,6 +56,13 @@ def _batch(tracks: Tracks, tree: NodeTree, members: Mapping[Placement, list[Sour
     if len(recent) > 3:
         del recent[next(iter(recent))]
     return recent[key][1]
+
+
+def _as_set(tracks: tuple[Track, ...], placement: Placement, time: float) -> tuple[Track, ...]:
+    wanted = np.array(factors(placement.emitter)[LIVE.start - FACTORS.start :])
+    if np.allclose(tracks[0].at(time)[LIVE], wanted, rtol=0.01, atol=0.005):
+        return tracks
+    return tuple(each.with_live_controls(wanted) for each in tracks)
 
 
 class _Entry(NamedTuple):
@@ -123,8 +132,11 @@ class Moment:
                 failures[entry.tree] = str(error)
         return failures
 
-    def playing(self, depsgraph: Depsgraph) -> tuple[list[Playing], list[Placement]]:
-        """What plays, going by what is cached, and the placements whose tracks or shapes are not up to date."""
+    def playing(self, depsgraph: Depsgraph, edited: Object | None = None) -> tuple[list[Playing], list[Placement]]:
+        """What plays, going by what is cached, and the placements whose tracks or shapes are not up to date.
+
+        The live controls of `edited` show as they are set, even where that has not been keyed yet.
+        """
         found, lacking = [], []
         fps, (now, until), shapes = self._clock.fps, self._times, self._tracks.shapes
         clocks, lack_clocks = self._clocks([each for entry in self._effects for each in entry.placements])
@@ -137,6 +149,8 @@ class Moment:
                     tracks, is_current = self._tracks.get(
                         self._scene, Wanted(placement, reach, clock), fps, self._times
                     )
+                if tracks and placement.keyed and placement.emitter == edited:
+                    tracks = _as_set(tracks, placement, now)
                 if tracks and clock:
                     sources[placement] = placement.sources(tracks, clock, fps, until)
                 if lacks_shapes or not is_current or placement in lack_clocks:

@@ -15,7 +15,7 @@ from ..expressions.numpy_backend import evaluate
 from ..history.track import AXES, COLUMNS
 from ..law import look
 from ..law.birth import transform
-from ..law.inputs import INDEX, SpanInput, ViewValues, span_input
+from ..law.inputs import INDEX, OWNER, SpanInput, ViewValues
 from ..law.layer_inputs import LayerInput
 from ..model.lineage import Features, Lineage
 from ..schedule.births import stride_for
@@ -61,7 +61,7 @@ class Quads:
     is_trail: NDArray[np.bool_]  # (n,)
 
 
-def _where(
+def evaluated(
     test: Expr, outputs: Sequence[Expr], lineage: Lineage, found: Spans, view: ViewValues | None = None
 ) -> Iterator[tuple[int, list[Array]]]:
     """In chunks: how many particles pass the test, and the outputs for those, with a row for each."""
@@ -125,7 +125,7 @@ def particles(drawables: Sequence[Drawable], query: ScheduleQuery) -> Particles:
     for drawable, found in scheduled:
         alive, *outputs = _outputs(drawable.lineage.features, found.animated, query.batch.has_live_controls)
         layer_start = end
-        for count, values in _where(alive, outputs, drawable.lineage, found):
+        for count, values in evaluated(alive, outputs, drawable.lineage, found):
             begin, end = end, end + count
             for target, value in zip(targets, values, strict=True):
                 target[begin:end] = value
@@ -148,7 +148,7 @@ def quads(
         square = ((-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5))
         corners = [sprite.center + transform(sprite.axes, vector(x, y, x * y * drawable.is_strip)) for x, y in square]
         outputs = (sprite.color, sprite.alpha, sprite.tile, *corners)
-        for count, (rgb, alpha, tile, *points) in _where(sprite.shown, outputs, drawable.lineage, found, view):
+        for count, (rgb, alpha, tile, *points) in evaluated(sprite.shown, outputs, drawable.lineage, found, view):
             labels = np.full(count, drawable.index, np.int32), np.full(count, drawable.is_trail)
             rows.append((np.stack(points, axis=1), np.column_stack([rgb, alpha]), tile, *labels))
     return Quads(*(np.concatenate(column) for column in zip(*rows, strict=True)))
@@ -160,17 +160,14 @@ class Lamps(NamedTuple):
     radius: NDArray[np.float32]  # (n,)
 
 
-_OWNER = span_input("owner", lambda spans: spans.owner)
-
-
 def _lamps_and_owners(
     drawables: Sequence[Drawable], query: ScheduleQuery, view: ViewValues, most: int
 ) -> tuple[Lamps, Array]:
     rows: list[tuple[Array, ...]] = [tuple(np.empty((0, *row), np.float32) for row in ([3], [3], [], []))]
     for drawable, found in _scheduled([drawable for drawable in drawables if drawable.is_light], query, most):
         sprite = drawable.compiled(found.animated, has_live_controls=found.batch.has_live_controls).sprite
-        outputs = (sprite.center, sprite.color, sprite.alpha, sprite.axes[0], _OWNER.expr)
-        for _, (center, color, alpha, axis, owner) in _where(sprite.shown, outputs, drawable.lineage, found, view):
+        outputs = (sprite.center, sprite.color, sprite.alpha, sprite.axes[0], OWNER.expr)
+        for _, (center, color, alpha, axis, owner) in evaluated(sprite.shown, outputs, drawable.lineage, found, view):
             rows.append((center, color * alpha[:, None] * found.stride, axis[:, 0] / 2, owner))
     position, power, radius, owners = (np.concatenate(column) for column in zip(*rows, strict=True))
     return Lamps(position, power, radius), owners
@@ -215,5 +212,5 @@ def live_count(drawable: Drawable, query: ScheduleQuery) -> Count:
     stride = stride_for(complete.total, _COUNTED)
     subset = complete if stride == 1 else drawable.spans(query, stride)
     alive = particle(drawable.lineage.features, subset.animated).flight.alive
-    counted = sum(count for count, _ in _where(alive, (), drawable.lineage, subset))
+    counted = sum(count for count, _ in evaluated(alive, (), drawable.lineage, subset))
     return Count(round(counted * complete.total / max(subset.total, 1)), stride == 1)

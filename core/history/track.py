@@ -127,6 +127,11 @@ class Track:
         rows = slice(*np.searchsorted(self.start, (begin, end)))
         return Track(self.start[rows], self.state[rows], self.slope[rows], end)
 
+    def with_live_controls(self, values: Floats) -> "Track":
+        state, slope = self.state.copy(), self.slope.copy()
+        state[:, LIVE], slope[:, LIVE] = values, 0
+        return Track(self.start, state, slope, self.end)
+
     def cut_at(self, times: Floats) -> "Track":
         """The same states, with a piece that starts at each of these times that it covers."""
         if not self.is_sampled:

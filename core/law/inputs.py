@@ -56,6 +56,7 @@ INTERVAL = span_input("interval", lambda spans: spans.interval)
 PHASE = span_input("phase", lambda spans: spans.since_play % spans.cycle)
 CYCLE = span_input("cycle", lambda spans: np.full(len(spans.ticks), spans.cycle))
 PLAY_RANDOM = span_input("play random", lambda spans: spans.play_random)
+OWNER = span_input("owner", lambda spans: spans.owner)
 LINKS = span_input("links", lambda spans: np.asarray(spans.links))
 CHILDREN_PER_PARENT = tuple(map(_children, range(MAX_GENERATIONS - 1)))
 

@@ -10,6 +10,7 @@ from .curves import Curve, Ramp
 from .limits import FAR, MAX_BURSTS, MAX_COUNT, MAX_LAMPS, MAX_SECONDS, MAX_SEED
 from .menus import (
     EVENTS,
+    SHAPE_TYPES,
     SOLID_ORIENTATIONS,
     STEADY,
     Appearance,
@@ -181,7 +182,7 @@ class Settings(Generic[Float, Vec, Int, Colors, Factors, Gradient, Fill]):
     ), section="shape")("BOX")
     shape_object: Fill = ObjectSetting(
         "Object", "The object whose shape and scale are used, placed at the emitter",
-        ("MESH", "CURVE", "FONT", "SURFACE"), section="shape", when=_if("shape", "CURVE", "MESH"))("")
+        SHAPE_TYPES, section="shape", when=_if("shape", "CURVE", "MESH"))("")
     volume: Vec = Number(
         "Size", "The edges of the box", 0, FAR, (0, 10), "METERS", XYZ, section="shape", when=_if("shape", "BOX"))(ZERO)
     radius: Float = Number(

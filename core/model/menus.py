@@ -30,3 +30,4 @@ EVENTS: tuple[Emission, ...] = ("BIRTH", "DEATH", "BOUNCE", "PATH")  # the emiss
 STEADY: tuple[Emission, ...] = ("RATE", "COUNT", "DISTANCE")  # those that give one particle after another
 OBJECT_SHAPES: tuple[Shape, ...] = ("CURVE", "MESH")
 SOLID_ORIENTATIONS: tuple[Orientation, ...] = ("MESH", "VELOCITY")  # those that can draw a mesh object
+SHAPE_TYPES = ("MESH", "CURVE", "FONT", "SURFACE")  # of the objects that a layer can emit from

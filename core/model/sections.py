@@ -24,3 +24,11 @@ def _sections() -> dict[str, Section]:
 
 
 SECTIONS = _sections()
+MAIN = {key: each for key, each in SECTIONS.items() if not each.parent}
+
+
+def settings_within(main: str) -> list[str]:
+    """Those of a main section and of the ones in it."""
+    keys = {main, *(key for key, each in SECTIONS.items() if each.parent == main)}
+    toggles = [SECTIONS[key].toggle for key in keys if SECTIONS[key].toggle]
+    return [name for name, (setting, _) in declared(Layer).items() if setting.section in keys or name in toggles]

@@ -50,7 +50,7 @@ def ramps(draw, modes):
 
 def assert_agrees_with_blender(layer, value):
     name = "size_curve" if isinstance(value, Curve) else "color_ramp"
-    widgets.remove_all(layer)
+    widgets.remove(layer, name)
     widgets.create(layer, name, value)
     node = widget(layer, name)
     if isinstance(value, Curve):

@@ -14,7 +14,8 @@ from bl_ext.user_default.emberline import api
 from bpy_extras.anim_utils import action_get_channelbag_for_slot
 
 # In the sidebar.
-EFFECT_MENU, TRIGGER_MENU, EXACT_LOOP, FIRST_STAR = (236, 46), (236, 138), (122, 387), (162, 262)
+EFFECT_MENU, TRIGGER_MENU, FIRST_STAR = (243, 46), (243, 291), (193, 388)
+LAYERS_HEADER, LOOPING_HEADER, EXACT_LOOP = (50, 352), (50, 379), (123, 435)
 
 
 def active():
@@ -129,7 +130,8 @@ def campfire():
     yield from ui.open_sidebar()
     yield from add("campfire")
     yield from ui.look((1, -6, 2), (1, 0, 1))
-    yield from ui.click(*ui.sidebar(*EXACT_LOOP))
+    for place in (LAYERS_HEADER, LOOPING_HEADER, EXACT_LOOP):
+        yield from ui.click(*ui.sidebar(*place))
     yield from ui.move(400, 400)
     yield from transform("D", "x1.5", shift=True)
     yield from transform("S", "0.3")

@@ -60,8 +60,8 @@ def first_steps():
     assert json.loads(Path("exported.json").read_text())["layers"][0]["rate"] == rate
 
 
-KEY_BUTTON = (81, 132)
-RATE_FIELD = (176, 457)
+KEY_BUTTON = (88, 291)
+RATE_FIELD = (182, 578)
 
 
 def views():
@@ -197,13 +197,15 @@ def open_sections(is_open):
     for panel in reversed(layers.PANELS):
         bpy.utils.unregister_class(panel)
     for panel in layers.PANELS:
-        panel.bl_options = set() if is_open(getattr(panel, "section", "")) else {"DEFAULT_CLOSED"}
+        if is_open(getattr(panel, "section", "")):
+            panel.bl_options = getattr(panel, "bl_options", set()) - {"DEFAULT_CLOSED"}
         bpy.utils.register_class(panel)
     yield from ui.open_sidebar()
 
 
 def panels():
     """Every panel draws, for every choice of every menu."""
+    from bl_ext.user_default.emberline.core.model import sections
     from bl_ext.user_default.emberline.core.model import settings as kinds
     from bl_ext.user_default.emberline.core.model.layer import Layer
 
@@ -211,12 +213,20 @@ def panels():
     layer = emitter.emberline.effect.emberline.layers[0]
     layer.bursts.add().repeats = 2
     yield from open_sections(lambda _: True)
-    for name, (setting, _) in kinds.declared(Layer).items():
-        if isinstance(setting, kinds.Choice) and name != "easing":
-            for value in (*(option[0] for option in setting.options), getattr(layer, name)):
+    ui.area("PROPERTIES").spaces.active.context = "PHYSICS"
+    for bpy.context.window_manager.emberline_section in sections.MAIN:
+        for name in ("name", *sections.settings_within(bpy.context.window_manager.emberline_section)):
+            setting = kinds.declared(Layer)[name][0]
+            options = setting.options if isinstance(setting, kinds.Choice) and name != "easing" else ()
+            for value in (
+                (*(option[0] for option in options), getattr(layer, name)) if options or name == "name" else ()
+            ):
                 setattr(layer, name, value)
                 yield
                 yield
+    with ui.in_viewport():
+        bpy.ops.wm.call_panel(name="EMBERLINE_PT_textures")
+    yield from ui.press("ESC")
     assert ui.is_red(ui.color_at((0.3, 0.3, 0.2)))
 
 
@@ -224,7 +234,8 @@ def curve_widget():
     """A drag in Blender's own curve widget reaches the viewport."""
     bpy.context.view_layer.objects.active = red_sprite(size=(3, 3), use_size_curve=True, life=(2, 2))
     bpy.context.scene.frame_set(25)
-    yield from open_sections(lambda section: section in ("", "size", "size_curve"))
+    bpy.context.window_manager.emberline_section = "size"
+    yield from open_sections(lambda section: section == "size_curve")
     yield from ui.move(*ui.sidebar(140, 420))
     for _ in range(30):
         ui.event("WHEELDOWNMOUSE", "PRESS")
@@ -234,7 +245,7 @@ def curve_widget():
     assert ui.changed(ui.viewport("curve_after"), before) > 500
 
 
-CURVE_END = (1010, 503)  # the curve's last point, on the screen
+CURVE_END = (1009, 531)  # the curve's last point, on the screen
 
 
 def handles():
