@@ -157,6 +157,36 @@ def triggers() -> dict[str, Any]:
     return found
 
 
+def directed(first: int) -> dict[str, Any]:
+    """Takes turns with an unkeyed fountain. The keys never rest, and leave the number of particles about the same."""
+    bench = Bench()
+    scenes, layers = {"plain": bench.scene, "keyed": bench.scene.copy()}, {}
+    for name, scene in scenes.items():
+        emitter = fountain(200_000)
+        emitter.users_collection[0].objects.unlink(emitter)
+        scene.collection.objects.link(emitter)
+        layers[name] = layer_of(emitter)
+    swing = {frame: 0.95 + 0.1 * (frame // 20 % 2) for frame in range(1, first + 200, 20)}
+    for name in ("time_scale", "opacity", "brightness", "size", "speed"):
+        key(emitter, f"emberline.{name}", swing, "BEZIER")
+    for name in ("recolor", "tint"):
+        key(emitter, f"emberline.{name}", {frame: (0, 0.2, 1, value) for frame, value in swing.items()}, "BEZIER")
+
+    def edit(layer: Any) -> None:
+        layer.speed[1] += 0.01
+        bench.scene.view_layers[0].update()
+        bench.draw()
+
+    times: dict[str, list[float]] = {}
+    for frame in range(first, first + 65):
+        for name, bench.scene in scenes.items():
+            times.setdefault(name, []).append(milliseconds(lambda frame=frame: bench.frame(frame)))
+    for _ in range(8):
+        for name, bench.scene in scenes.items():
+            times.setdefault(f"{name} edit", []).append(milliseconds(lambda name=name: edit(layers[name])))
+    return {name: float(np.mean(each[1:])) for name, each in times.items()}
+
+
 def _prepare(scene: Any, frame: int) -> None:
     """Stages the particles and evaluates them, as a render does before it draws."""
     scene.frame_set(frame)

@@ -1,6 +1,6 @@
 """Measures Emberline beside its peers in one run, and prints the tables of docs/performance.md.
 
-Usage: python tools/environments.py 5.2 benchmarks/run.py [targets] [effects] [memory] [costs] [shots] [renders]
+Usage: python tools/environments.py 5.2 benchmarks/run.py [targets] [effects] [memory] [costs] [keys] [shots] [renders]
 It needs the peers' scripts and the wawa-vfx samples in ../shared, and Linux for the memory figures.
 """
 
@@ -200,6 +200,20 @@ def shots() -> None:
     )
 
 
+def keys() -> None:
+    found = {f"Frame {frame:,}": ours("directed", frame) for frame in (100, 10_000)}
+
+    def cell(each: Any, what: str) -> str:
+        keyed, plain = each[f"keyed{what}"], each[f"plain{what}"]
+        return f"**{keyed / plain:.2f}** ({keyed:,.0f} / {plain:,.0f})"
+
+    rows = {"Playing": "", "A slider's edit": " edit"}
+    table(
+        ("Keyed / unkeyed, ms", *found),
+        *((name, *(cell(each, what) for each in found.values())) for name, what in rows.items()),
+    )
+
+
 def renders() -> None:
     """Cycles, beside the first release."""
     with first_release() as released:
@@ -215,6 +229,6 @@ def renders() -> None:
 
 
 if __name__ == "__main__":
-    sections = {section.__name__: section for section in (targets, effects, memory, costs, shots, renders)}
+    sections = {section.__name__: section for section in (targets, effects, memory, costs, keys, shots, renders)}
     for name in sys.argv[1:] or sections:
         sections[name]()

@@ -42,8 +42,8 @@ def a_campfire_turns_blue_at_half_speed():
     yield from ui.scrub(25)
     yield from ui.click(*ui.sidebar(*RECOLOR))
     yield from enter(RECOLOR_ALPHA, "1")
-    for x in (100, 0, -150, -300):  # which closes the picker
-        yield from ui.move(*ui.sidebar(x, 521))
+    yield from ui.move(*ui.sidebar(125, 553))  # off the picker's fields
+    yield from ui.press("RET")
     assert ui.color_at((0.12, 0, 0.2))[2] > orange[2] + 40, "An edit does not show until it is keyed"
     yield from key(RECOLOR)
     ui.screen("directing_blue")
