@@ -4,6 +4,7 @@ import math
 
 import bpy
 import numpy as np
+import pictures
 import pytest
 from bl_ext.user_default.emberline.core.evaluation.particles import brightest_lamps
 from bl_ext.user_default.emberline.core.model.limits import MAX_LAMPS
@@ -61,10 +62,10 @@ def test_a_lamp_follows_its_particle_here_and_on_a_farm(engine, tmp_path):
 
 def test_a_lamp_is_not_drawn():
     emitter = make(**LAMP | {"size": 2}, use_trail=True)
-    assert not seen().any()
+    assert not seen(view=pictures.look_at((0, -7, 7))).any()
     assert len(api.particles(emitter, 1)) == 1
     set_up("cycles", 8, 1)
-    camera(width=1)
+    camera((0, -7, 7), (np.pi / 4, 0, 0), width=1)
     assert not render()[..., :3].any()
 
 
