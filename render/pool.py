@@ -8,7 +8,7 @@ import secrets
 from typing import Literal, cast
 
 import bpy
-from bpy.types import Collection, NodeSocketCollection, NodeSocketMaterial, NodeSocketObject, Object, Scene
+from bpy.types import Collection, Light, NodeSocketCollection, NodeSocketMaterial, NodeSocketObject, Object, Scene
 
 from .. import state
 from ..properties import detached
@@ -168,9 +168,10 @@ def _drop_first_release_groups(scene: Scene) -> None:
 
 
 def _empty(obj: Object) -> None:
-    if obj.type == "LIGHT" and obj.animation_data:
+    """An undo can bring back its data as it was filled, and leave the object itself as it is."""
+    if obj.type == "LIGHT" and (obj.animation_data or cast(Light, obj.data).animation_data):
         present(obj.data).animation_data_clear()
-    elif obj.type == "MESH" and modifier_of(obj).node_group:
+    elif obj.type == "MESH" and (modifier_of(obj).node_group or mesh_of(obj).vertices):
         modifier_of(obj).node_group = None
         if mesh_of(obj).users > 1:
             obj.data = bpy.data.meshes.new(_NAME)

@@ -9,7 +9,7 @@ import pytest
 from bl_ext.user_default.emberline.core.evaluation.particles import brightest_lamps
 from bl_ext.user_default.emberline.core.model.limits import MAX_LAMPS
 from bl_ext.user_default.emberline.gpu_draw.capture import Capture
-from bl_ext.user_default.emberline.render import lamps
+from bl_ext.user_default.emberline.render import lamps, pool
 from hypothesis import given
 from hypothesis import strategies as st
 from rendering import ENGINES, camera, evaluated_lamps, load, on_farm, painted, render, saved, set_up
@@ -203,3 +203,16 @@ def test_web_exports_leave_lamps_out_and_say_so(format):
     text, lost = api.to_text(emitter, format)
     assert text == plain
     assert any(line.startswith("Glow:") and "lamps" in line for line in lost)
+
+
+def test_data_that_an_undo_brings_back_without_its_object_is_emptied():
+    """An undo step that was made in a Rendered viewport holds filled meshes and driven lights."""
+    make((0, 0, 1), **LAMP)
+    camera()
+    expected = evaluated_lamps(1)
+    for obj in filter(pool.is_ours, bpy.data.objects):
+        if obj.type == "MESH":
+            obj.data.vertices.add(5)
+        else:
+            obj.data.driver_add("energy").driver.variables.new().name = "value"
+    assert evaluated_lamps(1) == pytest.approx(expected)
