@@ -9,7 +9,7 @@ from bpy import props
 from bpy.types import Context
 
 from .. import state
-from ..properties import library
+from ..properties import library, window_manager
 from ..properties.library import BLANK
 from ..state import Until
 from .icons import Icons
@@ -95,13 +95,4 @@ _PROPERTIES = {
         update=_pick_first,
     ),
 }
-
-
-def register() -> None:
-    for name, each in _PROPERTIES.items():
-        setattr(bpy.types.WindowManager, name, each)
-
-
-def unregister() -> None:
-    for name in _PROPERTIES:
-        delattr(bpy.types.WindowManager, name)
+register, unregister = window_manager.factory(_PROPERTIES)

@@ -1,9 +1,9 @@
 """What the panels remember on the window manager, and not in the file."""
 
-import bpy
 from bpy import props
 
 from ..core.model.sections import MAIN
+from ..properties import window_manager
 from ..timeline import replay
 
 SECTION, REPEAT, TICKS = "emberline_section", "emberline_repeat", "emberline_ticks"
@@ -22,13 +22,4 @@ _PROPERTIES = {
         name="Edit Several", description="Show a checkbox on each layer, to edit several at once"
     ),
 }
-
-
-def register() -> None:
-    for name, each in _PROPERTIES.items():
-        setattr(bpy.types.WindowManager, name, each)
-
-
-def unregister() -> None:
-    for name in _PROPERTIES:
-        delattr(bpy.types.WindowManager, name)
+register, unregister = window_manager.factory(_PROPERTIES)

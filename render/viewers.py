@@ -137,13 +137,13 @@ def _can_render(space: SpaceView3D, scene: Scene) -> bool:
     return space.shading.type in SHADINGS and has_engine and not (space.local_view or space.region_quadviews)
 
 
-def find() -> Viewers | None:
+def find(is_rendering: bool = False) -> Viewers | None:
     """None where the preview is wanted, or where geometry could not be kept out of the other viewports."""
     every = list(full_context().window_manager.windows)
     first = next((each for each in every if any(_can_render(space, each.scene) for space in _spaces(each))), None)
     if first is None or not is_editable(scene := first.scene) or not read_scene(scene).use_geometry or is_exporting():
         return None
-    if replay.current(scene, first.view_layer.objects.active):
+    if not is_rendering and replay.current(scene, first.view_layer.objects.active):
         return None
     windows = [first, *(each for each in every if each != first and each.scene == scene and _spaces(each))]
     spaces = [space for each in windows for space in _spaces(each) if not space.local_view]

@@ -231,10 +231,13 @@ def _after_edit(_scene: Scene, depsgraph: Depsgraph) -> None:
 
 
 @persistent
-def _after_frame(scene: Scene, _depsgraph: Depsgraph) -> None:
+def _after_frame(scene: Scene, depsgraph: Depsgraph) -> None:
     """Viewport Render Animation runs no timer before it draws a frame. Its thread holds the main one meanwhile."""
-    is_behind = _shown.is_up and (_shown.is_hidden or not _holds(current_frame(scene)))
-    if is_behind and viewers.is_running(_VIEWPORT_RENDER) and (seen := viewers.find()) and seen.scene == scene:
+    may_be_it = depsgraph.mode == "VIEWPORT" and (render_job.is_main_thread() or bpy.app.is_job_running("RENDER"))
+    is_ready = _shown.is_up and not _shown.is_hidden and _holds(current_frame(scene))
+    if is_ready or not (may_be_it and viewers.is_running(_VIEWPORT_RENDER)):
+        return
+    if (seen := viewers.find(is_rendering=True)) and seen.scene == scene:
         with render_job.taking_turns(), unreported.changing_frame(scene), unreported.unobserved(scene):
             _restage(seen, is_rendering=True)
             _hide(False)

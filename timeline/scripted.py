@@ -12,6 +12,7 @@ from bpy.types import Object, PoseBone, Scene
 
 from .. import state
 from ..properties import handlers
+from ..properties.typed import emitter_props
 from ..state import Until
 from . import placements, render_job
 from .placements import Key, Placement, factors
@@ -58,7 +59,8 @@ def _pose(placement: Placement) -> list[object]:
         for mover in found:
             inputs = {(obj, bone) for obj, bone in _inputs(mover) if isinstance(obj, Object)}
             found += inputs.difference(found)
-    return [factors(placement.emitter), *(_posed(each).matrix_basis.copy() for each in _movers[placement])]
+    own = factors(placement.emitter), emitter_props(placement.emitter).time_scale
+    return [own, *(_posed(each).matrix_basis.copy() for each in _movers[placement])]
 
 
 def _bracket(name: str) -> tuple[handlers.Handler, handlers.Handler]:

@@ -58,7 +58,6 @@ def an_explosion_freezes_while_the_view_orbits():
     scene = bpy.context.scene
     yield from ui.open_sidebar()
     yield from ui.scrub(120)
-    nothing = ui.viewport()
     yield from add("explosion")
     assert (active().emberline.start_frame, scene.frame_current) == (120, 120)
     yield from ui.press("NUMPAD_PERIOD")

@@ -1,4 +1,4 @@
-"""The five guides of the docs, by mouse and keyboard. Python only builds their props, and checks the results.
+"""Five guides of the docs, by mouse and keyboard. Python only builds their props, and checks the results.
 
 Each ends with F12, and with a farm's render of the saved file.
 """

@@ -179,7 +179,8 @@ def viewport_render_of_a_heavy_shot():
     def columns():
         """That of each green pixel, in each frame."""
         yield 1
-        yield from geometry()
+        if not bpy.context.window_manager.emberline_repeat:
+            yield from geometry()
         with ui.in_viewport():
             bpy.ops.render.opengl("INVOKE_DEFAULT", animation=True)
         yield from ui.wait_for(lambda: not bpy.app.is_job_running("RENDER"), "It never ends", COMPILING)
@@ -202,6 +203,10 @@ def viewport_render_of_a_heavy_shot():
         wide.keyframe_insert("value", frame=frame)
     areas = list(map(len, (yield from columns())))
     assert np.allclose(areas, pixels**2 / np.array((1, 1.5, 2)), rtol=0.15), areas  # its size is its longest side
+
+    bpy.context.view_layer.objects.active, bpy.context.window_manager.emberline_repeat = emitter, True
+    yield from ui.wait_for(lambda: not has_geometry(), "The preview does not take over")
+    assert list(map(len, (yield from columns()))) == areas
 
 
 def within_a_shot():
