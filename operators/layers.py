@@ -164,8 +164,8 @@ class EMBERLINE_OT_add_item(OnLayer):
         if len(items) >= _MOST[self.list]:
             raise ValueError(f"This list holds at most {_MOST[self.list]}")
         items.add()
-        for name in type(items[-1]).__annotations__ if len(items) > 1 else ():
-            setattr(items[-1], name, getattr(items[-2], name))
+        if len(items) > 1:
+            effects.copy_item(items[-2], items[-1])
         editing.copy_to_selected(_tree(context), self.list)
         _tree(context).update_tag()
 

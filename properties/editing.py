@@ -25,7 +25,8 @@ def set_selected(layer: LayerProps, value: bool) -> None:
 
 def selected(tree: NodeTree) -> list[LayerProps]:
     """With the active layer."""
-    return [each for each in layers_of(tree) if is_selected(each) or each == effects.active_layer(tree)]
+    active = effects.active_layer(tree)
+    return [each for each in layers_of(tree) if is_selected(each) or each == active]
 
 
 def copy_to_selected(tree: NodeTree, *names: str) -> None:

@@ -83,12 +83,15 @@ def read_effect(tree: NodeTree, is_whole: bool = True) -> Effect:
     return Effect(tree.name, layers, working_space=colors.working_space(), **settings)
 
 
+def _check_room(tree: NodeTree, count: int) -> None:
+    if len(layers_of(tree)) + count > MAX_LAYERS:
+        raise ValueError(f"An effect holds at most {MAX_LAYERS} layers")
+
+
 def append_layer(tree: NodeTree, layer: Layer, datablocks: Mapping[str, ID | None]) -> LayerProps:
     """`datablocks` has the image or object for each setting of POINTERS that the layer uses."""
-    layers = layers_of(tree)
-    if len(layers) >= MAX_LAYERS:
-        raise ValueError(f"An effect holds at most {MAX_LAYERS} layers")
-    group = layers.add()
+    _check_room(tree, 1)
+    group = layers_of(tree).add()
     group.key = uuid.uuid4().hex[:12]
     for name in (*_SINGLES, *_ARRAYS):
         setattr(group, name, getattr(layer, name))
@@ -141,6 +144,12 @@ def assign(layer: LayerProps, **values: object) -> None:
         setattr(layer, name, value)
 
 
+def copy_item(source: object, target: object) -> None:
+    """One colour of a palette, or one burst."""
+    for name in type(source).__annotations__:
+        setattr(target, name, getattr(source, name))
+
+
 def copy_settings(source: LayerProps, target: LayerProps, names: Iterable[str]) -> None:
     for name in (each for each in names if each not in _OWN):
         if name in widgets.DEFAULTS:
@@ -149,9 +158,7 @@ def copy_settings(source: LayerProps, target: LayerProps, names: Iterable[str]) 
         elif name in LISTS:
             getattr(target, name).clear()
             for item in getattr(source, name):
-                copy = getattr(target, name).add()
-                for field in type(item).__annotations__:
-                    setattr(copy, field, getattr(item, field))
+                copy_item(item, getattr(target, name).add())
         else:
             setattr(target, name, getattr(source, name))
     target.id_data.update_tag()
@@ -186,8 +193,7 @@ def copy_layers(layers: Sequence[LayerProps], tree: NodeTree) -> None:
     wanted = [source.index(each) for each in layers]
     for index in wanted:
         wanted += {parent_index(source[index])} - {-1, *wanted}
-    if len(layers_of(tree)) + len(wanted) > MAX_LAYERS:
-        raise ValueError(f"An effect holds at most {MAX_LAYERS} layers")
+    _check_room(tree, len(wanted))
     first = len(layers_of(tree))
     keys = {source[index].key: add_layer(tree, source[index], keeps_seed=True).key for index in sorted(wanted)}
     for copy, index in zip(list(layers_of(tree))[first:], sorted(wanted), strict=True):

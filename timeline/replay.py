@@ -16,7 +16,7 @@ from ..core.schedule.reach import Reach
 from ..properties.effects import read_effect
 from ..properties.groups import is_emitter
 from ..properties.stubs import full_context
-from ..properties.typed import effect_of
+from ..properties.typed import effect_of, emitter_props
 from ..state import Until
 from . import tracks, watch
 from .clock import Clock, current_frame
@@ -57,7 +57,7 @@ def length(emitter: Object) -> float:
     """Of one play, in seconds. Infinity for an endless effect."""
     effect = read_effect(effect_of(emitter), is_whole=False)
     reach = Reach.of(effect, 1 if effect.use_loop else None)
-    return reach.emission + reach.delay + reach.life * Placement((emitter,)).life_factor
+    return reach.emission + reach.delay + reach.life * emitter_props(emitter).life
 
 
 def hold(emitter: Object, scene: Scene, seconds: float) -> None:

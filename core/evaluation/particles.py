@@ -93,7 +93,7 @@ def _carried(position: Array, query: ScheduleQuery) -> Array:
     return state[COLUMNS.velocity] + (position - state[COLUMNS.origin]) @ turning
 
 
-def _scheduled(
+def with_spans(
     drawables: Sequence[Drawable], query: ScheduleQuery, most: float = math.inf
 ) -> list[tuple[Drawable, Spans]]:
     scheduled = [(drawable, drawable.spans(query)) for drawable in drawables]
@@ -118,7 +118,7 @@ def _outputs(features: tuple[Features, ...], animated: bool, has_live_controls: 
 
 def particles(drawables: Sequence[Drawable], query: ScheduleQuery) -> Particles:
     """The live particles of one emitter."""
-    scheduled = _scheduled([drawable for drawable in drawables if not drawable.is_trail], query)
+    scheduled = with_spans([drawable for drawable in drawables if not drawable.is_trail], query)
     out = Particles.empty(sum(found.total for _, found in scheduled))
     targets = (out.position, out.velocity, out.size, out.color[:, :3], out.color[:, 3], out.age)
     end = 0
@@ -143,7 +143,7 @@ def quads(
     """A drawable with more than `most` gives an even subset."""
     rows = [(np.empty((0, 4, 3), np.float32), np.empty((0, 4), np.float32), *(np.empty(0, kind) for kind in "fi?"))]
     drawn = [drawable for drawable in drawables if not drawable.is_light]
-    for drawable, found in _scheduled(drawn, query, most) if query else ():
+    for drawable, found in with_spans(drawn, query, most) if query else ():
         sprite = drawable.compiled(found.animated, has_live_controls=found.batch.has_live_controls).sprite
         square = ((-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5))
         corners = [sprite.center + transform(sprite.axes, vector(x, y, x * y * drawable.is_strip)) for x, y in square]
@@ -164,7 +164,7 @@ def _lamps_and_owners(
     drawables: Sequence[Drawable], query: ScheduleQuery, view: ViewValues, most: int
 ) -> tuple[Lamps, Array]:
     rows: list[tuple[Array, ...]] = [tuple(np.empty((0, *row), np.float32) for row in ([3], [3], [], []))]
-    for drawable, found in _scheduled([drawable for drawable in drawables if drawable.is_light], query, most):
+    for drawable, found in with_spans([drawable for drawable in drawables if drawable.is_light], query, most):
         sprite = drawable.compiled(found.animated, has_live_controls=found.batch.has_live_controls).sprite
         outputs = (sprite.center, sprite.color, sprite.alpha, sprite.axes[0], OWNER.expr)
         for _, (center, color, alpha, axis, owner) in evaluated(sprite.shown, outputs, drawable.lineage, found, view):

@@ -11,11 +11,10 @@ from ..history.track import Floats
 from ..law.colors import value_of
 from ..law.inputs import OWNER, VIEW, ViewValues
 from ..law.sprites import Sprite
-from ..schedule.births import stride_for
 from ..schedule.query import ScheduleQuery
 from . import bounds
 from .drawables import Drawable
-from .particles import evaluated
+from .particles import evaluated, with_spans
 
 _MOST = 50_000  # particles of a layer that are looked at
 
@@ -46,16 +45,13 @@ def shown_along(
 ) -> Floats:
     """The sum of their opacities, for each emitter. `view` also has the line, and `sees` culls boxes."""
     sums = np.zeros(len(query.now))
-    for drawable in drawables:
-        spans = drawable.spans(query)
-        if (stride := stride_for(spans.total, _MOST)) > 1:
-            spans = drawable.spans(query, stride)
-        if drawable.is_light or not spans.total:
+    for drawable, whole in with_spans([each for each in drawables if not each.is_light], query, _MOST):
+        if not whole.total:
             continue
-        spans = spans.take(np.flatnonzero(sees(bounds.extents(drawable, spans).box)))
+        spans = whole.take(np.flatnonzero(sees(bounds.extents(drawable, whole).box)))
         sprite = drawable.compiled(spans.animated).sprite
         for _, (shown, owner) in evaluated(
             sprite.shown, (_shown(drawable, sprite), OWNER.expr), drawable.lineage, spans, view
         ):
-            sums += np.bincount(owner.astype(np.intp), shown, len(sums)) * stride
+            sums += np.bincount(owner.astype(np.intp), shown, len(sums)) * spans.stride
     return sums
