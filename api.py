@@ -16,29 +16,33 @@ from mathutils import Vector
 
 from .core.evaluation import particles as _particles
 from .core.evaluation.particles import Particles, Quads
+from .core.history.variation import at_defaults
 from .core.model.assets import Preset
+from .core.model.controls import Link, LinkMode, Part
 from .core.model.menus import EVENTS
 from .formats import files, images, wawa
 from .formats import presets as _formats
-from .formats.errors import PresetError, blaming
+from .formats.errors import PresetError, blaming, one_line
 from .formats.sheets import SheetOptions
 from .gpu_draw import offscreen, sprite_sheet, thumbnail
 from .gpu_draw.view import View
-from .properties import effects, presets
+from .properties import controls, effects, presets
 from .properties import library as _library
 from .properties.assets import shape_objects, write_preview
 from .properties.groups import is_editable, is_effect, is_emitter
 from .properties.stubs import MatrixLike, full_context
-from .properties.typed import LayerProps, effect_of, effect_props, emitter_props
+from .properties.typed import ControlProps, LayerProps, effect_of, effect_props, emitter_props
 from .render.convert import convert as _convert
 from .timeline import copies, placements, shapes, tracks, triggers
 from .timeline.clock import Clock
+from .timeline.layer_keys import keyed_places
 from .timeline.playback import Moment, Playing
 
 __all__ = [
     "Particles",
     "PresetError",
     "Quads",
+    "add_control",
     "add_emitter",
     "add_layer",
     "convert",
@@ -48,6 +52,7 @@ __all__ = [
     "from_text",
     "import_preset",
     "library",
+    "link_control",
     "load_effect",
     "mark_asset",
     "particles",
@@ -143,6 +148,23 @@ def set_parent(layer: LayerProps, parent: LayerProps | None) -> None:
         layer.emission = "DEATH"
 
 
+def add_control(effect: NodeTree, name: str, default: float = 1) -> ControlProps:
+    """Adds a named value that each of an effect's emitters has, as `emitter.emberline.controls[name].value`."""
+    return controls.add(effect, name, default)
+
+
+def link_control(
+    control: ControlProps,
+    layer: LayerProps,
+    setting: str,
+    mode: LinkMode = "SCALE",
+    amount: float = 1,
+    part: Part = "ALL",
+) -> None:
+    """Makes a control "SCALE" or "SET" one setting of a layer of its effect."""
+    controls.link(control, layer, Link(0, setting, part, mode, amount))
+
+
 def _from_preset(name: str, read: Callable[[Callable[[str], None]], Preset], report: Callable[[str], None]) -> Object:
     notes: list[str] = []
     with blaming(name):
@@ -172,10 +194,18 @@ def _encoded(emitter: Object, path: Path, format: str, only: int | None = None) 
     preset = presets.gather(
         tree, emitter_props(emitter).seed, lambda effect: shapes.read_now(shape_objects(tree, effect, is_whole=True))
     )
+    declared = preset.effect.controls
+    as_set = (
+        replace(each, default=value) for each, value in zip(declared, controls.values(emitter, declared), strict=True)
+    )
+    effect = replace(preset.effect, controls=tuple(as_set))
+    preset = replace(preset, effect=effect if is_own else replace(at_defaults(effect), controls=()))
     if only is not None:
         layers = tuple(replace(layer, parent=-1, solo=True) for layer in preset.effect.layers[only : only + 1])
         preset = replace(preset, effect=replace(preset.effect, layers=layers))
     contents, lost = _formats.encode(preset, {} if is_own else presets.web_pictures(tree), path, format)
+    keyed = dict.fromkeys(effect.layers[place.layer].name for place in keyed_places(tree))
+    lost += [one_line(f"{name}: keys and drivers are left out, and the current frame's values kept") for name in keyed]
     if not is_own and not placements.is_plain(emitter):
         lost.append(f"{emitter.name}: the emitter's own triggers, keys and factors are left out")
     return contents, lost

@@ -17,14 +17,13 @@ from ..core.history.track import Floats
 from ..core.model.effect import Effect
 from ..core.schedule.reach import Reach
 from ..properties.assets import Pixels
-from ..properties.effects import read_effect
 from ..properties.stubs import as_floats
-from ..properties.typed import effect_of
 from ..properties.versions import start_gpu
 from ..timeline.clock import Clock
 from ..timeline.placements import Placement
 from ..timeline.playback import Moment, Playing
 from ..timeline.tracks import Tracks
+from ..timeline.varying import current_effect
 from . import offscreen, renderer, resources
 from .display import Display
 from .view import View
@@ -43,7 +42,7 @@ class Capture:
         self._scene, self._placement, self._adapt, self._tracks = scene, Placement((emitter,)), adapt, Tracks()
         self.clock = Clock.of(scene)
         self.frames_per_second = self.clock.fps / self.clock.stretch
-        effect = read_effect(effect_of(emitter))
+        effect = current_effect(emitter)
         self._reach, self.period = Reach.of(effect, None), self.clock.period(effect)
         plays = self._placement.plays(self.clock.fps, self.clock.seconds(scene.frame_end))[1] or [0.0]
         self._plays = plays

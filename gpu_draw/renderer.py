@@ -124,7 +124,7 @@ def _survives_eight_bits(item: Item) -> bool:
         return False
     if item.drawable.is_alpha_blended:
         return True
-    if item.is_lit:
+    if item.is_lit or any(each in item.drawable.lineage.varying() for each in ("colors", "end_colors", "intensity")):
         return False
     colors = layer.colors + layer.end_colors if layer.use_end_colors else layer.colors
     dimmest = min(map(max, colors), default=1) * layer.intensity * batch.extremes.low[:, COLUMNS.tint].min()

@@ -22,10 +22,10 @@ from bpy.types import (
 from .. import state
 from ..core.evaluation import lamp_table
 from ..core.history.track import Floats
+from ..properties.channels import animated_paths
 from ..properties.stubs import present
 from ..state import Until
 from ..timeline import instancing, placements
-from ..timeline.channels import animated_paths
 from ..timeline.clock import current_frame
 from ..timeline.placements import Chain
 from ..timeline.transforms import can_move

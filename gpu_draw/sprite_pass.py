@@ -32,10 +32,10 @@ def _can_hide_a_side(drawable: Drawable) -> bool:
 
 
 @state.cached(1024)
-def _style_row(drawable: Drawable, picture: int, premultiplied: bool, scale: float) -> Rows:
+def _style_row(drawable: Drawable, picture: int, premultiplied: bool, soft_distance: float) -> Rows:
     style = replace(
         drawable.style,
-        soft_distance=drawable.style.soft_distance * scale,
+        soft_distance=soft_distance,
         is_premultiplied=premultiplied,
         is_tiled=drawable.is_flipbook or not drawable.mesh,  # Blender's textures repeat, as only a mesh's should
     )
@@ -87,7 +87,7 @@ class SpritePass:
                 item.drawable,
                 images.index(item.image) if item.image else -1,
                 bool(item.image and is_premultiplied(item.image)),
-                item.scale if item.drawable.layer.use_soft else 0,
+                item.drawable.soft_distance(item.spans.query) * item.scale if item.drawable.layer.use_soft else 0,
             )
             for item in items
         ]

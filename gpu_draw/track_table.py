@@ -2,26 +2,19 @@
 
 from dataclasses import replace
 
-import numpy as np
 from gpu.types import GPUTexture
 
 from ..core.expressions.expr import Expr, Input, Kind, lift, to_float, variable
 from ..core.expressions.packing import Layout
 from ..core.history.batch import EmitterBatch
-from ..core.history.track import CHANNELS, Floats
+from ..core.history.track import CHANNELS
 from ..core.law import inputs
 from ..core.law.inputs import TRACK_SLOPE, TRACK_STATE, ChannelInput, TrackInput, span_input
 from . import resources
 from .record import unpacked
 
-
-def _sixteenths(seconds: Floats) -> Floats:
-    """See `since_start` in `shaders/law_comp.glsl`."""
-    return np.floor(seconds * 16)
-
-
 _COLUMNS = (
-    TrackInput("start sixteenths", Kind.FLOAT, lambda track: _sixteenths(track.start)),
+    TrackInput("start sixteenths", Kind.FLOAT, lambda track: inputs.sixteenths(track.start)),
     TrackInput("start rest", Kind.FLOAT, lambda track: track.start % (1 / 16)),
     *(TRACK_STATE[each] for each in CHANNELS),
     *(TRACK_SLOPE[each] for each in CHANNELS),
@@ -31,17 +24,15 @@ TEXELS = _LAYOUT.rows
 
 _FIRST_PIECE, _PER_TICK = (replace(each, kind=Kind.INT) for each in (inputs.PIECE, inputs.PER_TICK))
 _LAST_PIECE = span_input("last piece", lambda spans: spans.last_piece, Kind.INT)
-_SIXTEENTHS = span_input("birth sixteenths", lambda spans: _sixteenths(spans.birth))
-_REST = span_input("birth rest", lambda spans: spans.birth % (1 / 16))
 # What the search needs of each span.
-SPAN_INPUTS = (_FIRST_PIECE, _LAST_PIECE, _SIXTEENTHS, _REST, _PER_TICK, inputs.INTERVAL)
+SPAN_INPUTS = (_FIRST_PIECE, _LAST_PIECE, inputs.BIRTH_SIXTEENTHS, inputs.BIRTH_REST, _PER_TICK, inputs.INTERVAL)
 
 # The assignments that come before the search.
 BEFORE_SEARCH = {
     "first_piece": _FIRST_PIECE.expr,
     "last_piece": _LAST_PIECE.expr,
-    "birth.x": _SIXTEENTHS.expr,
-    "birth.y": _REST.expr + to_float(inputs.INDEX.expr // _PER_TICK.expr) * inputs.INTERVAL.expr,
+    "birth.x": inputs.BIRTH_SIXTEENTHS.expr,
+    "birth.y": inputs.BIRTH_REST.expr + to_float(inputs.INDEX.expr // _PER_TICK.expr) * inputs.INTERVAL.expr,
 }
 
 

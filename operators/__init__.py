@@ -2,12 +2,26 @@
 
 import bpy
 
-from . import command_line, emitters, files, layers, library, picker, playblast, selecting, textures, triggers
+from . import (
+    asset_library,
+    command_line,
+    controls,
+    emitters,
+    files,
+    layers,
+    library,
+    picker,
+    playblast,
+    selecting,
+    textures,
+    triggers,
+)
 
 _register, _unregister = bpy.utils.register_classes_factory(
     (
         *emitters.CLASSES,
         *layers.CLASSES,
+        *controls.CLASSES,
         *triggers.CLASSES,
         *files.CLASSES,
         *library.CLASSES,
@@ -23,9 +37,11 @@ def register() -> None:
     picker.register()
     selecting.register()
     command_line.register()
+    asset_library.register()
 
 
 def unregister() -> None:
+    asset_library.unregister()
     command_line.unregister()
     selecting.unregister()
     picker.unregister()

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import cast
 
 import bpy
-from bpy.types import Context, CopyScaleConstraint, CopyTransformsConstraint, Object, PoseBone, SpaceView3D
+from bpy.types import Context, CopyScaleConstraint, CopyTransformsConstraint, Object, PoseBone, Scene, SpaceView3D
 from mathutils import Matrix
 
 from .. import api
@@ -49,25 +49,33 @@ def _attach(emitter: Object, armature: Object, bone: PoseBone) -> None:
     emitter.location = (0, 0, 0)
 
 
-def _added(context: FullContext, preset: str) -> Object:
+def start_now(scene: Scene, emitter: Object) -> None:
     """A one-shot effect plays from the current frame."""
-    emitter = api.add_emitter(None if preset == BLANK else preset, context.scene.cursor.location)
     if math.isfinite(replay.length(emitter)):
-        emitter_props(emitter).start_frame = math.floor(context.scene.frame_current * Clock.of(context.scene).stretch)
-    return emitter
+        emitter_props(emitter).start_frame = math.floor(scene.frame_current * Clock.of(scene).stretch)
 
 
-def _show(context: FullContext, emitter: Object) -> None:
-    """Selects it. A one-shot effect is held at its fullest moment, since it has hardly begun on the current frame."""
-    space, scene = context.space_data, context.scene
-    if isinstance(space, SpaceView3D) and space.local_view:
-        context.view_layer.update()
-        emitter.local_view_set(space, True)
-    select_only(context, emitter)
+def hold_fullest_moment(scene: Scene, emitter: Object) -> None:
+    """Of a one-shot effect, which has hardly begun on the current frame."""
     if not bpy.app.background and math.isfinite(replay.length(emitter)):
         with suppress(ValueError):  # past a limit, which the Effect panel reports
             capture = Capture(emitter, scene)
             replay.hold(emitter, scene, (capture.fullest_frame() - capture.start) / capture.frames_per_second)
+
+
+def _added(context: FullContext, preset: str) -> Object:
+    emitter = api.add_emitter(None if preset == BLANK else preset, context.scene.cursor.location)
+    start_now(context.scene, emitter)
+    return emitter
+
+
+def _show(context: FullContext, emitter: Object) -> None:
+    space = context.space_data
+    if isinstance(space, SpaceView3D) and space.local_view:
+        context.view_layer.update()
+        emitter.local_view_set(space, True)
+    select_only(context, emitter)
+    hold_fullest_moment(context.scene, emitter)
 
 
 class EMBERLINE_OT_add_emitter(Undoable):
@@ -152,7 +160,7 @@ class EMBERLINE_OT_new_effect(OnEmpty):
 
     def run(self, context: FullContext) -> None:
         own = emitter_props(active_object(context))
-        own.effect = own.effect.copy() if own.effect else effects.blank()
+        own.effect = effects.copy(own.effect) if own.effect else effects.blank()
 
 
 class EMBERLINE_OT_convert(OnEmitter):

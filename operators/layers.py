@@ -6,9 +6,10 @@ from bpy.types import Context, NodeTree
 
 from .. import api
 from ..core.model import sections
+from ..core.model.layer import Layer
 from ..core.model.limits import MAX_BURSTS
-from ..core.model.settings import MAX_COLORS
-from ..properties import editing, effects
+from ..core.model.settings import MAX_COLORS, CurveSetting, declared
+from ..properties import editing, effects, widgets
 from ..properties.groups import is_editable, is_effect
 from ..properties.stubs import FullContext, active_object, present
 from ..properties.typed import LayerProps, effect_of, effect_props, layers_of
@@ -148,6 +149,7 @@ class EMBERLINE_OT_set_parent(OnLayer):
 
 
 _MOST = dict.fromkeys(effects.PALETTES, MAX_COLORS) | {"bursts": MAX_BURSTS}
+_CURVES = {name: each for name, (each, _) in declared(Layer).items() if isinstance(each, CurveSetting)}
 _LIST = props.EnumProperty(name="List", items=[(name, name, "") for name in _MOST], options={"HIDDEN"})
 
 
@@ -183,12 +185,31 @@ class EMBERLINE_OT_remove_item(OnLayer):
         items = getattr(_layer(context), self.list)
         if self.index >= len(items):
             raise ValueError(f"The list has no item number {self.index}")
-        items.remove(self.index)
+        effects.remove_item(_layer(context), self.list, self.index)
         editing.copy_to_selected(_tree(context), self.list)
         _tree(context).update_tag()
 
 
+class EMBERLINE_OT_key_curve(OnLayer):
+    bl_idname = "emberline.key_curve"
+    bl_label = "Key Points"
+
+    curve: props.EnumProperty(name="Curve", items=[(name, name, "") for name in _CURVES], options={"HIDDEN"})
+
+    @classmethod
+    def description(cls, context: Context | None, properties: bpy.types.OperatorProperties | None) -> str:
+        return (
+            f"Key every point of this curve on the current frame.\n{_CURVES[getattr(properties, 'curve')].about_keys}"  # noqa: B009
+        )
+
+    def run(self, context: FullContext) -> None:
+        if widgets.find(_layer(context), self.curve) is None:
+            raise ValueError("This layer has no such curve")
+        widgets.key_points(_layer(context), self.curve)
+
+
 CLASSES = (
+    EMBERLINE_OT_key_curve,
     EMBERLINE_OT_add_layer,
     EMBERLINE_OT_duplicate_layer,
     EMBERLINE_OT_copy_layers,

@@ -7,7 +7,7 @@ from .. import api
 from ..properties import library
 from ..properties.stubs import FullContext, OperatorResult, active_object, full_context
 from ..properties.typed import effect_of
-from . import picker
+from . import asset_library, picker
 from .common import OnEmitter, Undoable
 
 
@@ -29,6 +29,7 @@ class EMBERLINE_OT_save_preset(OnEmitter):
     def run(self, context: FullContext) -> None:
         self.report_lines(api.save_preset(active_object(context), self.name, self.overwrite), "Saved")
         picker.pick(context, library.find_name(self.name))
+        asset_library.update()
 
 
 class EMBERLINE_OT_remove_preset(Undoable):
@@ -50,6 +51,7 @@ class EMBERLINE_OT_remove_preset(Undoable):
         picker.pick(context, next(iter(library.bundled())))
         for suffix in (".json", ".png"):
             path.with_suffix(suffix).unlink(missing_ok=True)
+        asset_library.update()
 
 
 class EMBERLINE_OT_mark_asset(OnEmitter):

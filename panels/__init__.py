@@ -3,9 +3,9 @@
 import bpy
 
 from ..properties.stubs import extensible
-from . import emitter, failures, gizmos, layers, menus, properties_editor, view_state
+from . import controls, emitter, failures, gizmos, layers, menus, properties_editor, view_state
 
-_PANELS = (*emitter.CLASSES, *layers.CLASSES)
+_PANELS = (*emitter.CLASSES, *layers.CLASSES, *controls.CLASSES)
 _register, _unregister = bpy.utils.register_classes_factory(
     (*menus.CLASSES, *_PANELS, *properties_editor.copies(_PANELS), gizmos.EMBERLINE_GGT_shape)
 )

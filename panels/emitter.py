@@ -19,7 +19,7 @@ from ..render import staging
 from ..timeline import placements, replay, scripted, tracks, triggers, watch
 from ..timeline.clock import current_frame
 from ..timeline.playback import Moment
-from . import view_state
+from . import controls, view_state
 from .common import ForEmitter, Sidebar, paragraph
 from .failures import draw_failures
 from .menus import ICON
@@ -120,6 +120,7 @@ class EMBERLINE_PT_emitter(ForEmitter):
         column, own = self.split_layout(keyable=True).column(align=True), emitter_props(active_object(context))
         for name in ("time_scale", "opacity", "brightness", "recolor"):
             column.prop(own, name)
+        controls.draw_values(present(self.layout), active_object(context))
 
 
 class EMBERLINE_PT_at_birth(ForEmitter):

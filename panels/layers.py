@@ -151,6 +151,7 @@ def _draw_setting(layout: UILayout, layer: LayerProps, name: str, setting: kinds
             column.use_property_split = False
             if node and isinstance(setting, kinds.CurveSetting):
                 column.template_curve_mapping(node, "mapping")
+                present(column.operator("emberline.key_curve", icon="KEY_HLT")).curve = name
             elif node:
                 column.template_color_ramp(node, "color_ramp", expand=True)
         case kinds.LayerSetting():
@@ -197,7 +198,8 @@ class _SectionPanel(ForEmitter):
             present(self.layout).prop(_active_layer(context), toggle, text="")
 
     def draw(self, context: Context) -> None:
-        layout, layer, toggle = self.split_layout(), present(_active_layer(context)), SECTIONS[self.section].toggle
+        layout, layer = self.split_layout(keyable=True), present(_active_layer(context))
+        toggle = SECTIONS[self.section].toggle
         layout.active = not toggle or getattr(layer, toggle)
         for name, (setting, _) in kinds.declared(Layer).items():
             if setting.section == self.section and setting.when(layer):

@@ -7,6 +7,7 @@ from ..formats.presets import FORMATS
 from ..operators import picker
 from ..properties import library
 from ..properties.stubs import present
+from . import controls
 
 ICON = "PARTICLES"
 
@@ -101,6 +102,7 @@ CLASSES = (*_CATEGORIES, EMBERLINE_MT_add, EMBERLINE_MT_effect, EMBERLINE_MT_tri
 ENTRIES = (
     (bpy.types.VIEW3D_MT_add, _add),
     (bpy.types.VIEW3D_MT_pose, _add),
+    (bpy.types.UI_MT_button_context_menu, controls.draw_in_context_menu),
     (bpy.types.VIEW3D_MT_view, _view),
     (bpy.types.TOPBAR_MT_file_import, _import),
     (bpy.types.TOPBAR_MT_file_export, _export),

@@ -4,11 +4,11 @@ Reading goes to the properties every time. No change, from whatever undo, script
 """
 
 import uuid
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from operator import attrgetter
 from types import UnionType
-from typing import Any
+from typing import Any, cast
 
 import bpy
 from bpy.types import ID, NodeTree
@@ -16,12 +16,13 @@ from bpy.types import ID, NodeTree
 from .. import state
 from ..core.model import settings as kinds
 from ..core.model.effect import Effect, family_fault
+from ..core.model.keys import Place, numbers_of, with_numbers
 from ..core.model.layer import Burst, Layer
 from ..core.model.limits import MAX_LAYERS, MAX_SEED
 from ..core.model.sections import SECTIONS
-from . import colors, widgets
+from . import colors, controls, key_paths, widgets
 from .stubs import present
-from .typed import LayerProps, effect_props, layers_of
+from .typed import EffectProps, LayerProps, effect_props, layers_of
 
 DATA_VERSION = 1
 
@@ -40,16 +41,16 @@ LISTS = (*PALETTES, "bursts")
 _OWN = ("name", "mute", "solo", "seed", "parent")  # what one layer never takes from another
 POINTERS = _names(kinds.ImageSetting | kinds.ObjectSetting | kinds.MaterialSetting)
 _ORDER = (*_SINGLES, *_ARRAYS, *PALETTES, *POINTERS, *widgets.DEFAULTS, "bursts", "parent")
+_POSITIONS = {name: position for position, name in enumerate(_ORDER)}
 _get_burst = attrgetter(*kinds.declared(Burst))
 _TOGGLES = {name: SECTIONS[_DECLARED[name][0].section].toggle for name in widgets.DEFAULTS}
+_OF_EFFECT = tuple(name for name in kinds.declared(Effect) if name != "controls")
 _get_singles, _get_arrays = attrgetter(*_SINGLES), attrgetter(*_ARRAYS)
 
 
 @state.cached(1024)
 def _layer(values: tuple[Any, ...]) -> Layer:
-    settings = dict(zip(_ORDER, kinds.as_typed(values), strict=True))
-    settings["bursts"] = tuple(Burst(*each) for each in settings["bursts"])
-    return Layer(**settings)
+    return Layer(**dict(zip(_ORDER, kinds.as_typed(values), strict=True)))
 
 
 def parent_index(group: LayerProps) -> int:
@@ -58,29 +59,53 @@ def parent_index(group: LayerProps) -> int:
     return next((index for index, each in enumerate(layers_of(group.id_data)) if each.key == key), -1)
 
 
-def read_layer(group: LayerProps, is_whole: bool = True) -> Layer:
-    """Without `is_whole`, a curve or a ramp that is switched off is left at its default, which is quicker."""
+def _blanked(values: list[object], blanks: Iterable[Place]) -> tuple[object, ...]:
+    numbers: dict[int, list[float]] = {}
+    for place in blanks:
+        position = _POSITIONS[place.setting]
+        if position not in numbers:
+            numbers[position] = numbers_of(values[position])
+        numbers[position][place.number] = 0
+    for position, own in numbers.items():
+        values[position] = with_numbers(values[position], own)
+    return tuple(values)
+
+
+def read_layer(group: LayerProps, is_whole: bool = True, blanks: Sequence[Place] = ()) -> Layer:
+    """Without `is_whole`, a curve or a ramp that is switched off is left at its default, which is quicker.
+
+    The numbers at `blanks` are zero, so that a layer with keys is the same on every frame.
+    """
+    keyed = {each.setting for each in blanks}
     return _layer(
-        (
-            *_get_singles(group),
-            *[array[:] for array in _get_arrays(group)],
-            *[tuple([colors.to_rec709(item.color[:]) for item in getattr(group, name)]) for name in PALETTES],
-            *[used.name_full if (used := getattr(group, name)) else "" for name in POINTERS],
-            *[
-                widgets.read(group, name) if is_whole or getattr(group, _TOGGLES[name]) else default
-                for name, default in widgets.DEFAULTS.items()
+        _blanked(
+            [
+                *_get_singles(group),
+                *[array[:] for array in _get_arrays(group)],
+                *[tuple([colors.to_rec709(item.color[:]) for item in getattr(group, name)]) for name in PALETTES],
+                *[used.name_full if (used := getattr(group, name)) else "" for name in POINTERS],
+                *[
+                    widgets.read(group, name, name in keyed) if is_whole or getattr(group, _TOGGLES[name]) else default
+                    for name, default in widgets.DEFAULTS.items()
+                ],
+                tuple([Burst(*kinds.as_typed(_get_burst(each))) for each in group.bursts]),
+                parent_index(group),
             ],
-            tuple(map(_get_burst, group.bursts)),
-            parent_index(group),
+            blanks,
         )
     )
 
 
-def read_effect(tree: NodeTree, is_whole: bool = True) -> Effect:
+def read_effect(tree: NodeTree, is_whole: bool = True, blanks: Collection[Place] = ()) -> Effect:
     group = effect_props(tree)
-    settings = {name: getattr(group, name) for name in kinds.declared(Effect)}
-    layers = tuple([read_layer(layer, is_whole) for layer in group.layers])
-    return Effect(tree.name, layers, working_space=colors.working_space(), **settings)
+    settings = {name: getattr(group, name) for name in _OF_EFFECT}
+    layers = [
+        read_layer(layer, is_whole, [each for each in blanks if each.layer == index])
+        for index, layer in enumerate(group.layers)
+    ]
+    return Effect(
+        tree.name, tuple(layers), controls=controls.read(tree), working_space=colors.working_space(), **settings
+    )
 
 
 def _check_room(tree: NodeTree, count: int) -> None:
@@ -112,13 +137,14 @@ def append_layer(tree: NodeTree, layer: Layer, datablocks: Mapping[str, ID | Non
 def new_effect(effect: Effect, datablocks: Callable[[Layer], Mapping[str, ID | None]]) -> NodeTree:
     tree = present(bpy.data.node_groups.new(effect.name, "ShaderNodeTree"))
     effect_props(tree).version = DATA_VERSION
-    for name in kinds.declared(Effect):
+    for name in _OF_EFFECT:
         setattr(effect_props(tree), name, getattr(effect, name))
     for layer in effect.layers:
         append_layer(tree, layer, datablocks(layer))
     groups = layers_of(tree)
     for layer, group in zip(effect.layers, groups, strict=True):
         group.parent_key = groups[layer.parent].key if layer.parent >= 0 else ""
+    controls.write(tree, effect.controls)
     return tree
 
 
@@ -176,6 +202,7 @@ def add_layer(tree: NodeTree, like: LayerProps | None = None, keeps_seed: bool =
     layer = Layer() if like is None else read_layer(like)
     datablocks = {} if like is None else {name: getattr(like, name) for name in POINTERS}
     parent_key = like.parent_key if like is not None and like.id_data == tree else ""
+    source, position = (like.id_data, list(layers_of(like.id_data)).index(like)) if like else (None, 0)
     layers = layers_of(tree)
     names, seeds = {each.name for each in layers}, {each.seed for each in layers}
     stem, _, suffix = layer.name.rpartition(".")
@@ -184,6 +211,11 @@ def add_layer(tree: NodeTree, like: LayerProps | None = None, keeps_seed: bool =
     seed = layer.seed if keeps_seed else next(each for each in range(MAX_SEED) if each not in seeds)
     group = append_layer(tree, replace(layer, name=name, seed=seed), datablocks)
     group.parent_key = parent_key
+    if like is not None and source is not None:
+        like = layers_of(source)[position]  # adding a layer may have moved it in memory
+        controls.copy_links(like, group)
+        paths = {f"{like.path_from_id()}.": f"{group.path_from_id()}.", f'nodes["{like.key}.': f'nodes["{group.key}.'}
+        key_paths.copy_keys(source, tree, paths)
     return group
 
 
@@ -201,11 +233,25 @@ def copy_layers(layers: Sequence[LayerProps], tree: NodeTree) -> None:
         assign(copy, parent_key=keys.get(source[index].parent_key, ""), mute=is_muted, solo=False)
 
 
+def remove_item(owner: EffectProps | LayerProps, name: str, index: int) -> None:
+    """From one of its lists, with the item's keys."""
+    (items := getattr(owner, name)).remove(index)
+    order = [each for each in range(len(items) + 1) if each != index]
+    key_paths.renumber(cast(NodeTree, owner.id_data), owner.path_from_id(name), order)
+
+
+def copy(tree: NodeTree) -> NodeTree:
+    """With keys of its own."""
+    key_paths.own_actions(made := present(tree.copy()), is_copy=True)
+    return made
+
+
 def remove_layer(tree: NodeTree, index: int) -> None:
     group = effect_props(tree)
     for name in widgets.DEFAULTS:
         widgets.remove(group.layers[index], name)
-    group.layers.remove(index)
+    controls.remove_links(group.layers[index])
+    remove_item(group, "layers", index)
     group.active_index = max(min(index, len(group.layers) - 1), 0)
     tree.update_tag()
 
@@ -214,6 +260,9 @@ def move_layer(tree: NodeTree, index: int, target: int) -> None:
     group = effect_props(tree)
     group.active_index = target = max(min(target, len(group.layers) - 1), 0)
     group.layers.move(index, target)
+    order = list(range(len(group.layers)))
+    order.insert(target, order.pop(index))
+    key_paths.renumber(tree, group.path_from_id("layers"), order)
     tree.update_tag()
 
 

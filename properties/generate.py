@@ -8,7 +8,7 @@ from bpy import props
 from bpy.types import Context, Image, Material, Object
 
 from ..core.model import settings as kinds
-from ..core.model.layer import Burst
+from ..core.model.layer import Burst, Layer
 from . import colors, editing
 
 Update = Callable[[bpy.types.bpy_struct, Context], None]
@@ -31,22 +31,26 @@ def redraw(_owner: bpy.types.bpy_struct, _context: Context) -> None:
 class EMBERLINE_PG_color(bpy.types.PropertyGroup):
     color: props.FloatVectorProperty(
         name="Color",
-        description="One of the colors that a particle can pick",
+        description=f"One of the colors that a particle can pick.\n{kinds.READS['BIRTH']}",
         subtype="COLOR",
         default=(1, 1, 1),
         min=0,
         max=kinds.MAX_CHANNEL,
         soft_max=1,
-        options=set(),
         update=editing.after_item_edit,
         **colors.stored_in_rec709("color", default=(1, 1, 1)),
     )
 
 
-def _property(setting: kinds.Setting, default: Any, update: Update) -> object:  # noqa: ANN401
+def _property(setting: kinds.Setting, default: Any, update: Update, has_keys: bool) -> object:  # noqa: ANN401
     """Each kind of setting has its own type of default."""
     named: dict[str, Any] = {"name": setting.label, "description": setting.description, "options": set()}
-    common: dict[str, Any] = named | {"update": update}
+    if has_keys and setting.about_keys:
+        named["description"] += f".\n{setting.about_keys}"
+    common: dict[str, Any] = named | {
+        "update": update,
+        "options": {"ANIMATABLE"} if has_keys and setting.is_keyable else set(),
+    }
     match setting:
         case kinds.Number():
             soft_low, soft_high = setting.soft or (setting.low, setting.high)
@@ -74,16 +78,15 @@ def _property(setting: kinds.Setting, default: Any, update: Update) -> object:  
             return props.PointerProperty(type=Object, poll=lambda _, obj: getattr(obj, "type", "") in types, **common)
         case kinds.MaterialSetting():
             return props.PointerProperty(type=Material, **common)
-        case kinds.ListSetting():
+        case kinds.ListSetting() if setting.item is Burst:
             return props.CollectionProperty(type=EMBERLINE_PG_burst, **named)
-    return None  # curves and ramps live in nodes, and a parent is stored as its key
+    return None  # curves and ramps live in nodes, a layer is stored as its key, and other lists are added by hand
 
 
 def properties_of(owner: type, update: Callable[[str], Update] = lambda _: redraw) -> dict[str, object]:
     """Annotations for a property group that mirrors a dataclass. `update` gives each setting's callback."""
-    made = {
-        name: _property(setting, default, update(name)) for name, (setting, default) in kinds.declared(owner).items()
-    }
+    settings, has_keys = kinds.declared(owner).items(), owner in (Layer, Burst)
+    made = {name: _property(setting, default, update(name), has_keys) for name, (setting, default) in settings}
     return {name: each for name, each in made.items() if each is not None}
 
 

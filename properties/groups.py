@@ -8,11 +8,12 @@ import bpy
 from bpy import props
 from bpy.types import ID, Context, NodeTree, Object, Scene
 
+from ..core.model.controls import Control, Link
 from ..core.model.effect import Effect
 from ..core.model.layer import Layer
-from ..core.model.limits import MAX_SEED
-from . import editing
-from .generate import EMBERLINE_PG_burst, EMBERLINE_PG_color, properties_of, redraw
+from ..core.model.limits import FAR, MAX_SEED
+from . import controls, editing
+from .generate import EMBERLINE_PG_burst, EMBERLINE_PG_color, Update, properties_of, redraw
 from .typed import EmitterProps, Preview, SceneProps, effect_props, emitter_props, scene_props
 
 _FIXED: dict[str, Any] = {"options": set(), "override": {"LIBRARY_OVERRIDABLE"}}
@@ -51,8 +52,42 @@ class EMBERLINE_PG_layer(bpy.types.PropertyGroup):
     }
 
 
+class EMBERLINE_PG_link(bpy.types.PropertyGroup):
+    __annotations__ = properties_of(Link) | {
+        "layer_key": props.StringProperty(description="The key of the layer", options={"HIDDEN"}, update=redraw)
+    }
+
+
+_AFTER_CONTROL_EDIT = {"name": controls.after_renaming, "default": controls.after_new_default}
+
+
+class EMBERLINE_PG_control(bpy.types.PropertyGroup):
+    __annotations__ = properties_of(Control, lambda name: cast(Update, _AFTER_CONTROL_EDIT.get(name))) | {
+        "links": props.CollectionProperty(type=EMBERLINE_PG_link, name="Links", options=set()),
+        "former_name": props.StringProperty(description="What emitters call it", options={"HIDDEN"}),
+        "former_default": props.FloatProperty(description="Its default before an edit", default=1, options={"HIDDEN"}),
+    }
+
+
+class EMBERLINE_PG_control_value(bpy.types.PropertyGroup):
+    value: props.FloatProperty(
+        name="Value",
+        description="One of the effect's own controls, for this emitter alone.\n"
+        "Keys are read as those of the settings that it changes",
+        default=1,
+        min=-FAR,
+        max=FAR,
+        soft_min=0,
+        step=2,
+        precision=3,
+        **_KEYABLE,
+    )
+
+
 class EMBERLINE_PG_effect(bpy.types.PropertyGroup):
     __annotations__ = properties_of(Effect) | {
+        "controls": props.CollectionProperty(type=EMBERLINE_PG_control, name="Controls", options=set()),
+        "active_control": props.IntProperty(name="Active Control", description="The one to edit", min=0, options=set()),
         "version": props.IntProperty(description="The stored data's format; 0 if not an effect", options={"HIDDEN"}),
         "layers": props.CollectionProperty(type=EMBERLINE_PG_layer, name="Layers", options=set()),
         "active_index": props.IntProperty(name="Active Layer", description="The layer to edit", min=0, options=set()),
@@ -67,7 +102,8 @@ def free_seeds() -> Iterator[int]:
 
 
 def _adopt(emitter: EmitterProps, context: Context) -> None:
-    """Completes an emitter when it gets its first effect, by whatever route."""
+    """Completes an emitter when it gets an effect, by whatever route."""
+    controls.complete(cast(Object, emitter.id_data))
     if emitter.identity or emitter.effect is None:
         return
     if not emitter.is_property_set("seed"):
@@ -159,6 +195,13 @@ class EMBERLINE_PG_emitter(bpy.types.PropertyGroup):
         max=1,
         **_KEYABLE,
     )
+    controls: props.CollectionProperty(
+        type=EMBERLINE_PG_control_value,
+        name="Controls",
+        description="This emitter's values for its effect's controls, by name",
+        options=set(),
+        override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"},
+    )
     identity: props.StringProperty(
         description="Shared only by an object and a fresh copy of it, which is how a copy is found",
         **_FIXED,
@@ -218,6 +261,9 @@ _register, _unregister = bpy.utils.register_classes_factory(
         EMBERLINE_PG_color,
         EMBERLINE_PG_burst,
         EMBERLINE_PG_layer,
+        EMBERLINE_PG_link,
+        EMBERLINE_PG_control,
+        EMBERLINE_PG_control_value,
         EMBERLINE_PG_effect,
         EMBERLINE_PG_emitter,
         EMBERLINE_PG_legacy_tree,

@@ -31,8 +31,12 @@ def category(name: str) -> str:
     return next((key for key, names in CATEGORIES.items() if name in names), SAVED)
 
 
+def user_folder(name: str) -> Path:
+    return Path(bpy.utils.extension_path_user(str(__package__).rpartition(".")[0], path=name))
+
+
 def _folder() -> Path:
-    return Path(bpy.utils.extension_path_user(str(__package__).rpartition(".")[0], path="presets"))
+    return user_folder("presets")
 
 
 def users() -> dict[str, Path]:

@@ -84,6 +84,11 @@ def image_size(image: bpy.types.Image) -> tuple[int, int]:
     return cast(tuple[int, int], image.size)
 
 
+def resolved(owner: bpy.types.bpy_struct, path: str) -> object:
+    """The value at a data path. Raises ValueError if there is none."""
+    return owner.path_resolve(path)
+
+
 def add_driver(owner: bpy.types.bpy_struct, path: str, index: int = -1) -> bpy.types.FCurve:
     """On one value. Only a whole array gives a list."""
     return cast(bpy.types.FCurve, owner.driver_add(path, index))

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Literal, Never
 
 from bpy.types import Image, Material, NodeTree, Object, Scene
 
+from ..core.model.controls import LinkMode, Part
 from ..core.model.layer import Settings
 from ..core.model.menus import Emission
 from ..core.model.settings import Vector
@@ -51,7 +52,31 @@ class LayerProps(Settings[float, Vector, int, "Items[ColorProps]", Never, Never,
     material: Material | None
 
 
+class LinkProps(PropertyGroup):
+    layer_key: str
+    setting: str
+    part: Part
+    mode: LinkMode
+    amount: float
+
+
+class ControlProps(PropertyGroup):
+    id_data: NodeTree
+    name: str
+    default: float
+    links: Items[LinkProps]
+    former_name: str
+    former_default: float
+
+
+class ControlValueProps(PropertyGroup):
+    name: str
+    value: float
+
+
 class EffectProps(PropertyGroup):
+    controls: Items[ControlProps]
+    active_control: int
     version: int
     layers: Items[LayerProps]
     active_index: int
@@ -75,6 +100,7 @@ class EmitterProps(PropertyGroup):
     opacity: float
     brightness: float
     recolor: tuple[float, float, float, float]
+    controls: Items[ControlValueProps]
     identity: str
 
 

@@ -1,6 +1,7 @@
 """A layer's curves and ramps. Blender's widgets for them only edit nodes, so they are nodes in the effect's group."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
 from typing import Protocol, cast
@@ -9,6 +10,7 @@ from bpy.types import ID, ColorRamp, CurveMapping, Node, Nodes, NodeTree, Shader
 
 from ..core.model.curve_sampling import Point
 from ..core.model.curves import Curve, Ramp
+from ..core.model.keys import keyed_shape, numbers_of
 from ..core.model.layer import Layer
 from ..core.model.ramp_sampling import Stop
 from ..core.model.settings import as_typed, declared
@@ -40,10 +42,11 @@ def find(layer: _LayerGroup, name: str) -> Node | None:
     return _nodes(layer).get(f"{layer.key}.{name}")
 
 
-def read(layer: _LayerGroup, name: str) -> Curve | Ramp:
+def read(layer: _LayerGroup, name: str, is_keyed: bool = False) -> Curve | Ramp:
+    """A keyed curve's points are left in their order, since keys name them by it."""
     node = find(layer, name)
     if isinstance(node, ShaderNodeFloatCurve) and (mapping := node.mapping):
-        return _read_curve(mapping)
+        return _read_curve(mapping, is_keyed)
     if isinstance(node, ShaderNodeValToRGB) and (ramp := node.color_ramp):
         return _read_ramp(ramp)
     return _NEUTRAL_CURVE if isinstance(DEFAULTS[name], Curve) else _NEUTRAL_RAMP
@@ -54,15 +57,18 @@ def _read_points(mapping: CurveMapping) -> tuple[Point, ...]:
     return cast(tuple[Point, ...], _as_typed(tuple(points)))
 
 
-def _read_curve(mapping: CurveMapping) -> Curve:
+def _read_curve(mapping: CurveMapping, is_keyed: bool) -> Curve:
     edges = mapping.clip_min_x, mapping.clip_min_y, mapping.clip_max_x, mapping.clip_max_y
     left, bottom, right, top = clip = cast(tuple[float, float, float, float], _as_typed(edges))
     points, is_clipped = _read_points(mapping), mapping.use_clip
     is_outside = is_clipped and not all(left <= x <= right and bottom <= y <= top for x, y, _ in points)
-    if is_outside or any(a[0] > b[0] for a, b in pairwise(points)):
-        mapping.update()  # sorts and clips the points, which a script may have moved without calling it
-        points = _read_points(mapping)
-    return Curve(points, mapping.extend, clip) if is_clipped else Curve(points, mapping.extend, None, (left, right))
+    curve = Curve(points, mapping.extend, clip) if is_clipped else Curve(points, mapping.extend, None, (left, right))
+    if is_keyed or not (is_outside or any(a[0] > b[0] for a, b in pairwise(points))):
+        return curve
+    if cast(NodeTree, mapping.id_data).animation_data:
+        return cast(Curve, keyed_shape(curve, numbers_of(curve)))
+    mapping.update()  # sorts and clips the points, which a script may have moved without calling it
+    return replace(curve, points=_read_points(mapping))
 
 
 def _read_ramp(ramp: ColorRamp) -> Ramp:
@@ -112,3 +118,12 @@ def _write_ramp(ramp: ColorRamp, value: Ramp) -> None:
 def remove(layer: _LayerGroup, name: str) -> None:
     if node := find(layer, name):
         _nodes(layer).remove(node)
+
+
+def key_points(layer: _LayerGroup, name: str) -> None:
+    """Keys each point of a curve on the current frame, which Blender's widget has no way to do."""
+    node = cast(ShaderNodeFloatCurve, find(layer, name))
+    for number in range(len(cast(CurveMapping, node.mapping).curves[0].points)):
+        cast(NodeTree, layer.id_data).keyframe_insert(
+            f"{node.path_from_id('mapping')}.curves[0].points[{number}].location"
+        )

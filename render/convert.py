@@ -7,11 +7,11 @@ import bpy
 import numpy as np
 from bpy.types import ID, Object, Scene
 
+from ..properties.channels import animated_paths
 from ..properties.groups import is_editable
 from ..properties.stubs import present
 from ..properties.typed import emitter_props
 from ..timeline import render_job
-from ..timeline.channels import animated_paths
 from ..timeline.clock import Clock
 from ..timeline.placements import CONVERTED, Placement
 from ..timeline.scratch import scratch_scene

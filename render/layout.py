@@ -6,14 +6,18 @@ lies further on. The header is the same whatever the features, so a node group t
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
+from operator import attrgetter
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .. import state
 from ..core.evaluation.compiled import DETAIL
 from ..core.evaluation.drawables import Drawable
 from ..core.expressions.expr import Expr, Input, Kind, variable
 from ..core.expressions.packing import Layout, Rows
+from ..core.history.batch import Pieces
 from ..core.history.track import CHANNELS, LIVE_CHANNELS, Floats, Indices, Track
 from ..core.law import inputs
 from ..core.law.inputs import TRACK_SLOPE, TRACK_STATE, span_input
@@ -91,6 +95,21 @@ def _into_piece(spans: Spans) -> Floats:
     return (spans.birth - spans.batch.start[spans.piece]) * spans.batch.slowness[spans.piece]
 
 
+def _scene_knots(it: Contents) -> Rows:
+    return _in_frames(it.spans.query.known_keys.knots.scene, it.clock.fps)
+
+
+@state.cached(4)
+def _in_frames(pieces: Pieces, fps: float) -> Rows:
+    frames = pieces.start * fps
+    return np.column_stack([np.rint(frames), frames - np.rint(frames), pieces.inverse_length / fps]).astype(np.float32)
+
+
+def _own_knots(spans: Spans, ends: Callable[[Pieces], Indices]) -> Indices:
+    keys = spans.query.known_keys
+    return ends(keys.knots.scene)[keys.variant[spans.owner]]
+
+
 def _limit(value: float, ends: Indices, at_ends: float, it: Contents) -> ArrayLike:
     limits = np.full(len(it.track.start), value)
     limits[ends] = at_ends
@@ -105,9 +124,10 @@ SWEEP = _input("sweep", lambda it: it.sweep)
 DEPTH_JITTER = _input("depth jitter", lambda it: it.depth_jitter)
 STYLE_NUMBER = _input("style number", lambda it: it.style_number)
 ORDER = _input("order", lambda it: it.order)
-SOFT_DISTANCE = _input("soft distance", lambda it: it.drawable.style.soft_distance)
 GRID = RenderInput("grid", Kind.VECTOR, lambda it: it.drawable.style.grid)
 CUTOUTS = RenderInput("cutouts", Kind.TABLE, lambda it: present(it.cutouts))
+# The knots by the scene's time, as a whole frame, the rest of one, and the inverse of the frames to the next.
+SCENE_KNOTS = RenderInput("scene knots", Kind.TABLE, _scene_knots)
 SETBACK = _input("setback", lambda it: it.setback)
 MOST_LAMPS = _input("most lamps", lambda it: it.drawable.layer.max_lights)
 
@@ -117,6 +137,7 @@ BEGINNING = _time("beginning", _beginning)
 LEAST_AGE, GREATEST_AGE = _input("least age", _least_age), _input("greatest age", _greatest_age)
 TICKS = span_input("ticks", lambda spans: spans.ticks)
 INTO_PIECE = span_input("into piece", _into_piece)
+OWN_KNOTS = [span_input(f"own {end} knot", partial(_own_knots, ends=attrgetter(end))) for end in ("first", "last")]
 SLOWNESS = span_input("slowness", lambda spans: spans.batch.slowness[spans.piece])
 
 PIECE_START = _time("start", lambda it: it.track.start)
@@ -138,7 +159,7 @@ def _rows(*groups: tuple[Input, ...]) -> Layout:
 
 VALUES = _rows(
     (SPAN_COUNT, PIECE_COUNT, FRAME_SECONDS, STRETCH, SWEEP, DEPTH_JITTER),
-    (STYLE_NUMBER, ORDER, SOFT_DISTANCE, GRID, LINKED_MATRICES, CUTOUTS, MOST_LAMPS, SETBACK),
+    (STYLE_NUMBER, ORDER, GRID, LINKED_MATRICES, CUTOUTS, MOST_LAMPS, SETBACK, SCENE_KNOTS),
 )
 # A column whose rows are all equal is stored as one row, so what seldom varies is kept apart from what does.
 SPAN = _rows(
@@ -152,6 +173,9 @@ SPAN = _rows(
     (inputs.LAG, inputs.LINKS),
     (*BEGINNING, SLOWNESS),
     inputs.CHILDREN_PER_PARENT,
+    (inputs.BIRTH_SIXTEENTHS, inputs.BIRTH_REST),
+    (inputs.FIRST_KNOT, inputs.LAST_KNOT),
+    tuple(OWN_KNOTS),
 )
 TRACK = _rows(
     *(
@@ -173,6 +197,7 @@ SETTINGS_ROWS = [SPAN_ROWS[-1] + SPAN.rows + generation * SETTINGS.rows for gene
 HEADER_ROWS = SETTINGS_ROWS[-1] + SETTINGS.rows
 
 # What a particle's material and the sort read of it besides its colour, as the vector attributes named by `attribute`.
+SOFT_DISTANCE = Input("soft distance", Kind.FLOAT)
 THIS_TILE, NEXT_TILE = Input("this tile", Kind.VECTOR), Input("next tile", Kind.VECTOR)  # the first's Z is the share
 ATTRIBUTES = _rows(
     tuple(each for each in DETAIL if each != RECOLOR),

@@ -10,8 +10,8 @@ from typing import Literal
 import bpy
 from bpy.types import Camera, Material, NodeTree, Object, Scene, SceneStrip
 
+from ..properties.channels import curves
 from ..properties.stubs import present
-from ..timeline.channels import curves
 from . import aovs, generated, strips
 
 # After BLENDED, sprites that cover are dithered. Additive ones are given a depth, or seen by reflections, or dithered.

@@ -21,6 +21,8 @@ from ..core.expressions.expr import (
     minimum,
     node,
     normalize,
+    saturate,
+    search,
     select,
     to_int,
     vector,
@@ -32,7 +34,7 @@ from ..core.history.track import COLUMNS, POSE_CHANNELS, Channel
 from ..core.law import inputs, pixel, sprites
 from ..core.law.birth import transform
 from ..core.law.inputs import TRACK_SLOPE, TRACK_STATE, VIEW, ChannelInput, SpanInput
-from ..core.law.layer_inputs import LayerInput
+from ..core.law.layer_inputs import LayerInput, layer_inputs
 from ..core.law.sprites import Sprite
 from . import layout
 from .layout import RenderInput
@@ -118,6 +120,15 @@ def _age(is_retimed: bool) -> Expr:
     return frames * _value(layout.FRAME_SECONDS) + (past_reading - past_birth - past_start * pace)
 
 
+def _knot_now(rewrite: Callable[[Expr], Expr]) -> tuple[Expr, Expr]:
+    """The piece between two knots that the frame lies in, and the fraction of it."""
+    table, most = layout.SCENE_KNOTS.expr, layer_inputs(()).tables.most_knots
+    key = vector(_FRAME, layout.SLACK / layout.FRAME_SECONDS.expr, 0)
+    piece = search(table, key, layout.OWN_KNOTS[0].expr, layout.OWN_KNOTS[1].expr, most)
+    knot = lookup(table, piece)
+    return rewritten((piece, saturate((_FRAME - knot.x - knot.y) * knot.z)), expand, rewrite)
+
+
 def _channel(given: ChannelInput, is_animated: bool, is_retimed: bool, is_linked: bool) -> Expr:
     """The track is stored by the scene's time, and the law takes slopes and velocities by the emitter's clock."""
     piece = _PIECE_NOW if given.is_now and is_animated else _of_span(inputs.PIECE.earlier(given.behind))
@@ -151,15 +162,18 @@ def _from_memory(is_animated: bool, is_retimed: bool, is_linked: bool) -> Callab
             return _memory_row(expr.args[0], floor(expr.args[1]))[0]
         if expr.op == "parameter" and expr.kind is Kind.TABLE:
             return node("parameter", Kind.VECTOR, detail=expr.detail)
-        match expr.detail:
+        match expr.detail if expr.op == "input" else None:
             case ChannelInput() as given:
                 return _channel(given, is_animated, is_retimed, is_linked)
+            case SpanInput() as given if given in (inputs.KNOT_NOW, inputs.FRACTION_NOW):
+                return knot_now()[given == inputs.FRACTION_NOW]
             case SpanInput() as given:
                 return _age(is_retimed) if given == inputs.AGE else _of_span(given)
-            case LayerInput() as given:
+            case LayerInput() | RenderInput() as given:
                 return _value(given)
         return expr
 
+    knot_now = cache(lambda: _knot_now(rewrite))
     return rewrite
 
 
@@ -244,12 +258,12 @@ def _thickness(x: Expr, y: Expr) -> Expr:
 
 
 @function
-def _attributes(detail: tuple[Expr, ...], scale: Expr) -> tuple[Expr, ...]:
+def _attributes(detail: tuple[Expr, ...], soft_distance: Expr) -> tuple[Expr, ...]:
     values: dict[Input, Expr] = dict(zip(DETAIL, detail, strict=True))
     values |= {each: _value(each) for each in (layout.STYLE_NUMBER, layout.ORDER)}
     tiles = pixel.tiles(values[sprites.TILE], _value(layout.GRID))
     values |= {layout.THIS_TILE: vector(tiles.first.x, tiles.first.y, tiles.share), layout.NEXT_TILE: tiles.second}
-    values[layout.SOFT_DISTANCE] = _value(layout.SOFT_DISTANCE) * scale
+    values[layout.SOFT_DISTANCE] = soft_distance
     numbers = layout.ATTRIBUTES.spread(values)
     return tuple(vector(*(numbers.get((row, axis), 0) for axis in range(3))) for row in range(layout.ATTRIBUTES.rows))
 
@@ -292,8 +306,12 @@ class Options(NamedTuple):
 def program(layer: CompiledLayer, options: Options) -> Program:
     """`layer` has calls."""
     with with_calls():
-        sprite = rewritten(
-            layer.sprite, expand, _from_memory(options.is_animated, options.is_retimed, options.is_linked)
+        own, from_memory = (
+            layer.sprite.particle.layer,
+            _from_memory(options.is_animated, options.is_retimed, options.is_linked),
+        )
+        sprite, softness = rewritten(
+            (layer.sprite, own.soft_distance if own.use_soft else lift(0)), expand, from_memory
         )
         flight, velocity = sprite.particle.flight, lift(0, Kind.VECTOR)
         if not options.is_trail:  # a particle in local space also rides on its emitter
@@ -306,7 +324,7 @@ def program(layer: CompiledLayer, options: Options) -> Program:
         if options.is_set_back:
             sprite = replace(sprite, center=_set_back(sprite.center, *sprite.axes[:2]))
         instance = _instance(sprite, velocity, options.is_flat)
-        attributes = _attributes(tuple(each.of(sprite) for each in DETAIL), sprite.particle.birth.scale)
+        attributes = _attributes(tuple(each.of(sprite) for each in DETAIL), softness * sprite.particle.birth.scale)
         attributes = attributes if options.recolors else attributes[:-1]
         if options.is_light:
             group = _of_span(inputs.OWNER) + _value(layout.STYLE_NUMBER)

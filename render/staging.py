@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import bpy
-from bpy.types import Collection, NodeTree, Object, Scene
+from bpy.types import Collection, Object, Scene
 
 from ..core.schedule.spans import ScheduleError
 from ..properties.groups import read_scene
@@ -16,6 +16,7 @@ from ..timeline import copies, placements, scripted
 from ..timeline.placements import CONVERTED, Placement
 from ..timeline.playback import Moment
 from ..timeline.tracks import Tracks
+from ..timeline.varying import PlayedEffect
 from . import generated, lamps, method, pool, render_objects, roulette, visibility
 from .frames import Frames
 from .identity import Identities, Identity
@@ -124,8 +125,9 @@ class Staging:
 
     def _effect(self, scene: Scene, group: Sequence[Placement], frames: Frames, beyond: int) -> list[Scheduled]:
         still, moving = [each for each in group if each.is_still], [each for each in group if not each.is_still]
+        is_keyed = PlayedEffect(group[0].tree, group, self._tracks.keyed_places(group[0].tree)).numbers()
         try:
-            found = self.scheduled(scene, still, frames, beyond)
+            found = self.scheduled(scene, still, frames, 0 if is_keyed else beyond)
         except ValueError:  # it may be only the frames outside the shot that are too heavy
             found = self.scheduled(scene, still, frames)
         return found + self._in_batches(scene, moving, frames, _MOST_BATCHES)
@@ -152,11 +154,8 @@ class Staging:
         """One effect's failure leaves the others whole."""
         began = time.perf_counter()
         causes = self._moment(scene, [each for each in group if not each.is_still], frames).sample_each()
-        effects: dict[NodeTree, list[Placement]] = {}
-        for placement in group:
-            effects.setdefault(placement.tree, []).append(placement)
         found = []
-        for tree, members in effects.items():
+        for tree, members in placements.by_effect(group).items():
             try:
                 found += [] if tree in causes else self._effect(scene, members, frames, beyond)
             except ValueError as error:

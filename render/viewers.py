@@ -6,20 +6,26 @@ from typing import cast
 import bpy
 from bpy.types import Scene, SpaceView3D, ViewLayer, Window
 
+from ..core.history.track import LIVE_CHANNELS
 from ..properties.assets import shape_objects
+from ..properties.channels import CONTROLS, OWN_PREFIX, Animated, animated
 from ..properties.effects import read_effect
-from ..properties.groups import is_editable, read_scene
+from ..properties.groups import is_editable, is_emitter, read_scene
 from ..properties.stubs import full_context, present
-from ..timeline import placements, replay, time_scales
-from ..timeline.clock import Clock
+from ..properties.typed import effect_of
+from ..timeline import placements, replay, time_scales, tracks
+from ..timeline.clock import Clock, current_frame
 from ..timeline.placements import Placement
+from ..timeline.signals import Reader, Signals
 from ..timeline.transforms import can_move
+from ..timeline.varying import PlayedEffect, unkeyed_edits
 from . import method, staging, visibility
 from .identity import Identities
 from .method import Method
 from .visibility import Role, Visibility
 
 SHADINGS = ("MATERIAL", "RENDERED")
+_SHOWN_UNKEYED = (CONTROLS, *(OWN_PREFIX + each.name for each in LIVE_CHANNELS))
 
 
 @dataclass(frozen=True)
@@ -85,19 +91,34 @@ class Viewers:
 
     def watched(self) -> frozenset[str]:
         moving = (obj for each in placements.in_scene(self.scene) if not each.is_still for obj in each.objects)
-        owners = (self.scene, *(each.emitter for each in placements.in_scene(self.scene)))
-        return frozenset(each.name for each in (*moving, *self._shapes(), *filter(time_scales.needs_sampling, owners)))
+        numbers = [it for each in self._played() for it in each.numbers()]
+        scales = (time_scales.of_scene(self.scene), *(each.time_scale for each in placements.in_scene(self.scene)))
+        numbers += [each for each in scales if isinstance(each, Animated) and each.needs_sampling]
+        return frozenset(each.name for each in (*moving, *self._shapes(), *(it.owner for it in numbers)))
+
+    def _played(self) -> list[PlayedEffect]:
+        by_tree = placements.by_effect(placements.visible(self.scene, self.view_layer))
+        return [PlayedEffect(tree, members, tracks.shown.keyed_places(tree)) for tree, members in by_tree.items()]
+
+    def has_unkeyed_edits(self) -> bool:
+        """Whether the active emitter shows other values than its keys give, which only the preview can draw."""
+        active, frame = self.view_layer.objects.active, current_frame(self.scene) * Clock.of(self.scene).stretch
+        if not (tracks.shown.has_edits and is_emitter(active)):
+            return False
+        own = [number for *_, number in animated(active, lambda path: path.startswith(_SHOWN_UNKEYED))]
+        return bool(unkeyed_edits([*own, *tracks.shown.keyed_places(effect_of(active)).values()], frame))
 
     def signature(self) -> object:
         """Equal for equal geometry, but for edits to what is `watched`."""
         scene, shown, chosen, clock = self.scene, self.shown(), self.method(), Clock.of(self.scene)
         identities, end = Identities(scene, chosen, list(shown)), clock.seconds(scene.frame_end)
-        effects = [read_effect(tree, is_whole=False) for tree in dict.fromkeys(each.tree for each in shown)]
-        clocks, _ = time_scales.TimeScales().clocks(scene, list(shown), clock.fps, end)
+        effects = {each.tree: each.effect for each in self._played()}
+        clocks, _ = time_scales.clocks(Reader(Signals(), scene, clock.fps), list(shown), end)
         emitters = [
             (
                 each.key,
                 each in clocks and clocks[each].key,
+                each.controls(effects[each.tree].controls),
                 seen,
                 repr(identities.of(each)),
                 [track.state.tobytes() for track in each.still_tracks] if each.is_still else None,
@@ -105,10 +126,19 @@ class Viewers:
             )
             for each, seen in shown.items()
         ]
-        is_soft = any(layer.use_soft for effect in effects for layer in effect.layers)
+        is_soft = any(layer.use_soft for effect in effects.values() for layer in effect.layers)
         surfaces = [obj.session_uid for obj in staging.surfaces(scene)] if is_soft else None
         cameras = {each.session_uid for each in (scene.camera, *(it.camera for it in scene.timeline_markers)) if each}
-        return self.key, chosen, clock, (scene.frame_start, scene.frame_end), effects, emitters, surfaces, cameras
+        return (
+            self.key,
+            chosen,
+            clock,
+            (scene.frame_start, scene.frame_end),
+            [*effects.values()],
+            emitters,
+            surfaces,
+            cameras,
+        )
 
 
 def _spaces(window: Window) -> list[SpaceView3D]:

@@ -57,6 +57,7 @@ class _Shown:
     is_up: bool = False
     is_hidden: bool = False
     is_stale: bool = False
+    has_unkeyed_edits: bool = False
     deforms: bool = False  # it is right for one frame only
     frame: float | None = None
     changed: float = 0  # when the last edit came
@@ -161,11 +162,13 @@ def _note_changes(seen: Viewers, now: float) -> None:
         _shown.is_up, _shown.is_stale = False, True
     if _checked.viewers != seen.key:
         _checked.viewers, signature = seen.key, seen.signature()
+        _shown.has_unkeyed_edits = seen.has_unkeyed_edits()
         if signature != _shown.signature:
             _shown.signature, _shown.is_stale, _shown.changed = signature, True, now
     frame, view = current_frame(seen.scene), seen.view()
     if (frame, view) != (_shown.frame, _shown.view):
         _shown.is_stale |= frame != _shown.frame and not _holds(frame)
+        _shown.has_unkeyed_edits &= _shown.frame in (frame, None)
         _shown.frame, _shown.view, _shown.moved = frame, view, now
 
 
@@ -176,7 +179,8 @@ def _follow(seen: Viewers) -> None:
     if _shown.is_stale and is_settled and not (is_moving and (_shown.deforms or _shown.frames[0] == _shown.frames[1])):
         with unreported.unobserved(seen.scene):
             _restage(seen)
-    is_showing = _shown.is_up and not _shown.is_stale and _shown.sprites <= (MOST_PLAYED if is_moving else MOST_SHOWN)
+    is_right = _shown.is_up and not (_shown.is_stale or _shown.has_unkeyed_edits)
+    is_showing = is_right and _shown.sprites <= (MOST_PLAYED if is_moving else MOST_SHOWN)
     camera = _own(_shown.camera) if is_showing and _shown.faced != _shown.view else None
     if camera or (_shown.is_up and is_showing == _shown.is_hidden):
         with unreported.unobserved(seen.scene):
@@ -225,7 +229,7 @@ def _on_draw() -> None:
 @persistent
 def _after_edit(_scene: Scene, depsgraph: Depsgraph) -> None:
     if _shown.watched and render_job.is_main_thread():
-        edited = (each for each in depsgraph.updates if isinstance(each.id, Object | Scene))
+        edited = (each for each in depsgraph.updates if isinstance(each.id, Object | Scene | NodeTree))
         if any(present(each.id).name in _shown.watched for each in edited):
             _shown.is_stale, _shown.changed = True, time.monotonic()
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import bpy
 from bpy.types import Collection, LayerCollection, Object, Scene, ViewLayer
 
-from ..timeline.channels import animated_paths
+from ..properties.channels import animated_paths
 from ..timeline.instancing import instancer_of
 from ..timeline.placements import Placement
 

@@ -31,7 +31,7 @@ def _sample():
 
 SAMPLES = [_sample() for _ in range(24)]
 SAMPLES[0].i, SAMPLES[0].j, SAMPLES[1].i, SAMPLES[1].j, SAMPLES[2].i = WORD - 1, WORD - 1, 0, 2**31, 2**16
-TABLE = np.array([[_single(-2, 2) for _ in "xyz"] for _ in range(7)])
+TABLE = np.array(sorted(([_single(-2, 2) for _ in "xyz"] for _ in range(7)), key=lambda row: row[0] + row[1]))
 IMAGE = np.array([[[_single(0, 1) for _ in "rgb"] + [1] for _ in range(4)] for _ in range(2)])  # bottom row first
 IMAGE[1, :, 3] = 0.5, 0.25, 0.75, 0.125
 
@@ -131,6 +131,9 @@ CASES = {
     "ramp": Case(
         lambda g: e.ramp(g.table, g.a * 0.3 + 0.4, len(TABLE)),
         lambda s: [np.interp(s.a * 0.3 + 0.4, np.linspace(0, 1, len(TABLE)), column) for column in TABLE.T]),
+    "search": Case(
+        lambda g: e.search(g.table, g.u, e.floor(g.p), e.lift(5), e.lift(5)),
+        lambda s: min(max(sum(x + y <= s.u[0] + s.u[1] for x, y, _ in TABLE) - 1, int(s.p)), 5), EXACT),
     "sample": Case(lambda g: e.sample(g.image, g.u * 0.8)[0], lambda s: _filtered(*s.u[:2] * 0.8)[:3], FILTERED),
     "sample alpha": Case(lambda g: e.sample(g.image, g.v * 0.8)[1], lambda s: _filtered(*s.v[:2] * 0.8)[3], FILTERED),
     "marks": Case(

@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 from bl_ext.user_default.emberline.core.model import settings as kinds
 from bl_ext.user_default.emberline.core.model.layer import Layer
-from support import api, configure, key, layer_of, widget
+from support import api, configure, key, key_layer, layer_of, layers_of, widget
 
 # Where a setting's whole range would give nothing to compare.
 RANGES = {
@@ -127,6 +127,40 @@ def _direct(emitter, seed, dice):
     own.effect.emberline.use_restart = seed % 5 == 0
 
 
+KEYABLE = {name: setting for name, (setting, _) in kinds.declared(Layer).items() if setting.is_keyable}
+
+
+def other_value(layer, name, dice):
+    """One that `key_layer` can give to a setting as it stands."""
+    setting = kinds.declared(Layer)[name][0]
+    if isinstance(setting, kinds.RampSetting):
+        places = sorted(dice.random() for _ in widget(layer, name).color_ramp.elements)
+        return [(place, *(dice.uniform(0.1, 1) for _ in "rgba")) for place in places]
+    if isinstance(setting, kinds.Palette):
+        return [[dice.random() for _ in "rgb"] for _ in getattr(layer, name)]
+    if name == "bursts":
+        return [(each.time, dice.randint(1, 9), each.repeats, each.interval) for each in layer.bursts]
+    return _value(dice, name, setting)
+
+
+def keyed_emitter(seed):
+    """Its layers have keys on a third of their settings, or on all. It has a keyed control."""
+    emitter, dice = random_emitter(seed, layers=1 + seed % 3), random.Random(1000 + seed)
+    for layer in layers_of(emitter):
+        is_child = layer.emission in ("BIRTH", "DEATH", "BOUNCE", "PATH")
+        for name in [*KEYABLE, "bursts"]:
+            if name != "camera_fade" and (seed % 4 == 0 or dice.random() < 1 / 3):
+                keys = {frame: other_value(layer, name, dice) for frame in (dice.uniform(-5, 5), 12, 20.5, 140)}
+                if name in ("life", "count", "rate") and (is_child or len(layers_of(emitter)) > 1):
+                    keys = {frame: np.multiply(getattr(layer, name), dice.randint(1, 2)).tolist() for frame in keys}
+                key_layer(layer, name, keys, dice.choice(["BEZIER", "BEZIER", "LINEAR", "CONSTANT"]))
+    control = api.add_control(emitter.emberline.effect, "Control")
+    for name in dice.sample(["size", "speed", "gravity", "intensity", "rate", "life"], 2):
+        api.link_control(control, layer_of(emitter), name, amount=dice.uniform(0.3, 1))
+    key(emitter, "emberline.controls[0].value", {3: 1, 30: dice.uniform(0.5, 2)}, "BEZIER")
+    return emitter
+
+
 def _some_easings(names):
     """Each family eases in, out or both ways, in turn. Those that branch or overshoot do all three."""
     families = dict.fromkeys(name.rpartition("_")[2] for name in names if name != "LINEAR")
@@ -177,14 +211,14 @@ def _alone():
 
 
 ALONE = dict(_alone())
-CASES = [*ALONE, *(f"mixed {seed}" for seed in range(20))]
+CASES = [*ALONE, *(f"mixed {seed}" for seed in range(20)), *(f"keyed {seed}" for seed in range(12))]
 
 
 def case(name):
     """One feature alone, or several layers of everything."""
     if name not in ALONE:
         seed = int(name.split()[1])
-        return random_emitter(seed, layers=1 + seed % 3)
+        return keyed_emitter(seed) if name.startswith("keyed") else random_emitter(seed, layers=1 + seed % 3)
     settings = ALONE[name]
     if settings["emission"] not in ("BIRTH", "DEATH", "BOUNCE", "PATH"):
         return random_emitter(len(name), **settings)

@@ -128,6 +128,28 @@ def key(obj, path, keys, interpolation="LINEAR"):
             point.interpolation = interpolation
 
 
+def key_layer(layer, name, keys, interpolation="LINEAR"):
+    """`keys` has a value for each frame, as `configure` takes it. A ramp's is its stops."""
+    tree, node = layer.id_data, f'nodes["{layer.key}.{name}"]'
+    for frame, value in keys.items():
+        if name.endswith("_ramp"):
+            paths = []
+            for stop, (position, *color) in zip(widget(layer, name).color_ramp.elements, value, strict=True):
+                stop.position, stop.color = position, color
+                paths += [stop.path_from_id("position"), stop.path_from_id("color")]
+        else:
+            configure(layer, **{name: value})
+            paths = [layer.path_from_id(name)] if hasattr(layer, name) else []
+        if name.endswith("colors") or name == "bursts":
+            paths = [each.path_from_id("count" if name == "bursts" else "color") for each in getattr(layer, name)]
+        elif name.endswith("_curve"):
+            paths = [f"{node}.mapping.curves[0].points[{number}].location" for number in range(len(value))]
+        for path in paths:
+            tree.keyframe_insert(path, frame=frame)
+    for point in (point for curve in curves_of(tree) if curve.data_path in paths for point in curve.keyframe_points):
+        point.interpolation = interpolation
+
+
 def count(emitter, frame):
     return len(api.particles(emitter, frame).age)
 

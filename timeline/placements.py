@@ -4,11 +4,11 @@ import math
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import Literal
+from typing import Literal, cast
 
 import bpy
 import numpy as np
-from bpy.types import Collection, Object, Scene, SpaceView3D, ViewLayer
+from bpy.types import Collection, NodeTree, Object, Scene, SpaceView3D, ViewLayer
 from numpy.typing import NDArray
 
 from .. import state
@@ -16,15 +16,17 @@ from ..core.expressions.hashing import combine
 from ..core.history.batch import Source
 from ..core.history.clock import EmitterClock
 from ..core.history.refine import states
+from ..core.history.signal import Signal
 from ..core.history.track import AT_REST, FACTORS, Floats, Track
+from ..core.model.controls import Control
 from ..core.model.limits import MAX_SEED
-from ..properties import colors
+from ..properties import colors, controls
+from ..properties.channels import CONTROLS, OWN_PREFIX, TIME_SCALE, Animated, animated, animated_paths
 from ..properties.groups import is_effect, is_emitter
 from ..properties.stubs import mesh_of, present
-from ..properties.typed import effect_of, emitter_props
+from ..properties.typed import ControlValueProps, effect_of, emitter_props
 from ..state import Until
 from . import instancing, triggers
-from .channels import OWN_PREFIX, TIME_SCALE, animated_paths
 from .transforms import Keyed, can_move, follows_keys
 
 Key = tuple[int, ...]
@@ -55,9 +57,8 @@ def factors(emitter: Object) -> tuple[float, ...]:
 def is_plain(emitter: Object) -> bool:
     """Whether it plays its effect once, just as the effect is."""
     is_keyed = any(path.startswith(OWN_PREFIX) for path in animated_paths(emitter))
-    return (
-        list(factors(emitter)) == AT_REST[FACTORS].tolist() and emitter_props(emitter).time_scale == 1 and not is_keyed
-    )
+    is_at_rest = list(factors(emitter)) == AT_REST[FACTORS].tolist() and emitter_props(emitter).time_scale == 1
+    return is_at_rest and not is_keyed
 
 
 def instancer_seed(obj: Object) -> int:
@@ -103,7 +104,8 @@ class Placement:
         self.key: Key = tuple([obj.session_uid for obj in self.objects])
         self._shots_until = -np.inf
         self._plays: tuple[float, Floats, list[float], Seeds] | None = None
-        self._sources: tuple[Sequence[Track], EmitterClock, list[Source]] | None = None
+        self._sources: tuple[Sequence[Track], object, list[Source]] | None = None
+        self._controls: tuple[tuple[Control, ...], tuple[Animated | float, ...]] = (), ()
 
     def is_visible(self, view_layer: ViewLayer, viewport: SpaceView3D | None = None) -> bool:
         view_layer = set_layer(self._background) if self._background else view_layer
@@ -116,11 +118,22 @@ class Placement:
     def keyed(self) -> frozenset[str]:
         """The emitter's properties that change over time, of those that its track holds."""
         paths = animated_paths(self.emitter) - {triggers.PATH, TIME_SCALE}
-        return frozenset(path.removeprefix(OWN_PREFIX) for path in paths if path.startswith(OWN_PREFIX))
+        own = (path for path in paths if path.startswith(OWN_PREFIX) and not path.startswith(CONTROLS))
+        return frozenset(path.removeprefix(OWN_PREFIX) for path in own)
 
     @cached_property
-    def has_time_scale(self) -> bool:
-        return emitter_props(self.emitter).time_scale != 1 or TIME_SCALE in animated_paths(self.emitter)
+    def time_scale(self) -> Animated | float:
+        found = (number for *_, number in animated(self.emitter, TIME_SCALE.__eq__))
+        return next(found, emitter_props(self.emitter).time_scale)
+
+    def controls(self, declared: tuple[Control, ...]) -> tuple[Animated | float, ...]:
+        """Its value for each of its effect's."""
+        if self._controls[0] is not declared:
+            found = animated(self.emitter, lambda path: path.startswith(CONTROLS))
+            keyed = {cast(ControlValueProps, item).name: number for item, _, number in found}
+            values = zip(declared, controls.values(self.emitter, declared), strict=True)
+            self._controls = declared, tuple(keyed.get(each.name, value) for each, value in values)
+        return self._controls[1]
 
     @cached_property
     def is_driven(self) -> bool:
@@ -179,12 +192,14 @@ class Placement:
             self._plays, self._sources = (fps, frames, (frames / fps).tolist(), seeds), None
         return self._plays[1:]
 
-    def sources(self, tracks: Sequence[Track], clock: EmitterClock, fps: float, now: float) -> list[Source]:
+    def sources(
+        self, tracks: Sequence[Track], clock: EmitterClock, rates: tuple[Signal, ...], fps: float, now: float
+    ) -> list[Source]:
         frames, _, seeds = self.plays(fps, now)
-        if self._sources is None or self._sources[0] is not tracks or self._sources[1] is not clock:
+        if self._sources is None or self._sources[0] is not tracks or self._sources[1] != (clock, rates):
             own = [combine(seeds, number) for number in range(len(tracks))] if self.instancers else [seeds]
-            made = [Source(track, frames / fps, each, clock) for track, each in zip(tracks, own, strict=True)]
-            self._sources = tracks, clock, made
+            made = [Source(track, frames / fps, each, clock, rates) for track, each in zip(tracks, own, strict=True)]
+            self._sources = tracks, (clock, rates), made
         return self._sources[2]
 
 
@@ -243,6 +258,13 @@ def in_scene(scene: Scene) -> list[Placement]:
     if scene.session_uid not in _found or _found[scene.session_uid][1] != count:
         _found[scene.session_uid] = [Placement(*each) for each in chains_with_sets(scene).items()], count
     return _found[scene.session_uid][0]
+
+
+def by_effect(found: Iterable[Placement]) -> dict[NodeTree, list[Placement]]:
+    groups: dict[NodeTree, list[Placement]] = {}
+    for placement in found:
+        groups.setdefault(placement.tree, []).append(placement)
+    return groups
 
 
 def known(scene: Scene) -> list[Placement]:

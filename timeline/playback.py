@@ -9,20 +9,24 @@ import numpy as np
 from bpy.types import ID, Depsgraph, Image, Material, NodeTree, Object, Scene, ViewLayer
 
 from ..core.evaluation.drawables import Drawable, drawables
-from ..core.history.batch import EmitterBatch, Source
+from ..core.evaluation.keyed_effect import keyed_effect
+from ..core.history.batch import EmitterBatch
 from ..core.history.clock import SCENE_CLOCK, EmitterClock
 from ..core.history.track import FACTORS, LIVE, Track
 from ..core.model.effect import Effect
+from ..core.model.keys import LayerKeys
 from ..core.schedule.query import ScheduleQuery
 from ..core.schedule.reach import Reach
 from ..properties.assets import shape_objects
-from ..properties.effects import read_effect
 from ..properties.stubs import full_context, present
 from ..properties.typed import layers_of
+from . import time_scales
 from .clock import Clock
-from .placements import Placement, factors
+from .placements import Placement, by_effect, factors
 from .shapes import Shape
+from .signals import Reader
 from .tracks import Tracks, Wanted
+from .varying import PlayedEffect
 
 
 @dataclass(frozen=True)
@@ -48,16 +52,6 @@ class Playing:
         return getattr(layers_of(self.tree)[drawable.index], setting)
 
 
-def _batch(tracks: Tracks, tree: NodeTree, members: Mapping[Placement, list[Source]]) -> EmitterBatch:
-    recent, sources = tracks.batches.setdefault(tree.session_uid, {}), [it for each in members.values() for it in each]
-    key, signature = tuple([placement.key for placement in members]), [source.key for source in sources]
-    cached = recent.pop(key, None)
-    recent[key] = cached if cached and cached[0] == signature else ([*signature], EmitterBatch(sources))
-    if len(recent) > 3:
-        del recent[next(iter(recent))]
-    return recent[key][1]
-
-
 def _as_set(tracks: tuple[Track, ...], placement: Placement, time: float) -> tuple[Track, ...]:
     wanted = np.array(factors(placement.emitter)[LIVE.start - FACTORS.start :])
     if np.allclose(tracks[0].at(time)[LIVE], wanted, rtol=0.01, atol=0.005):
@@ -66,11 +60,17 @@ def _as_set(tracks: tuple[Track, ...], placement: Placement, time: float) -> tup
 
 
 class _Entry(NamedTuple):
-    tree: NodeTree
-    effect: Effect
-    reach: Reach
-    placements: list[Placement]
+    played: PlayedEffect
     shapes: dict[str, Shape]
+
+
+class _Batch(NamedTuple):
+    """One effect's emitters that have something to show."""
+
+    effect: Effect
+    keys: Sequence[LayerKeys]
+    query: ScheduleQuery
+    owners: list[Placement]
 
 
 class Moment:
@@ -85,31 +85,34 @@ class Moment:
         last_frame: float | None = None,
         adapt: Callable[[Effect], Effect] = lambda effect: effect,
         ignores_time_scale: bool = False,
+        ignores_keys: bool = False,
     ) -> None:
+        """With `ignores_keys`, layers' settings and controls keep the values that they have now."""
         self._ignores_time_scale = ignores_time_scale
         self._scene, self._tracks, self._clock = scene, tracks, Clock.of(scene)
+        self._reader = Reader(tracks.signals, scene, self._clock.fps)
         self._times = self._clock.seconds(frame), self._clock.seconds(frame if last_frame is None else last_frame)
-        by_tree: dict[NodeTree, list[Placement]] = {}
-        for placement in placements:
-            by_tree.setdefault(placement.tree, []).append(placement)
         self._effects: list[_Entry] = []
-        for tree, members in by_tree.items():
-            effect = adapt(read_effect(tree, is_whole=False))
-            reach = Reach.of(effect, self._clock.period(effect))
-            self._effects.append(_Entry(tree, effect, reach, members, shape_objects(tree, effect, is_whole=False)))
+        for tree, members in by_effect(placements).items():
+            played = PlayedEffect(tree, members, None if ignores_keys else tracks.keyed_places(tree), adapt)
+            self._effects.append(_Entry(played, shape_objects(tree, played.effect, is_whole=False)))
 
-    def _clocks(self, members: Sequence[Placement]) -> tuple[dict[Placement, EmitterClock], set[Placement]]:
+    def _clocks(self, entries: Sequence[_Entry]) -> tuple[dict[Placement, EmitterClock], set[Placement]]:
+        members = [each for entry in entries for each in entry.played.placements]
         if self._ignores_time_scale:
             return dict.fromkeys(members, SCENE_CLOCK), set()
-        return self._tracks.time_scales.clocks(self._scene, members, self._clock.fps, self._times[1])
+        return time_scales.clocks(self._reader, members, self._times[1])
+
+    def _reach(self, played: PlayedEffect) -> Reach | None:
+        return played.reach(self._reader, self._times[1], self._clock.period(played.effect))
 
     def _sample(self, entries: Sequence[_Entry], view_layer: ViewLayer | None) -> None:
-        reaches = {each: entry.reach for entry in entries for each in entry.placements}
-        if not self._ignores_time_scale:
-            self._tracks.time_scales.update(self._scene, list(reaches), self._clock.fps, self._times[1])
-        clocks, _ = self._clocks([each for each in reaches if not each.is_still])
-        wanted = [Wanted(each, reaches[each], clock) for each, clock in clocks.items()]
+        clocks, _ = self._reader.completed(lambda: self._clocks(entries))
+        reaches = self._reader.completed(lambda: {entry.played: self._reach(entry.played) for entry in entries})
+        moving = ((each, reach) for played, reach in reaches.items() for each in played.placements if not each.is_still)
+        wanted = [Wanted(each, present(reach), clocks[each]) for each, reach in moving]
         self._tracks.update(self._scene, wanted, self._clock.fps, self._times)
+        self._reader.completed(lambda: [self._batch(played, clocks, set()) for played in reaches if played.varying])
         shapes = [shape for entry in entries for shape in entry.shapes.values()]
         self._tracks.shapes.update(self._scene, view_layer or full_context().view_layer, shapes)
 
@@ -129,36 +132,75 @@ class Moment:
             try:
                 self._sample([entry], view_layer)
             except ValueError as error:
-                failures[entry.tree] = str(error)
+                failures[entry.played.tree] = str(error)
         return failures
 
-    def playing(self, depsgraph: Depsgraph, edited: Object | None = None) -> tuple[list[Playing], list[Placement]]:
-        """What plays, going by what is cached, and the placements whose tracks or shapes are not up to date.
+    def _batch(
+        self,
+        played: PlayedEffect,
+        clocks: Mapping[Placement, EmitterClock],
+        lacking: set[Placement],
+        edited: Object | None = None,
+    ) -> _Batch | None:
+        """Adds to `lacking` the placements whose tracks are not up to date. Raises ValueError for keys past a limit."""
+        fps, (now, until), reach = self._clock.fps, self._times, self._reach(played)
+        shown: dict[Placement, tuple[Track, ...]] = {}
+        for placement in (each for each in played.placements if reach and each in clocks):
+            wanted = Wanted(placement, present(reach), clocks[placement])
+            tracks, is_current = self._tracks.get(self._scene, wanted, fps, self._times)
+            if tracks:
+                is_edited = placement.keyed and placement.emitter == edited
+                shown[placement] = _as_set(tracks, placement, now) if is_edited else tracks
+            if not is_current:
+                lacking.add(placement)
+        if not (reach and shown):
+            return None
+        varied, members = None, list(shown)
+        if played.varying:
+            life_factor = max(tracks[0].longest_life for tracks in shown.values())
+            varied = played.varied(
+                self._reader, {each: clocks[each] for each in shown}, reach, life_factor, self._times
+            )
+            if varied is None:
+                return None
+        sources = [
+            (placement, source)
+            for placement, tracks in shown.items()
+            for source in placement.sources(
+                tracks, clocks[placement], varied.rates[placement] if varied else (), fps, until
+            )
+        ]
+        owners, period = [placement for placement, _ in sources], self._clock.period(played.effect)
+        batch = self._tracks.recent(members, EmitterBatch, [source for _, source in sources])
+        effect, layers, keys = played.effect, (), None
+        if varied:
+            variants = [varied.variants[each] for each in owners]
+            arguments = effect, varied.variations, batch, variants, varied.window, period
+            effect, layers, keys = self._tracks.recent(members, keyed_effect, *arguments)
+        return _Batch(effect, layers, ScheduleQuery(batch, now, period, until - now, effect.use_restart, keys), owners)
 
-        The live controls of `edited` show as they are set, even where that has not been keyed yet.
+    def playing(self, depsgraph: Depsgraph, edited: Object | None = None) -> tuple[list[Playing], list[Placement]]:
+        """What plays, going by what is cached, and the placements whose tracks, keys or shapes are not up to date.
+
+        The controls of `edited` and its effect's settings show as they are set, even where that has not been keyed yet.
         """
-        found, lacking = [], []
-        fps, (now, until), shapes = self._clock.fps, self._times, self._tracks.shapes
-        clocks, lack_clocks = self._clocks([each for entry in self._effects for each in entry.placements])
-        for tree, effect, reach, members, used in self._effects:
-            sources = {}
-            lacks_shapes = bool(used and shapes.lacking(self._scene, present(depsgraph.view_layer), used.values()))
-            for placement in members:
-                tracks, is_current = (), False
-                if clock := clocks.get(placement):
-                    tracks, is_current = self._tracks.get(
-                        self._scene, Wanted(placement, reach, clock), fps, self._times
-                    )
-                if tracks and placement.keyed and placement.emitter == edited:
-                    tracks = _as_set(tracks, placement, now)
-                if tracks and clock:
-                    sources[placement] = placement.sources(tracks, clock, fps, until)
-                if lacks_shapes or not is_current or placement in lack_clocks:
-                    lacking.append(placement)
-            if sources:
-                batch, period = _batch(self._tracks, tree, sources), self._clock.period(effect)
-                query = ScheduleQuery(batch, now, period, until - now, effect.use_restart)
+        found, shapes = [], self._tracks.shapes
+        clocks, lacking = self._clocks(self._effects)
+        for played, used in self._effects:
+            if edited and self._tracks.has_edits:
+                played.show_edits(edited, self._times[0] * self._clock.fps)
+            misses, batch = self._reader.misses, None
+            try:
+                batch = self._batch(played, clocks, lacking, edited)
+            except ValueError:  # sampling raises it again, and reports it
+                lacking.update(played.placements)
+            if self._reader.misses > misses or (
+                used and shapes.lacking(self._scene, present(depsgraph.view_layer), used.values())
+            ):
+                lacking.update(played.placements)
+            if batch:
                 meshes = {name: shapes.get(depsgraph, shape) for name, shape in used.items()}
-                owners = [placement for placement, each in sources.items() for _ in each]
-                found.append(Playing(tree, drawables(effect, meshes), query, owners))
-        return found, lacking
+                found.append(
+                    Playing(played.tree, drawables(batch.effect, meshes, batch.keys), batch.query, batch.owners)
+                )
+        return found, list(lacking)

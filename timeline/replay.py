@@ -13,15 +13,15 @@ from .. import state
 from ..core.history.refine import states
 from ..core.history.track import Floats, Track
 from ..core.schedule.reach import Reach
-from ..properties.effects import read_effect
 from ..properties.groups import is_emitter
 from ..properties.stubs import full_context
-from ..properties.typed import effect_of, emitter_props
+from ..properties.typed import emitter_props
 from ..state import Until
 from . import tracks, watch
 from .clock import Clock, current_frame
 from .placements import Placement, Seeds, factors
 from .playback import Moment, Playing
+from .varying import current_effect
 
 _PAUSE_SECONDS = 0.3  # between repeats
 
@@ -55,7 +55,7 @@ class _Replayed(Placement):
 
 def length(emitter: Object) -> float:
     """Of one play, in seconds. Infinity for an endless effect."""
-    effect = read_effect(effect_of(emitter), is_whole=False)
+    effect = current_effect(emitter)
     reach = Reach.of(effect, 1 if effect.use_loop else None)
     return reach.emission + reach.delay + reach.life * emitter_props(emitter).life
 
@@ -93,7 +93,9 @@ def playing(scene: Scene, shown: list[Placement], active: Object | None, depsgra
         others = [each for each in shown if each.objects != (emitter,)]
         if len(others) < len(shown):
             frame = seconds / Clock.of(scene).seconds(1)
-            moments.append(Moment(scene, [_Replayed((emitter,))], frame, tracks.shown, ignores_time_scale=True))
+            moments.append(
+                Moment(scene, [_Replayed((emitter,))], frame, tracks.shown, ignores_time_scale=True, ignores_keys=True)
+            )
         shown = others
     found: list[Playing] = []
     for moment in (Moment(scene, shown, current_frame(scene), tracks.shown), *moments):

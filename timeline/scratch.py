@@ -12,9 +12,9 @@ import bpy
 from bpy.types import ID, AnimData, BlendData, Collection, Driver, Object, Scene
 
 from ..properties import detached
+from ..properties.channels import curves
 from ..properties.stubs import add_driver, present, temporary_data
 from ..properties.versions import sync_view_layer
-from .channels import curves
 
 Cut = tuple[int, Object]  # a marker's frame and camera
 

@@ -2,28 +2,29 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
-from bpy.types import Scene
+from bpy.types import NodeTree, Scene
 
 from .. import state
-from ..core.history.batch import EmitterBatch
 from ..core.history.clock import SCENE_CLOCK, EmitterClock
 from ..core.history.track import COLUMNS, Track
 from ..core.schedule.reach import Reach
 from ..core.schedule.runs import SLACK_SECONDS
 from ..state import Until
 from . import unreported
+from .layer_keys import KeyedPlaces, keyed_places
 from .placements import Key, Placement
 from .sampler import AHEAD, MAX_FRAMES, Request, check_size, sample
 from .shapes import Shapes
-from .time_scales import TimeScales
+from .signals import Signals
 
 MARGIN = 512  # frames that stay cached on either side of what is needed
 
+T = TypeVar("T")
 Times = tuple[float, float]  # the first and the last moment whose particles are wanted, in seconds
 
 
@@ -57,9 +58,11 @@ class Tracks:
     def __init__(self, shapes: Shapes | None = None) -> None:
         self._sampled: dict[tuple[int, Key], Sampled] = {}
         self.shapes = shapes or Shapes()
-        self.time_scales = TimeScales()
-        # Joining hundreds of tracks costs more than a frame, so each effect's last few batches are cached.
-        self.batches: dict[int, dict[tuple[Key, ...], tuple[list[object], EmitterBatch]]] = {}
+        self.signals = Signals()
+        self.has_edits = False  # since the last change of frame, so a value may differ from what its keys give
+        self._places: dict[int, KeyedPlaces] = {}
+        # Joining hundreds of tracks costs more than a frame, so each effect's last few batches and tables are cached.
+        self._recent: dict[tuple[int, object], dict[tuple[Key, ...], tuple[object, object]]] = {}
 
     def __bool__(self) -> bool:
         return bool(self._sampled)
@@ -67,8 +70,33 @@ class Tracks:
     def clear(self) -> None:
         self._sampled.clear()
         self.shapes.clear()
-        self.time_scales.clear()
-        self.batches.clear()
+        self.signals.clear()
+        self._places.clear()
+        self._recent.clear()
+
+    def note_edit(self, edited: Collection[str] | None = None) -> None:
+        """`edited` names what it touched, if that is known."""
+        self.signals.mark_stale(edited)
+        self.shapes.mark_stale(edited or ())
+        self._places.clear()
+        self.has_edits = True
+
+    def keyed_places(self, tree: NodeTree) -> KeyedPlaces:
+        if tree.session_uid not in self._places:
+            self._places[tree.session_uid] = keyed_places(tree)
+        return self._places[tree.session_uid]
+
+    def recent(self, members: Sequence[Placement], make: Callable[..., T], *arguments: object) -> T:
+        """What `make` last gave for these placements of one effect, if the arguments are equal to that call's."""
+        recent, key = (
+            self._recent.setdefault((members[0].tree.session_uid, make), {}),
+            tuple([each.key for each in members]),
+        )
+        cached = recent.pop(key, None)
+        recent[key] = cached if cached and cached[0] == arguments else (arguments, make(*arguments))
+        if len(recent) > 3:
+            del recent[next(iter(recent))]
+        return cast(T, recent[key][1])
 
     def mark_stale(self, test: Callable[[Key, Sampled], bool]) -> None:
         for (_, key), sampled in self._sampled.items():

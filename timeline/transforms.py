@@ -4,8 +4,8 @@ import numpy as np
 from bpy.types import Object
 
 from ..core.history.track import Floats
+from ..properties.channels import OWN_PREFIX, animated_paths, channels, is_played
 from ..properties.stubs import present
-from .channels import OWN_PREFIX, animated_paths, channels, is_played
 
 _KEYED = ("location", "rotation_euler", "scale")
 

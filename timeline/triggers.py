@@ -8,9 +8,9 @@ import numpy as np
 from bpy.types import FCurve, Keyframe, NlaStrip, Object
 
 from ..core.history.track import Floats
+from ..properties.channels import Channels, channels
 from ..properties.typed import emitter_props
 from ..properties.versions import fcurves
-from .channels import Channels, channels
 
 PATH = "emberline.trigger"
 SAME_FRAME = 0.01  # keys closer than this are one key to Blender

@@ -98,9 +98,7 @@ def _after_edit(scene: Scene, depsgraph: Depsgraph) -> None:
             evaluated = [each for each in placements.in_scene(scene) if _is_evaluated(each, depsgraph)]
             tracks.shown.keep_only(scene, evaluated)
         tracks.shown.shapes.mark_stale()
-    edited = {present(update.id).name for update in updates}
-    tracks.shown.shapes.mark_stale(edited)
-    tracks.shown.time_scales.mark_stale(edited)
+    tracks.shown.note_edit({present(update.id).name for update in updates})
     if tracks.shown:
         _mark_stale(scene, depsgraph, updates)
     if any(isinstance(update.id, NodeTree) for update in updates):
@@ -136,8 +134,8 @@ def _before_frame(scene: Scene, _depsgraph: Depsgraph | None) -> None:
     if any(not isinstance(update.id, Scene) for depsgraph in graphs for update in depsgraph.updates):
         state.reset(Until.EDIT)
         tracks.shown.mark_scene_stale(scene)
-        tracks.shown.time_scales.mark_stale()
-        tracks.shown.shapes.mark_stale()
+        tracks.shown.note_edit()
+    tracks.shown.has_edits = False
 
 
 @persistent

@@ -22,6 +22,7 @@ from bl_ext.user_default.emberline.core.model.effect import Effect
 from bl_ext.user_default.emberline.core.schedule.reach import Reach
 from bl_ext.user_default.emberline.formats import files, images, native
 from library import fire, magic, nature, textures
+from library.controls import controls_of
 from PIL import Image, ImageDraw
 
 EFFECTS = fire.EFFECTS | nature.EFFECTS | magic.EFFECTS
@@ -57,7 +58,8 @@ def texture(name: str) -> Texture:
 
 def write(name: str) -> Path:
     layers = tuple(replace(layer, seed=seed) for seed, layer in enumerate(EFFECTS[name]))
-    effect = Effect(name, layers, use_restart=Reach.of(Effect(name, layers), None).emission == math.inf)
+    is_endless = Reach.of(Effect(name, layers), None).emission == math.inf
+    effect = Effect(name, layers, use_restart=is_endless, controls=controls_of(name, layers))
     preset = Preset(effect, {layer.texture: texture(layer.texture) for layer in layers if layer.texture})
     path = installed.ROOT / "presets" / f"{name.lower().replace(' ', '_')}.json"
     files.write({path: files.dump(native.encode(native.decode(native.encode(preset), name)))})

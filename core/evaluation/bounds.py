@@ -22,7 +22,10 @@ from ..law.birth import Birth
 from ..law.inputs import CYCLE, INDEX, TRACK_STATE
 from ..law.layer_inputs import LayerInput, layer_inputs
 from ..law.motion import Motion, with_any_impact
+from ..model.keys import FORCES
+from ..model.layer import Layer
 from ..model.lineage import Features, Lineage
+from ..model.settings import Number, Whole, declared
 from ..schedule.spans import Spans
 from .drawables import Drawable
 
@@ -85,9 +88,24 @@ def _emitter_ranges(states: Interval, scales: Interval) -> Ranges:
     return {given: _of_emitters(each) for given, each in (ranges | own).items()}
 
 
+def _keyed_ends(given: LayerInput, lineage: Lineage) -> tuple[Array, Array] | None:
+    """The steady law on their ranges holds every flight, except on a spring, which keys can swing up."""
+    values = lineage.keys[given.generation].values
+    if given.name == "attraction" and any(lineage.keys[given.generation].changes(each) for each in FORCES):
+        return _UNKNOWN.low[0, 0], _UNKNOWN.high[0, 0]
+    name, _, component = given.name.partition(" ")
+    if name not in values or not isinstance(setting := declared(Layer)[name][0], Number | Whole):
+        return None
+    part = setting.components.index(component) if isinstance(setting, Number) and component else 0
+    own = values[name] if given.kind is Kind.VECTOR else values[name][..., part]
+    return own.min(axis=(0, 1)), own.max(axis=(0, 1))
+
+
 def _of_setting(given: LayerInput, lineage: Lineage) -> Interval:
     value = np.asarray(given.of(lineage))
     ends = (value.min(axis=0), value.max(axis=0)) if given.kind is Kind.TABLE else (value,)
+    if lineage.keys and given.kind is not Kind.TABLE:
+        ends = _keyed_ends(given, lineage) or ends
     return Interval.of(*(each.astype(float)[..., None, None] for each in ends))
 
 
@@ -138,7 +156,7 @@ def _extent(drawable: Drawable, states: Interval, scales: Interval, cycle: float
     box = origin = known[_HOME]
     slices = min(max(_CELLS // len(states.low), _LEAST_SLICES), _MOST_SLICES)
     for generation in reversed(range(len(lineage.layers))):
-        formulas = _formulas(lineage.features[generation], generation)
+        formulas = _formulas(lineage.steady_features[generation], generation)
         ages = np.maximum(_bounded([formulas.lifetime], lineage, known)[0].high, 0) * (np.arange(slices + 1) / slices)
         known[_AGE] = Interval(ages[:, :-1], ages[:, 1:])
         box += _bounded([formulas.position], lineage, known)[0]
@@ -148,7 +166,7 @@ def _extent(drawable: Drawable, states: Interval, scales: Interval, cycle: float
             size = _bounded([formulas.born_size], lineage, known)[0] if child.inherit_size else known[_STATE.size.input]
             known |= {_STATE.velocity.input: velocity, _STATE.size.input: size, _HOME: origin - box}
 
-    formulas = _formulas(lineage.features[0], 0)
+    formulas = _formulas(lineage.steady_features[0], 0)
     width, stretch = (_bounded([each], lineage, known)[0].magnitude for each in (formulas.size, formulas.stretch))
     width = width * (layer.trail_width if drawable.is_trail else max(layer.proportions) if layer.use_proportions else 1)
     box += Interval.within(_reach(drawable) * width * stretch + _MARGIN * box.magnitude)

@@ -1,6 +1,6 @@
 """What an effect draws: each layer's particles and each layer's trails, with how their surfaces look."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -9,6 +9,7 @@ from ..history.track import COLUMNS, LIVE_COLUMNS
 from ..law.pixel import MASKS, Mask, Style
 from ..model.assets import Mesh
 from ..model.effect import Effect
+from ..model.keys import LayerKeys
 from ..model.layer import Layer, tile_count
 from ..model.lineage import Lineage, lineage
 from ..model.menus import OBJECT_SHAPES, SOLID_ORIENTATIONS, Shading, Sides
@@ -104,12 +105,19 @@ class Drawable:
             is_tiled=float(self.is_flipbook),
         )
 
+    def soft_distance(self, query: ScheduleQuery) -> float:
+        """Now, for the batch's last emitter."""
+        if "soft_distance" not in self.lineage.varying():
+            return self.style.soft_distance
+        return float(self.lineage.keys[0].at("soft_distance", *query.knot_now)[-1, 0])
+
     @cached_property
     def _has_plain_alpha(self) -> bool:
         layer = self.layer
         varies = (layer.use_alpha_fade, layer.use_alpha_curve, layer.use_twinkle, layer.use_soft, layer.use_camera_fade)
         ramps = ((layer.use_color_ramp, layer.color_ramp), (layer.use_color_by_speed, layer.speed_ramp))
         fades = any(varies) or any(stop[4] < 1 for is_used, ramp in ramps if is_used for stop in ramp.stops)
+        fades = fades or any(each in self.lineage.varying() for each in ("alpha", "color_ramp", "speed_ramp"))
         return layer.alpha == 1 and not fades and (self.mask == "SQUARE" or self.mask == "DISC")
 
     def covers_wholly(self, batch: EmitterBatch) -> bool:
@@ -139,11 +147,12 @@ def used_objects(layer: Layer) -> list[str]:
     return [name for name in is_used if is_used[name] and getattr(layer, name)]
 
 
-def drawables(effect: Effect, meshes: Mapping[str, Mesh]) -> list[Drawable]:
+def drawables(effect: Effect, meshes: Mapping[str, Mesh], keys: Sequence[LayerKeys] = ()) -> list[Drawable]:
     """In drawing order. Equal settings give the same objects, so a drawable can be the key of a cache."""
     found = []
     for index, ancestry in effect.playing():
-        line, layer = lineage(ancestry, meshes, effect.working_space), ancestry[0]
+        own = tuple([keys[each] for each in effect.family(index)]) if keys else ()
+        line, layer = lineage(ancestry, meshes, effect.working_space, own), ancestry[0]
         if layer.use_trail and layer.orientation != "LIGHT":
             found.append(_interned(index, line, True, None))
         found.append(_interned(index, line, False, meshes[layer.mesh] if "mesh" in used_objects(layer) else None))

@@ -49,6 +49,15 @@ def lookup(table: Array, row: Array) -> Array:
     return table.T.take(row.astype(np.intp), axis=1, mode="clip")
 
 
+def search(table: Array, key: Array, low: Array, high: Array, _most: Array) -> Array:
+    while (is_open := low < high).any():
+        middle = np.floor((low + high + 1) * 0.5)
+        x, y = (table[:, axis].take(middle.astype(np.intp), mode="clip") for axis in (0, 1))
+        holds = (key[0] - x) + (key[1] - y) >= 0
+        low, high = np.where(is_open & holds, middle, low), np.where(holds, high, middle - 1)
+    return low
+
+
 def sample(texture: Array, uv: Array, _is_needed: Array) -> Array:
     """Bilinear and repeating, from rows of RGBA with the bottom one first."""
     height, width, _ = texture.shape

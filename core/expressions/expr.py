@@ -18,7 +18,7 @@ Op = Literal[
     "sqrt", "exp", "log", "power", "sin", "cos", "atan2", "less", "both", "select",
     "vector", "x", "y", "z", "dot", "cross", "length", "normalize",
     "quotient", "to_float", "to_int", "scramble", "fraction",
-    "lookup", "ramp", "sample", "rgb", "alpha", "alias", "held", "assume", "monotonic", "multiply_add",
+    "lookup", "ramp", "search", "sample", "rgb", "alpha", "alias", "held", "assume", "monotonic", "multiply_add",
 ]  # fmt: skip
 Structure = Literal["constant", "input", "parameter", "call", "result"]
 
@@ -306,6 +306,15 @@ def ramp(table: Expr, place: Expr, rows: int) -> Expr:
     return node("ramp", Kind.VECTOR, (table, place, lift(rows - 1)))
 
 
+def search(table: Expr, key: Expr, low: Expr, high: Expr, most: Expr) -> Expr:
+    """The last row from `low` to `high` that is not past the key, or else `low`.
+
+    Rows rise by the sum of their X and Y, which are compared apart, so that a large X costs no precision. `most` is the
+    same for all particles. It is no less than `high - low`, and under 2**20.
+    """
+    return node("search", Kind.FLOAT, (table, key, low, high, most))
+
+
 def sample(texture: Expr, uv: Expr, is_needed: Expr = TRUE) -> tuple[Expr, Expr]:
     """The filtered colour and alpha at a place. Where it is not needed, a back end may save the work and give zeros."""
     texel = node("sample", Kind.TEXEL, (texture, uv, is_needed))
@@ -328,7 +337,7 @@ def assume(x: Expr, low: float = -math.inf, high: float = math.inf) -> Expr:
 
 
 def monotonic(x: Expr, argument: Expr) -> Expr:
-    """The same float, with a hint for bounds: it only rises or only falls with `argument`, and all else is exact."""
+    """The same float, with a hint for bounds: it only rises or only falls with `argument`, and with each input."""
     return node("monotonic", Kind.FLOAT, (x, argument))
 
 

@@ -35,6 +35,10 @@ class Function:
 class Globals:
     """A dataclass of inputs that a function reads for itself, and does not take as parameters."""
 
+    def computed(self) -> tuple[Expr, ...]:
+        """Those of its values that are no inputs, and so are parameters after all."""
+        return ()
+
 
 _interned = cache(Function)
 
@@ -78,12 +82,16 @@ def _is_record(value: object) -> bool:
     return is_dataclass(value) and not isinstance(value, Globals)
 
 
-def _expressions(value: object) -> list[Expr]:
+def expressions(value: object, with_globals: bool = False) -> list[Expr]:
     """Those in a tuple, list or dataclass, at any depth."""
     if isinstance(value, Expr):
         return [value]
-    members = list(vars(value).values()) if _is_record(value) else value
-    return [each for member in members for each in _expressions(member)] if isinstance(members, tuple | list) else []
+    if isinstance(value, Globals):
+        return list(value.computed()) if with_globals else []
+    members = list(vars(value).values()) if is_dataclass(value) else value
+    if not isinstance(members, tuple | list):
+        return []
+    return [each for member in members for each in expressions(member, with_globals)]
 
 
 def _replaced(value: object, new: dict[Expr, Expr]) -> object:
@@ -105,11 +113,11 @@ def function(formula: Callable[P, T]) -> Callable[P, T]:
         if not _makes_calls.get():
             return returned
         given = (*args, *options.values())
-        arguments = {each for each in _expressions(given) if each.op != "constant"}
+        arguments = {each for each in expressions(given, with_globals=True) if each.op != "constant"}
         # An axis of a vector that was just put together is the float that went into it.
         arguments |= {axis for each in arguments if each.op == "vector" for axis in each.args if axis.op != "constant"}
         arguments |= {each for each in given if isinstance(each, Expr)}
-        outputs = _expressions(returned)
+        outputs = expressions(returned)
         results = as_call(formula.__name__.strip("_"), outputs, arguments)
         return cast(T, _replaced(returned, dict(zip(outputs, results, strict=True))))
 
@@ -143,7 +151,7 @@ def substitute_throughout(outputs: Sequence[Expr], replace: Callable[[Expr], Exp
 
 def rewritten(record: T, *replacements: Callable[[Expr], Expr]) -> T:
     """A dataclass of expressions, after `substitute_throughout` with each replacement in turn."""
-    old = new = _expressions(record)
+    old = new = expressions(record)
     for replace in replacements:
         new = substitute_throughout(new, replace)
     return cast(T, _replaced(record, dict(zip(old, new, strict=True))))

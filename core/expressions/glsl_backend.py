@@ -9,7 +9,7 @@ from typing import cast
 from . import hashing
 from .expr import Expr, Kind, in_order, substitute
 from .functions import Function, callee, closed, substitute_throughout
-from .operations import expand, operation
+from .operations import expand_but_loops, operation
 
 # A table is its first and last row among all the shader's tables, and a texture is its number.
 TYPES = {
@@ -23,6 +23,18 @@ TYPES = {
 }
 
 _ROUNDS = "".join(f"  x = (x ^ (x >> {shift}u)) * {factor}u;\n" for shift, factor in hashing.ROUNDS)
+_SEARCH = """float search(vec3 table, vec3 key, int low, int high)
+{
+  while (low < high) {
+    int middle = (low + high + 1) / 2;
+    vec2 gap = table_row(table, middle).xy - key.xy;
+    bool is_past = gap.x + gap.y > 0.0;
+    low = is_past ? low : middle;
+    high = is_past ? middle - 1 : high;
+  }
+  return float(low);
+}
+"""
 
 
 class Writer:
@@ -38,7 +50,7 @@ class Writer:
 
     def statements(self, outputs: Mapping[str, Expr]) -> str:
         """A block that assigns each expression to the variable that it is listed under."""
-        results = closed(substitute_throughout(list(outputs.values()), expand))
+        results = closed(substitute_throughout(list(outputs.values()), expand_but_loops))
         return self._body(list(outputs), substitute(results, self._read))
 
     def _function(self, called: Function) -> str:
@@ -56,6 +68,8 @@ class Writer:
         lines = []
         for expr in in_order(outputs):
             args, names[expr] = [names[arg] for arg in expr.args], f"v{len(names)}"
+            if expr.op == "search" and _SEARCH not in self.definitions:
+                self.definitions += _SEARCH
             match expr.op:
                 case "constant":
                     names[expr] = f"{expr.value}u" if expr.kind is Kind.INT else f"{TYPES[expr.kind]}({expr.value!r})"

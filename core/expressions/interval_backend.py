@@ -3,6 +3,7 @@
 A float's ends have two axes, for the caller to use as it likes. A vector's have a first axis of three before those.
 """
 
+import itertools
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple, cast
@@ -63,11 +64,17 @@ def _between(hint: Expr) -> list[Expr]:
 
 def _at_both_ends(hint: Expr, ranges: Mapping[Expr, Interval]) -> Interval:
     formula, argument = hint.args
-    values: dict[Expr, Array] = {argument: np.array(np.broadcast_arrays(ranges[argument].low, ranges[argument].high))}
-    for expr in _between(hint):
-        args = [values[arg] for arg in expr.args]
-        values[expr] = numpy_backend.rule(expr)(*args) if args else ranges[expr].low
-    return Interval.of(*values[formula])
+    ranged = [each for each in _between(hint) if not each.args and not ranges[each].is_exact]
+    found: list[Array] = []
+    for ends in itertools.product(*((ranges[each].low, ranges[each].high) for each in ranged)):
+        values: dict[Expr, Array] = dict(zip(ranged, ends, strict=True))
+        values[argument] = np.array(np.broadcast_arrays(ranges[argument].low, ranges[argument].high))
+        for expr in _between(hint):
+            if expr not in values:
+                args = [values[arg] for arg in expr.args]
+                values[expr] = numpy_backend.rule(expr)(*args) if args else ranges[expr].low
+        found += list(values[formula])
+    return Interval.of(*found)
 
 
 def evaluate(outputs: Sequence[Expr], given: Mapping[Input, Interval]) -> list[Interval]:

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from .arrays import Array
 from .expr import Expr, Input, Kind, in_order
 from .functions import closed, inlined, substitute_throughout
-from .operations import expand, operation
+from .operations import expand_but_loops, operation
 
 _DTYPES = {Kind.INT: np.uint32, Kind.BOOL: np.bool_}
 
@@ -24,7 +24,7 @@ def rule(expr: Expr) -> Callable[..., Array]:
 
 class _Plan:
     def __init__(self, outputs: Sequence[Expr]) -> None:
-        self.outputs = closed(inlined(substitute_throughout(outputs, expand)))
+        self.outputs = closed(inlined(substitute_throughout(outputs, expand_but_loops)))
         used = in_order(self.outputs)
         self.inputs = [each for each in used if each.op == "input"]
         self.constants = {

@@ -65,6 +65,31 @@ def _ramp_rate(_: Expr, table: Expr, place: Expr, last_row: Expr, *rates: Expr) 
     return (second - first) * (_saturate_rate(place, rates[1]) * last_row)
 
 
+@function
+def _halved(table: Expr, key: Expr, low: Expr, high: Expr) -> tuple[Expr, Expr]:
+    middle = e.floor((low + high + 1) * 0.5)
+    gap = e.lookup(table, middle) - key
+    is_past = gap.x + gap.y > 0
+    return e.select(is_past, low, middle), e.select(is_past, e.maximum(middle - 1, low), high)
+
+
+@function
+def _narrowed(table: Expr, key: Expr, low: Expr, high: Expr, is_needed: Expr) -> tuple[Expr, Expr]:
+    """To a sixteenth. Geometry nodes skip the side of a switch that no particle takes."""
+    ends = low, high
+    for _ in range(4):
+        ends = _halved(table, key, *ends)
+    return e.select(is_needed, ends[0], low), e.select(is_needed, ends[1], high)
+
+
+@function
+def _search(table: Expr, key: Expr, low: Expr, high: Expr, most: Expr) -> Expr:
+    high = e.maximum(low, high)
+    for digit in range(5):
+        low, high = _narrowed(table, key, low, high, most > 16**digit - 0.5)
+    return low
+
+
 def _first(x: Interval, *_: Interval) -> Interval:
     return x
 
@@ -166,6 +191,9 @@ OPERATIONS: dict[Op, Operation] = {
     # For bounds, a table or a texture is the range of all its values.
     "lookup": Operation(arrays.lookup, "table_row({}, int({}))", None, _any_row),
     "ramp": Operation(None, None, None, _any_row, _ramp_rate, _ramp),
+    "search": Operation(
+        arrays.search, "search({0}, {1}, int({2}), int({3}))", None, lambda table, key, low, high, most: low | high,
+        expansion=_search),
     "sample": Operation(arrays.sample, "{2} ? texture_at({0}, {1}.xy) : vec4(0.0)", None, _any_row),
     "rgb": Operation(operator.itemgetter(slice(3)), "{}.rgb", None, operator.itemgetter(slice(3))),
     "alpha": Operation(operator.itemgetter(3), "{}.a", None, operator.itemgetter(3)),
@@ -192,3 +220,8 @@ def expand(expr: Expr) -> Expr:
         return expr
     with with_calls():
         return expansion(*expr.args)
+
+
+def expand_but_loops(expr: Expr) -> Expr:
+    """For the back ends that can loop."""
+    return expr if expr.op == "search" else expand(expr)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ..expressions.interval import Interval
 from .clock import SCENE_CLOCK, EmitterClock
+from .signal import Signal, starts_of
 from .track import AT_REST, COLUMNS, LIVE, LIVE_COLUMNS, Floats, Indices, Track, scale_of
 
 Measure = Literal["CLOCK", "FLOW", "TRAVEL"]  # what emission is counted against
@@ -23,21 +24,31 @@ class Source:
     plays: Floats
     seeds: NDArray[np.uint32]  # one for each play
     clock: EmitterClock = SCENE_CLOCK
+    rates: tuple[Signal, ...] = ()  # all that changes its layers' rates over time
+
+    def __eq__(self, other: object) -> bool:
+        """Whether they give the same particles."""
+        return isinstance(other, Source) and self._key == other._key
+
+    def __hash__(self) -> int:
+        return hash(self._key)
 
     @cached_property
-    def key(self) -> tuple[object, ...]:
-        """Equal for sources that give the same particles."""
+    def _key(self) -> tuple[object, ...]:
         return (
             self.track if self.track.is_sampled else self.track.state.tobytes(),
             self.plays.tobytes(),
             self.seeds.tobytes(),
             self.clock.key,
+            self.rates,
         )
 
     @property
     def cut_track(self) -> Track:
-        """Its clock has one pace in each piece."""
-        return self.track if self.clock is SCENE_CLOCK else self.track.cut_at(self.clock.pace.start)
+        """Its clock has one pace in each piece, and its rates are straight."""
+        if self.clock is SCENE_CLOCK and not self.rates:
+            return self.track
+        return self.track.cut_at(np.union1d(self.clock.pace.start, starts_of(*self.rates)))
 
 
 class Pieces:
@@ -52,6 +63,23 @@ class Pieces:
 
     def at(self, owner: Indices, time: Floats | float) -> Indices:
         return np.maximum(np.searchsorted(self._keys, owner + 1j * time, "right") - 1, self.first[owner])
+
+    @cached_property
+    def end(self) -> Floats:
+        """An owner's last piece ends where it starts."""
+        end = np.roll(self.start, -1)
+        end[self.last] = self.start[self.last]
+        return end
+
+    @cached_property
+    def inverse_length(self) -> Floats:
+        """Zero for a piece that has no length."""
+        return np.divide(1, self.end - self.start, out=np.zeros_like(self.start), where=self.end > self.start)
+
+    def place(self, owner: Indices, time: Floats | float, slack: float) -> tuple[Indices, Floats]:
+        """The piece, and the fraction of it."""
+        piece = self.at(owner, time + slack)
+        return piece, ((time - self.start[piece]) * self.inverse_length[piece]).clip(0, 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -196,6 +224,10 @@ class EmitterBatch:
 
     def total(self, measure: Measure) -> RunningTotal:
         return self.clock if measure == "CLOCK" else self.flow if measure == "FLOW" else self.travel
+
+    def weighted_total(self, measure: Measure, weights: Floats) -> RunningTotal:
+        """With a further factor on the pace in each piece."""
+        return self._total(self.total(measure).pace * weights)
 
     def _total(self, pace: Floats, reading: Floats | None = None) -> RunningTotal:
         steps = pace * self.lengths

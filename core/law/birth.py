@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from ..expressions.expr import TRUE, Expr, Kind, alias, fraction, length, lift, maximum, mix, scramble, to_float, vector
 from ..expressions.functions import function
 from ..history.track import CHANNELS, COLUMNS, POSE_CHANNELS, Channel, EmitterState
-from . import inputs
+from . import inputs, keys
 from .inputs import ChannelInput, SpanInput
+from .keys import KeyTime
 from .layer_inputs import LayerInputs
 
 Axes = tuple[Expr, Expr, Expr]
@@ -32,6 +33,7 @@ class Birth:
     emitter: EmitterState[Expr, Expr]  # at the birth. A sub-emitter's emitter is its parent particle
     home: Expr  # the origin of the emitter object, for a sub-emitter too
     scale: Expr  # the mean length of the emitter's axes
+    time: KeyTime | None = None  # for a lineage that has keys
 
     def random(self, purpose: str) -> Expr:
         """A value in [0, 1). Each purpose has its own, so turning one feature on leaves the others' values alone."""
@@ -83,4 +85,8 @@ def born(layer: LayerInputs, animated: bool, index: Expr, behind: int = 0) -> Bi
 
     age, emitter = alias(maximum(first_age - into_span, 0), "age"), EmitterState(*map(state, CHANNELS))
     scale = maximum((length(emitter.x_axis) + length(emitter.y_axis) + length(emitter.z_axis)) * (1 / 3), 1e-12)
-    return Birth(TRUE, scramble(serial), age, span(inputs.PHASE) + into_span, emitter, emitter.origin, scale)
+    time = None
+    if layer.varying is not None:
+        whole, rest = span(inputs.BIRTH_SIXTEENTHS) * (1 / 16), span(inputs.BIRTH_REST) + into_span
+        time = keys.found(layer, whole, rest, span(inputs.FIRST_KNOT), span(inputs.LAST_KNOT))
+    return Birth(TRUE, scramble(serial), age, span(inputs.PHASE) + into_span, emitter, emitter.origin, scale, time)

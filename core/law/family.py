@@ -8,7 +8,7 @@ from ..expressions.functions import function
 from ..expressions.hashing import GOLDEN
 from ..history.track import EmitterState
 from ..model.menus import Emission
-from . import look
+from . import keys, look
 from .birth import Birth, born
 from .inputs import CHILDREN_PER_PARENT
 from .layer_inputs import LayerInputs
@@ -44,20 +44,25 @@ def _child(layer: LayerInputs, parent: Motion, place: Expr) -> tuple[Birth, Expr
     exists = parent.birth.exists & (last_age > 0)
     if layer.emission == "PATH":
         # A parent has an endless row of children, and these are the latest few: only as many as can be alive.
-        newest = floor(minimum(elapsed + _SLACK, last_age - _SLACK) * layer.rate)
+        rate = keys.at_birth(layer, parent.birth.time).rate
+        newest = floor(minimum(elapsed + _SLACK, last_age - _SLACK) * rate)
         number = newest + 1 + to_float(place) - to_float(CHILDREN_PER_PARENT[layer.generation].expr)
         exists &= number > -0.5
-        event, place = number / maximum(layer.rate, 1e-9), to_int(maximum(number, 0))
+        event, place = number / maximum(rate, 1e-9), to_int(maximum(number, 0))
     else:
         events: dict[Emission, Expr] = {"BIRTH": lift(0), "DEATH": last_age, "BOUNCE": parent.flight.impact_age}
         event = events[layer.emission]
         exists &= event < elapsed + _SLACK
+    time = parent.birth.time and keys.later(layer, parent.birth.time, event + layer.delay)
+    if layer.emission != "PATH" and "count" in (layer.varying or ()):
+        exists &= to_float(place) + 0.5 < keys.at_birth(layer, time).count
     own = replace(
         parent.birth,
         exists=exists,
         identity=scramble(scramble(parent.birth.identity + layer.seed) + place * GOLDEN),
         age=maximum(elapsed - event, 0),
         phase=parent.birth.phase + event + layer.delay,
+        time=time,
     )
     return own, minimum(maximum(event, 0), last_age)
 

@@ -96,6 +96,11 @@ def on_spring(layer: LayerInputs, t: Expr) -> tuple[Expr, Expr]:
     return odd, (1 - even - odd * half_drag) / layer.attraction
 
 
+def response(layer: LayerInputs, t: Expr) -> tuple[Expr, Expr]:
+    """The distances covered from unit speed, and from rest under unit acceleration."""
+    return on_spring(layer, t) if layer.use_attraction else (coast(layer, t), fall(layer, t))
+
+
 @displacement(lambda layer: layer.use_orbit)
 def orbit(layer: LayerInputs, birth: Birth, position: Expr, t: Expr) -> Expr:
     """Turns a position about the emitter's Z axis, and draws it in."""

@@ -39,6 +39,11 @@ def span_input(name: str, reader: Callable[[Spans], Array], kind: Kind = Kind.FL
     return SpanInput(name, kind, reader)
 
 
+def sixteenths(seconds: Array) -> Array:
+    """A time is stored as whole sixteenths of a second and a rest, so that a late one is as precise as an early one."""
+    return np.floor(seconds * 16)
+
+
 def _children(generation: int) -> SpanInput:
     def reader(spans: Spans) -> Array:
         return np.full(len(spans.ticks), spans.children_per_parent[generation])
@@ -59,6 +64,14 @@ PLAY_RANDOM = span_input("play random", lambda spans: spans.play_random)
 OWNER = span_input("owner", lambda spans: spans.owner)
 LINKS = span_input("links", lambda spans: np.asarray(spans.links))
 CHILDREN_PER_PARENT = tuple(map(_children, range(MAX_GENERATIONS - 1)))
+
+# For keys: the first birth as a time on the clock, the knots before the first and the last, and the present's place.
+BIRTH_SIXTEENTHS = span_input("birth sixteenths", lambda spans: sixteenths(spans.birth))
+BIRTH_REST = span_input("birth rest", lambda spans: spans.birth % (1 / 16))
+FIRST_KNOT = span_input("first knot", lambda spans: spans.first_knot[0])
+LAST_KNOT = span_input("last knot", lambda spans: spans.last_knot)
+KNOT_NOW = span_input("knot now", lambda spans: spans.query.knot_now[0][spans.owner])
+FRACTION_NOW = span_input("fraction now", lambda spans: spans.query.knot_now[1][spans.owner])
 
 # For a back end that holds the tracks, and finds each span's place in them.
 PIECE = span_input("piece", lambda spans: spans.piece)

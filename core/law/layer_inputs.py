@@ -1,7 +1,7 @@
 """A layer as the law sees it: its checkboxes and menus as they are, and an input for each number and table."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 from operator import attrgetter
 from typing import NamedTuple
@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..expressions.expr import Expr, Input, Kind, lookup, ramp
-from ..expressions.functions import Globals
+from ..expressions.expr import Expr, Input, Kind, floor, lookup, minimum, mix, ramp, saturate
+from ..expressions.functions import Globals, expressions, function
 from ..expressions.packing import Rows
 from ..model import settings as kinds
 from ..model.assets import Mesh
@@ -31,22 +31,43 @@ class LayerInput(Input):
     reader: _Reader = field(compare=False, repr=False)
 
     def of(self, lineage: Lineage) -> ArrayLike:
+        if lineage.keys and self.name in (keyed := lineage.keys[self.generation].inputs):
+            return keyed[self.name]
         return self.reader(lineage.layers[self.generation], lineage.shapes[self.generation])
 
 
 class PaletteInput(NamedTuple):
     colors: Expr
     size: Expr
+    place: tuple[Expr, Expr] | None = None  # if it is keyed: a piece between two knots, and the fraction of it
 
     def pick(self, random: Expr) -> Expr:
-        return lookup(self.colors, random * self.size)
+        if self.place is None:
+            return lookup(self.colors, random * self.size)
+        row = (self.place[0] * self.size + floor(random * self.size)) * 2
+        return lookup(self.colors, row) + lookup(self.colors, row + 1) * self.place[1]
+
+
+@function
+def _keyed_ramp(samples: Expr, number: Expr, place: Expr) -> Expr:
+    """The table has one set of samples after another."""
+    row = saturate(place) * (CURVE_SAMPLES - 1)
+    first = minimum(floor(row), CURVE_SAMPLES - 2)
+    starts = (first + (floor(number) + following) * CURVE_SAMPLES for following in (0, 1))
+    before, after = (mix(lookup(samples, start), lookup(samples, start + 1), row - first) for start in starts)
+    return mix(before, after, number - floor(number))
+
+
+def _sampled(samples: Expr, number: Expr | None, place: Expr) -> Expr:
+    return ramp(samples, place, CURVE_SAMPLES) if number is None else _keyed_ramp(samples, number, place)
 
 
 class CurveInput(NamedTuple):
     samples: Expr
+    number: Expr | None = None  # of the set of samples, if it is keyed
 
     def at(self, place: Expr) -> Expr:
-        return ramp(self.samples, place, CURVE_SAMPLES).x
+        return _sampled(self.samples, self.number, place).x
 
 
 class RampInput(NamedTuple):
@@ -54,7 +75,18 @@ class RampInput(NamedTuple):
     alpha: CurveInput
 
     def at(self, place: Expr) -> Expr:
-        return ramp(self.colors, place, CURVE_SAMPLES)
+        return _sampled(self.colors, self.alpha.number, place)
+
+
+class KeyTables(NamedTuple):
+    """See `evaluation.key_tables`, which fills them."""
+
+    knots: Expr
+    keys: Expr
+    piece_forces: Expr
+    flights: Expr
+    most_knots: Expr
+    knot_count: Expr
 
 
 class ShapeInput(NamedTuple):
@@ -73,10 +105,20 @@ class LayerInputs(Settings[Expr, Expr, Expr, PaletteInput, CurveInput, RampInput
     generation: int
     tile_count: Expr
     working_space: WorkingSpace | None
+    tables: KeyTables
+    varying: frozenset[str] | None = None  # None unless some layer of its lineage has keys
+    _computed: tuple[Expr, ...] = ()
+
+    def with_values(self, **values: object) -> "LayerInputs":
+        """With other expressions for some settings."""
+        return replace(self, **values, _computed=(*self._computed, *expressions(list(values.values()))))
+
+    def computed(self) -> tuple[Expr, ...]:
+        return self._computed
 
 
 @lru_cache(maxsize=1024)
-def _samples(sampled: Curve | Ramp, is_alpha: bool = False) -> Rows:
+def sample_rows(sampled: Curve | Ramp, is_alpha: bool = False) -> Rows:
     samples = np.array(sampled.samples, np.float32).reshape(CURVE_SAMPLES, -1)
     return np.broadcast_to(samples[:, 3:] if is_alpha else samples[:, :3], (CURVE_SAMPLES, 3)).copy()
 
@@ -99,6 +141,10 @@ class _Generation:
         made = {name: self._setting(name, setting) for name, (setting, _) in kinds.declared(Layer).items()}
         self.settings = {name: each for name, each in made.items() if each is not None}
         self.tile_count = self._input("tile_count", Kind.FLOAT, lambda layer, _: tile_count(layer))
+        tables = (self._input(name, Kind.TABLE, lambda *_: ()) for name in KeyTables._fields[:4])
+        self.tables = KeyTables(
+            *tables, *(self._input(name, Kind.FLOAT, lambda *_: 0) for name in KeyTables._fields[4:])
+        )
 
     def _input(self, name: str, kind: Kind, reader: _Reader) -> Expr:
         self.inputs.append(LayerInput(name, kind, self._number, reader))
@@ -122,11 +168,13 @@ class _Generation:
                     new(f"{name} size", Kind.FLOAT, lambda layer, _: len(_palette(get(layer)))),
                 )
             case kinds.CurveSetting():
-                return CurveInput(new(name, Kind.TABLE, lambda layer, _: _samples(get(layer))))
+                return CurveInput(new(name, Kind.TABLE, lambda layer, _: sample_rows(get(layer))))
             case kinds.RampSetting():
                 return RampInput(
-                    new(name, Kind.TABLE, lambda layer, _: _samples(get(layer))),
-                    CurveInput(new(f"{name} alpha", Kind.TABLE, lambda layer, _: _samples(get(layer), is_alpha=True))),
+                    new(name, Kind.TABLE, lambda layer, _: sample_rows(get(layer))),
+                    CurveInput(
+                        new(f"{name} alpha", Kind.TABLE, lambda layer, _: sample_rows(get(layer), is_alpha=True))
+                    ),
                 )
             case kinds.ObjectSetting() if name == "shape_object":
                 return ShapeInput(
@@ -147,4 +195,4 @@ LAYER_INPUTS = tuple(_generation(0).inputs)
 def layer_inputs(features: Features, generation: int = 0) -> LayerInputs:
     own = _generation(generation)
     settings = own.settings | dict(features)
-    return LayerInputs(**settings, generation=generation, tile_count=own.tile_count)  # pyright: ignore[reportArgumentType]
+    return LayerInputs(**settings, generation=generation, tile_count=own.tile_count, tables=own.tables)  # pyright: ignore[reportArgumentType]

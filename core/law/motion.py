@@ -3,9 +3,10 @@
 from dataclasses import dataclass, replace
 
 from ..expressions.derivative import derivative
-from ..expressions.expr import Expr, alias, assume, dot, held, lift, maximum, minimum, select, vector
+from ..expressions.expr import Expr, Kind, alias, assume, dot, held, lift, maximum, minimum, select, vector
 from ..expressions.functions import function
-from . import forces, ground, shapes
+from ..model.keys import FORCES
+from . import forces, ground, keyed_flight, keys, shapes
 from .birth import Birth, transform
 from .easing import EASINGS
 from .layer_inputs import LayerInputs
@@ -41,23 +42,32 @@ def live(layer: LayerInputs, birth: Birth) -> Life:
     return Life(lifetime, speed, clock, progress, EASINGS[layer.easing](progress))
 
 
-def _in_air(layer: LayerInputs, birth: Birth, t: Expr, pushes: list[tuple[Expr, Expr]]) -> Expr:
-    """The position at a time. Each push is a velocity at birth, and how long it has been carrying the particle."""
-    start = shapes.start_position(layer, birth)
-    acceleration = forces.steady_acceleration(layer, birth)
+def _in_air(layer: LayerInputs, birth: Birth, life: Life, t: Expr, pushes: list[tuple[Expr, Expr]]) -> Expr:
+    """The position at a time. Each push is a velocity at birth, and how long it has been carrying the particle.
+
+    One that lives its life backwards would need keys that are yet to come, so it keeps those of its birth.
+    """
+    start, end = shapes.start_position(layer, birth), None
+    to_point = lift(0, Kind.VECTOR)
     if layer.use_attraction:
-        point = birth.emitter.origin + transform(birth.axes, layer.attraction_point)
-        acceleration += (point - start) * layer.attraction
+        to_point = birth.emitter.origin + transform(birth.axes, layer.attraction_point) - start
+    if birth.time and layer.varying:
+        end = keys.later(layer, birth.time, t)
+        end = replace(end, piece=select(life.speed < 0, birth.time.piece, end.piece))
 
-    def response(time: Expr) -> tuple[Expr, Expr]:
-        if layer.use_attraction:
-            return forces.on_spring(layer, time)
-        return forces.coast(layer, time), forces.fall(layer, time)
-
-    position = start + acceleration * response(t)[1]
+    carried: dict[Expr, Expr] = {time: forces.response(layer, time)[0] for _, time in pushes}
+    if birth.time and end and FORCES.intersection(layer.varying or ()):
+        keyed = keyed_flight.transition(layer, birth.time, end)
+        position = start + to_point * (1 - keyed.from_position[0]) + keyed.from_forces[0] * birth.scale
+        if birth.age in carried:
+            carried[birth.age] = select(life.speed < 0, carried[birth.age], keyed.from_velocity[0])
+        carried[t] = keyed.from_velocity[0]
+    else:
+        acceleration = forces.steady_acceleration(layer, birth) + to_point * layer.attraction
+        position = start + acceleration * forces.response(layer, t)[1]
     for velocity, time in pushes:
-        position += velocity * response(time)[0]
-    return forces.displaced(layer, birth, position, t)
+        position += velocity * carried[time]
+    return forces.displaced(keys.in_flight(layer, end) if end else layer, birth, position, t)
 
 
 @function
@@ -75,9 +85,11 @@ def fly(layer: LayerInputs, birth: Birth, life: Life) -> Flight:
     launch, inherited = _velocities(layer, birth, life)
     if layer.use_ground:
         return _over_ground(layer, birth, life, launch + inherited)
-    uneased = position = _in_air(layer, birth, life.clock, [(launch, life.clock), (inherited, birth.age)])
+    uneased = position = _in_air(layer, birth, life, life.clock, [(launch, life.clock), (inherited, birth.age)])
     if layer.easing != "LINEAR":
-        position = _in_air(layer, birth, life.clock, [(launch, life.lifetime * life.eased), (inherited, birth.age)])
+        position = _in_air(
+            layer, birth, life, life.clock, [(launch, life.lifetime * life.eased), (inherited, birth.age)]
+        )
     pace = derivative(uneased, birth.age) * select(life.speed < 0, -1, 1)
     velocity, alive = derivative(position, birth.age), birth.age < life.lifetime
     return Flight(
@@ -93,7 +105,7 @@ def _over_ground(layer: LayerInputs, birth: Birth, life: Life, launch: Expr) -> 
     impact = drop.impact_time()
     is_reversed = life.speed < 0
     t = alias(minimum(life.clock, impact), "flight")
-    free = _in_air(layer, birth.aged(select(is_reversed, life.lifetime - t, t)), t, [(launch, t)])
+    free = _in_air(layer, birth.aged(select(is_reversed, life.lifetime - t, t)), life, t, [(launch, t)])
     position, active, heading = vector(free.x, free.y, floor + drop.height(t)), life.clock, launch
     alive, last_age = birth.age < life.lifetime, life.lifetime
 
@@ -128,7 +140,7 @@ def with_any_impact(p: "Motion", altitude: Expr) -> "Motion":
     drop = ground.Drop(
         layer, shapes.start_position(layer, birth).z, launch.z, forces.steady_acceleration(layer, birth).z
     )
-    free = _in_air(layer, birth, t, [(launch, t)])
+    free = _in_air(layer, birth, life, t, [(launch, t)])
     position = vector(free.x, free.y, drop.height(t))
     velocity = derivative(position, birth.age)
     pace = velocity * select(life.speed < 0, -1, 1)
@@ -156,6 +168,7 @@ class Motion:
 
     @classmethod
     def of(cls, layer: LayerInputs, birth: Birth) -> "Motion":
+        layer = keys.at_birth(layer, birth.time)
         life = live(layer, birth)
         flight = fly(layer, birth, life)
         return cls(layer, birth, life, replace(flight, alive=birth.exists & flight.alive))

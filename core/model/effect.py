@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from .controls import Control
 from .layer import Layer
-from .limits import MAX_GENERATIONS
+from .limits import MAX_CONTROLS, MAX_GENERATIONS
 from .menus import EVENTS
-from .settings import Toggle, Whole
+from .settings import ListSetting, Toggle, Whole
 from .working_space import WorkingSpace
 
 
@@ -19,16 +20,22 @@ class Effect:
     use_restart: bool = Toggle(
         "Restart on Trigger", "A trigger ends the emission of the play before it. Otherwise plays overlap"
     )(False)
+    controls: tuple[Control, ...] = ListSetting(
+        "Controls", "Named values that each emitter sets, and that change the layers' settings", Control, MAX_CONTROLS
+    )(())
     working_space: WorkingSpace | None = None  # of the light that it gives. Its layers' colours are always Rec.709
 
-    def ancestry(self, index: int) -> tuple[Layer, ...]:
+    def family(self, index: int) -> tuple[int, ...]:
         """A layer, its parent and so on. Empty for a sub-emitter that has no chain of parents to an ordinary layer."""
-        line = [self.layers[index]]
-        while line[-1].emission in EVENTS:
-            if line[-1].parent < 0 or len(line) == MAX_GENERATIONS:
+        line = [index]
+        while (last := self.layers[line[-1]]).emission in EVENTS:
+            if last.parent < 0 or len(line) == MAX_GENERATIONS:
                 return ()
-            line.append(self.layers[line[-1].parent])
+            line.append(last.parent)
         return tuple(line)
+
+    def ancestry(self, index: int) -> tuple[Layer, ...]:
+        return tuple([self.layers[each] for each in self.family(index)])
 
     def playing(self) -> list[tuple[int, tuple[Layer, ...]]]:
         """The position and the ancestry of each layer that shows. Solo wins over mute; a hidden parent still emits."""

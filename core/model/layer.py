@@ -28,6 +28,7 @@ from .menus import (
     Space,
 )
 from .settings import (
+    CROSSFADE,
     MIN_MAX,
     XYZ,
     Choice,
@@ -51,6 +52,8 @@ ZERO: Vector = (0.0, 0.0, 0.0)
 TURN = (-math.tau, math.tau)
 RISING = Curve(((0.0, 0.0, "AUTO"), (1.0, 1.0, "AUTO")))
 FALLING = Curve(((0.0, 1.0, "AUTO"), (1.0, 0.0, "AUTO")))
+_STOPS = "the ramp's stops, which every live particle reads now,"
+_PUSHES = "Keys are read all along the flight. With Ground on, the height follows the value at birth"
 
 Float = TypeVar("Float")
 Vec = TypeVar("Vec")
@@ -99,10 +102,26 @@ def _has_duration(layer: "Layer") -> bool:
 
 @dataclass(frozen=True)
 class Burst:
-    time: float = Number("Time", "When it fires, after the layer begins", 0, MAX_SECONDS, (0, 10), "SECONDS")(0.0)
+    time: float = Number(
+        "Time",
+        "When it fires, after the layer begins",
+        0,
+        MAX_SECONDS,
+        (0, 10),
+        "SECONDS",
+        instead="Count, or the emitter's Trigger",
+    )(0.0)
     count: int = Whole("Count", "Particles each time it fires", 0, MAX_COUNT)(30)
-    repeats: int = Whole("Times", "How many times it fires", 1, 100_000)(1)
-    interval: float = Number("Interval", "Time between firings", 1e-4, MAX_SECONDS, (0.01, 5), "SECONDS")(0.1)
+    repeats: int = Whole("Times", "How many times it fires", 1, 100_000, instead="Count, or the emitter's Trigger")(1)
+    interval: float = Number(
+        "Interval",
+        "Time between firings",
+        1e-4,
+        MAX_SECONDS,
+        (0.01, 5),
+        "SECONDS",
+        instead="Count, or the emitter's Trigger",
+    )(0.1)
 
 
 @dataclass(frozen=True)
@@ -111,7 +130,7 @@ class Settings(Generic[Float, Vec, Int, Colors, Factors, Gradient, Fill]):
 
     # fmt: off
     name: str = Text("Name", "The layer's name")("Layer")
-    mute: bool = Toggle("Mute", "Leave this layer out")(False)
+    mute: bool = Toggle("Mute", "Leave this layer out", instead="Alpha")(False)
     solo: bool = Toggle("Solo", "Show only the layers that are soloed")(False)
 
     emission: Emission = Choice[Emission]("Mode", "When particles are born", (
@@ -128,7 +147,8 @@ class Settings(Generic[Float, Vec, Int, Colors, Factors, Gradient, Fill]):
         "Parent", "The layer whose particles emit this one's", section="emission", when=_if("emission", *EVENTS))(-1)
     rate: Float = Number(
         "Per Second", "Particles born each second. Fractions add up", 0, MAX_COUNT, (0, 10_000),
-        section="emission", when=_if("emission", "RATE", "PATH"))(50.0)
+        section="emission", when=_if("emission", "RATE", "PATH"),
+        keying="Keys set the pace of births. Along a path, each parent keeps the rate at its own birth")(50.0)
     count: Int = Whole(
         "Count", "Particles in one burst, or in one duration", 0, MAX_COUNT,
         section="emission", when=_unless("emission", "RATE", "DISTANCE", "PATH"))(100)
@@ -140,17 +160,19 @@ class Settings(Generic[Float, Vec, Int, Colors, Factors, Gradient, Fill]):
         section="emission", when=_unless("emission", *EVENTS))(True)
     duration: Float = Number(
         "Duration", "How long emission lasts, or the time between repeated bursts", 1e-4, MAX_SECONDS, (0.01, 20),
-        "SECONDS", section="emission", when=_has_duration)(1.0)
+        "SECONDS", section="emission", when=_has_duration, instead="the emitter's Emitting or Trigger")(1.0)
     delay: Float = Number(
         "Delay", "Time from the start of a play, or from the parent's event, until this layer begins",
-        0, MAX_SECONDS, (0, 10), "SECONDS", section="emission")(0.0)
+        0, MAX_SECONDS, (0, 10), "SECONDS", section="emission", instead="the emitter's Trigger")(0.0)
     prewarm: bool = Toggle(
         "Prewarm", "Start as if the layer had already been emitting for a whole life",
         section="emission", when=_unless("emission", *EVENTS))(False)
     life: tuple[Float, Float] = Number(
         "Life", "How long a particle lives", 0, MAX_SECONDS, (0, 10), "SECONDS", MIN_MAX,
         section="emission")((1.0, 2.0))
-    seed: Int = Whole("Seed", "Picks this layer's random pattern", 0, MAX_SEED, section="emission")(0)
+    seed: Int = Whole(
+        "Seed", "Picks this layer's random pattern", 0, MAX_SEED, section="emission",
+        instead="the value of the emitter's Trigger")(0)
     inherit_color: bool = Toggle(
         "Inherit Color", "Multiply by the parent particle's color",
         section="emission", when=_if("emission", *EVENTS))(False)
@@ -161,7 +183,7 @@ class Settings(Generic[Float, Vec, Int, Colors, Factors, Gradient, Fill]):
         "Rate over Duration", "Vary a rate, a count or a density by a curve", "rate_curve", "emission")(False)
     rate_curve: Factors = CurveSetting(
         "Rate Curve", "Factor on the rate, from the start of the duration at the left to its end at the right",
-        section="rate_curve")(FALLING)
+        section="rate_curve", keying="Keys are read as each duration begins")(FALLING)
     use_bursts: bool = SectionToggle(
         "Extra Bursts", "Fire bursts as well. A looping layer fires them in each duration", "bursts", "emission")(False)
     bursts: tuple[Burst, ...] = ListSetting(
@@ -233,7 +255,7 @@ class Settings(Generic[Float, Vec, Int, Colors, Factors, Gradient, Fill]):
 
     gravity: Vec = Number(
         "Gravity", "Constant acceleration, in the world's axes", -FAR, FAR, (-20, 20), "ACCELERATION", XYZ,
-        section="motion")(ZERO)
+        section="motion", read="FLIGHT", keying=_PUSHES)(ZERO)
     easing: Easing = Choice[Easing](
         "Easing", "The pace of travel, of the change to the end color, and of the fades",
         tuple(map(_easing_option, get_args(Easing))), section="motion")("LINEAR")
@@ -243,16 +265,19 @@ class Settings(Generic[Float, Vec, Int, Colors, Factors, Gradient, Fill]):
     ), section="motion", when=_unless("emission", *EVENTS))("WORLD")
     use_drag: bool = SectionToggle("Drag", "Slow particles down, as air does", "drag", "motion", "Drag and Wind")(False)
     drag: Float = Number(
-        "Drag", "Velocity decays as exp(-drag \N{MULTIPLICATION SIGN} seconds)", 0, 1000, (0, 10), section="drag")(1.0)
+        "Drag", "Velocity decays as exp(-drag \N{MULTIPLICATION SIGN} seconds)", 0, 1000, (0, 10), section="drag",
+        read="FLIGHT", keying=_PUSHES)(1.0)
     wind: Vec = Number(
         "Wind", "The air's velocity, which drag brings particles to", -FAR, FAR, (-10, 10), "SPEED", XYZ,
-        section="drag")(ZERO)
+        section="drag", read="FLIGHT", keying=_PUSHES)(ZERO)
     use_turbulence: bool = SectionToggle(
         "Turbulence", "Carry particles along swirls of curl noise", "turbulence", "motion")(False)
     turbulence: Float = Number(
-        "Strength", "About how far the swirls carry a particle", 0, FAR, (0, 5), "METERS", section="turbulence")(0.3)
+        "Strength", "About how far the swirls carry a particle", 0, FAR, (0, 5), "METERS", section="turbulence",
+        read="FLIGHT")(0.3)
     turbulence_size: Float = Number(
-        "Size", "The width of the largest swirls", 1e-3, FAR, (0.05, 10), "METERS", section="turbulence")(1.0)
+        "Size", "The width of the largest swirls", 1e-3, FAR, (0.05, 10), "METERS", section="turbulence",
+        read="FLIGHT")(1.0)
     turbulence_rate: Float = Number(
         "Change", "How many times a second the swirls turn over", 0, 100, (0, 3), section="turbulence")(0.25)
     turbulence_onset: Float = Number(
@@ -272,7 +297,8 @@ class Settings(Generic[Float, Vec, Int, Colors, Factors, Gradient, Fill]):
     use_attraction: bool = SectionToggle(
         "Attraction", "Pull particles toward a point, as a spring does", "attraction", "motion")(False)
     attraction: Float = Number(
-        "Strength", "Acceleration for each meter from the point", 0.05, 10_000, (0.05, 50), section="attraction")(4.0)
+        "Strength", "Acceleration for each meter from the point", 0.05, 10_000, (0.05, 50), section="attraction",
+        read="FLIGHT")(4.0)
     attraction_point: Vec = Number(
         "Point", "Where the point is, from the emitter", -FAR, FAR, (-10, 10), "METERS", XYZ,
         section="attraction")(ZERO)
@@ -315,76 +341,78 @@ class Settings(Generic[Float, Vec, Int, Colors, Factors, Gradient, Fill]):
         "Size Fade", "Grow in after birth and shrink away before death", "size_fade", "size", "Fade")(False)
     size_fade: tuple[Float, Float] = Number(
         "Fade", "The parts of life at which growing ends and shrinking begins", 0, 1, None, "FACTOR",
-        ("In Until", "Out From"), section="size_fade")((0.1, 0.9))
+        ("In Until", "Out From"), section="size_fade", read="NOW")((0.1, 0.9))
     use_size_curve: bool = SectionToggle(
         "Size over Life", "Multiply the size by a curve", "size_curve", "size", "Over Life")(False)
     size_curve: Factors = CurveSetting(
         "Size Curve", "Factor on the size, from birth at the left to death at the right",
-        section="size_curve")(RISING)
+        section="size_curve", read="NOW")(RISING)
     use_size_by_speed: bool = SectionToggle(
         "Size by Speed", "Multiply the size by a curve of the speed", "size_by_speed", "size", "By Speed")(False)
     size_speeds: tuple[Float, Float] = Number(
         "Speed", "The speeds at the two ends of the curve", 0, FAR, (0, 20), "SPEED", MIN_MAX,
-        section="size_by_speed")((0.0, 5.0))
+        section="size_by_speed", read="NOW")((0.0, 5.0))
     speed_size_curve: Factors = CurveSetting(
         "Speed Curve", "Factor on the size, from slow at the left to fast at the right",
-        section="size_by_speed")(RISING)
+        section="size_by_speed", read="NOW")(RISING)
     use_proportions: bool = SectionToggle(
         "Proportions and Pivot", "Size each axis, and turn about another point", "proportions", "size")(False)
     proportions: Vec = Number(
         "Scale", "Factor on the size along each of the particle's own axes", 0, FAR, (0, 5), "", XYZ,
-        section="proportions")((1.0, 1.0, 1.0))
+        section="proportions", read="NOW")((1.0, 1.0, 1.0))
     pivot: Vec = Number(
         "Pivot", "The point that lies on the particle's position. A sprite's edges are at -0.5 and 0.5",
-        -100, 100, (-1, 1), "", XYZ, section="proportions")(ZERO)
+        -100, 100, (-1, 1), "", XYZ, section="proportions", read="NOW")(ZERO)
 
     colors: Colors = Palette(
         "Colors", "Each particle picks one of these at birth", section="color")(((1.0, 1.0, 1.0),))
-    intensity: Float = Number("Intensity", "Factor on the color", 0, FAR, (0, 20), section="color")(1.0)
+    intensity: Float = Number("Intensity", "Factor on the color", 0, FAR, (0, 20), section="color", read="NOW")(1.0)
     use_end_colors: bool = SectionToggle(
         "End Colors", "Blend to a second color over the life", "end_colors", "color")(False)
     end_colors: Colors = Palette(
         "End Colors", "Each particle picks one of these to end on", section="end_colors")(((1.0, 1.0, 1.0),))
     use_color_ramp: bool = SectionToggle(
-        "Color over Life", "Multiply color and alpha by a ramp", "color_ramp", "color", "Over Life")(False)
+        "Color over Life", "Multiply color and alpha by a ramp", "color_ramp", "color", "Over Life",
+        instead=_STOPS)(False)
     color_ramp: Gradient = RampSetting(
         "Color Ramp", "Factor on color and alpha, from birth at the left to death at the right",
-        section="color_ramp")(Ramp(((0.0, 1.0, 1.0, 1.0, 1.0), (1.0, 1.0, 0.2, 0.02, 1.0))))
+        section="color_ramp", read="NOW")(Ramp(((0.0, 1.0, 1.0, 1.0, 1.0), (1.0, 1.0, 0.2, 0.02, 1.0))))
     use_color_by_speed: bool = SectionToggle(
         "Color by Speed", "Multiply color and alpha by a ramp of the speed",
-        "color_by_speed", "color", "By Speed")(False)
+        "color_by_speed", "color", "By Speed", instead=_STOPS)(False)
     color_speeds: tuple[Float, Float] = Number(
         "Speed", "The speeds at the two ends of the ramp", 0, FAR, (0, 20), "SPEED", MIN_MAX,
-        section="color_by_speed")((0.0, 5.0))
+        section="color_by_speed", read="NOW")((0.0, 5.0))
     speed_ramp: Gradient = RampSetting(
         "Speed Ramp", "Factor on color and alpha, from slow at the left to fast at the right",
-        section="color_by_speed")(Ramp(((0.0, 0.5, 0.03, 0.0, 1.0), (1.0, 1.0, 1.0, 1.0, 1.0))))
+        section="color_by_speed", read="NOW")(Ramp(((0.0, 0.5, 0.03, 0.0, 1.0), (1.0, 1.0, 1.0, 1.0, 1.0))))
 
-    alpha: Float = Number("Alpha", "How opaque particles are", 0, 1, None, "FACTOR", section="alpha")(1.0)
+    alpha: Float = Number("Alpha", "How opaque particles are", 0, 1, None, "FACTOR", section="alpha", read="NOW")(1.0)
     use_alpha_fade: bool = SectionToggle(
         "Alpha Fade", "Fade in after birth and out before death", "alpha_fade", "alpha", "Fade")(False)
     alpha_fade: tuple[Float, Float] = Number(
         "Fade", "The parts of life at which fading in ends and fading out begins", 0, 1, None, "FACTOR",
-        ("In Until", "Out From"), section="alpha_fade")((0.1, 0.5))
+        ("In Until", "Out From"), section="alpha_fade", read="NOW")((0.1, 0.5))
     use_alpha_curve: bool = SectionToggle(
         "Alpha over Life", "Multiply the alpha by a curve", "alpha_curve", "alpha", "Over Life")(False)
     alpha_curve: Factors = CurveSetting(
         "Alpha Curve", "Factor on the alpha, from birth at the left to death at the right",
-        section="alpha_curve")(FALLING)
+        section="alpha_curve", read="NOW")(FALLING)
     use_twinkle: bool = SectionToggle(
         "Twinkle", "Make each particle flicker in its own time", "twinkle", "alpha")(False)
-    twinkle: Float = Number("Amount", "How far the alpha dips", 0, 1, None, "FACTOR", section="twinkle")(0.8)
+    twinkle: Float = Number(
+        "Amount", "How far the alpha dips", 0, 1, None, "FACTOR", section="twinkle", read="NOW")(0.8)
     twinkle_rate: tuple[Float, Float] = Number(
         "Rate", "Flickers each second", 0, 1000, (0, 20), "", MIN_MAX, section="twinkle")((3.0, 8.0))
     use_soft: bool = SectionToggle(
         "Soft Edges", "Fade where a particle nears the scene's surfaces", "soft", "alpha")(False)
     soft_distance: Float = Number(
-        "Distance", "The gap over which it fades", 1e-4, FAR, (0.01, 5), "METERS", section="soft")(0.3)
+        "Distance", "The gap over which it fades", 1e-4, FAR, (0.01, 5), "METERS", section="soft", read="NOW")(0.3)
     use_camera_fade: bool = SectionToggle(
         "Fade near Camera", "Fade particles out before they fill the view", "camera_fade", "alpha")(False)
     camera_fade: tuple[Float, Float] = Number(
         "Distance", "The distances from the camera at which a particle is gone, and whole", 0, FAR, (0, 10), "METERS",
-        ("Gone At", "Whole At"), section="camera_fade")((0.3, 1.5))
+        ("Gone At", "Whole At"), section="camera_fade", read="NOW")((0.3, 1.5))
 
     orientation: Orientation = Choice[Orientation]("Draw As", "How a particle is turned", (
         ("BILLBOARD", "Billboard", "Face the view"),
@@ -401,16 +429,16 @@ class Settings(Generic[Float, Vec, Int, Colors, Factors, Gradient, Fill]):
         section="display", when=_if("orientation", "BILLBOARD"))(False)
     light_power: Float = Number(
         "Power", "A lamp's watts, before its color, intensity and alpha. Its radius is half of its size",
-        0, 1e9, (0, 10_000), section="display", when=_if("orientation", "LIGHT"))(100.0)
+        0, 1e9, (0, 10_000), section="display", when=_if("orientation", "LIGHT"), read="NOW")(100.0)
     max_lights: Int = Whole(
         "Most Lamps", "For each emitter. The brightest particles are lamps, and take over the others' light. "
         "A single lamp stands at the center of all their light",
-        1, MAX_LAMPS, section="display", when=_if("orientation", "LIGHT"))(4)
+        1, MAX_LAMPS, section="display", when=_if("orientation", "LIGHT"), instead="Power")(4)
     use_light_shadow: bool = Toggle(
         "Shadows", "Let the lamps cast shadows", section="display", when=_if("orientation", "LIGHT"))(True)
     stretch: Float = Number(
         "Stretch", "Length is size \N{MULTIPLICATION SIGN} (1 + speed \N{MULTIPLICATION SIGN} stretch)", 0, FAR,
-        (0, 10), section="display", when=_if("orientation", "STRETCHED"))(1.0)
+        (0, 10), section="display", when=_if("orientation", "STRETCHED"), read="NOW")(1.0)
     mesh: str = ObjectSetting(
         "Object", "The mesh object to draw for each particle. Without one, it is a quad", ("MESH",),
         section="display", when=_if("orientation", *SOLID_ORIENTATIONS))("")
@@ -448,9 +476,10 @@ class Settings(Generic[Float, Vec, Int, Colors, Factors, Gradient, Fill]):
     use_flipbook: bool = SectionToggle(
         "Flipbook", "Treat the texture as a grid of tiles, counted from the top left", "flipbook", "display",
         when=_is_drawn)(False)
-    columns: Int = Whole("Columns", "Tiles across the texture", 1, 256, section="flipbook")(4)
-    rows: Int = Whole("Rows", "Tiles down the texture", 1, 256, section="flipbook")(4)
-    tiles: Int = Whole("Tiles", "How many are used. 0 uses them all", 0, 65_536, section="flipbook")(0)
+    columns: Int = Whole("Columns", "Tiles across the texture", 1, 256, section="flipbook", instead=CROSSFADE)(4)
+    rows: Int = Whole("Rows", "Tiles down the texture", 1, 256, section="flipbook", instead=CROSSFADE)(4)
+    tiles: Int = Whole(
+        "Tiles", "How many are used. 0 uses them all", 0, 65_536, section="flipbook", instead=CROSSFADE)(0)
     flipbook_mode: FlipbookMode = Choice[FlipbookMode]("Play", "Which tile shows", (
         ("LIFE", "Over Life", "Play through once in each life"),
         ("RATE", "At a Rate", "Loop from the first tile"),
@@ -467,10 +496,14 @@ class Settings(Generic[Float, Vec, Int, Colors, Factors, Gradient, Fill]):
         "Trail", "Draw a fading tail along the path that each particle has taken", "trail", "display",
         when=_is_drawn)(False)
     trail_length: Float = Number(
-        "Length", "How far back in time it reaches", 0, MAX_SECONDS, (0, 3), "SECONDS", section="trail")(0.3)
-    trail_width: Float = Number("Width", "Factor on the particle's size", 0, FAR, (0, 3), section="trail")(0.6)
-    trail_alpha: Float = Number("Alpha", "Factor on the particle's alpha", 0, 1, None, "FACTOR", section="trail")(0.6)
-    trail_segments: Int = Whole("Segments", "More follow a curved path more closely", 1, 256, section="trail")(8)
+        "Length", "How far back in time it reaches", 0, MAX_SECONDS, (0, 3), "SECONDS", section="trail",
+        read="NOW")(0.3)
+    trail_width: Float = Number(
+        "Width", "Factor on the particle's size", 0, FAR, (0, 3), section="trail", read="NOW")(0.6)
+    trail_alpha: Float = Number(
+        "Alpha", "Factor on the particle's alpha", 0, 1, None, "FACTOR", section="trail", read="NOW")(0.6)
+    trail_segments: Int = Whole(
+        "Segments", "More follow a curved path more closely", 1, 256, section="trail", instead="Length")(8)
     # fmt: on
 
     @property

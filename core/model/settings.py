@@ -10,11 +10,19 @@ import numpy as np
 Vector = tuple[float, float, float]
 Range = tuple[float, float]
 Unit = Literal["", "SECONDS", "METERS", "SPEED", "ACCELERATION", "RADIANS", "FACTOR"]
+Read = Literal["BIRTH", "NOW", "FLIGHT"]
 
 T = TypeVar("T")
 
 MAX_COLORS = 64
 MAX_CHANNEL = 1e6
+
+CROSSFADE = "Alpha on two copies of the layer"
+READS: dict[Read, str] = {
+    "BIRTH": "Keys are read at birth, so particles in flight keep their value",
+    "NOW": "Keys are read now, for every live particle",
+    "FLIGHT": "Keys are read all along the flight",
+}
 
 
 @dataclass(frozen=True)
@@ -24,6 +32,22 @@ class Setting:
     section: str = field(default="", kw_only=True)
     # Whether the panel shows it. It is given anything that has the settings as attributes.
     when: Callable[[Any], bool] = field(default=lambda _: True, kw_only=True)
+    # For a layer's settings: when its keys are read, that in other words if needed, or else what to key instead.
+    read: Read = field(default="BIRTH", kw_only=True)
+    keying: str = field(default="", kw_only=True)
+    instead: str = field(default="", kw_only=True)
+
+    @property
+    def is_keyable(self) -> bool:
+        return isinstance(self, Number | Whole | Palette | CurveSetting | RampSetting) and not self.instead
+
+    @property
+    def about_keys(self) -> str:
+        if self.is_keyable:
+            return self.keying or READS[self.read]
+        if self.instead or isinstance(self, Choice | Toggle):
+            return f"It cannot be keyed. Key {self.instead or CROSSFADE} instead"
+        return ""
 
     def __call__(self, default: object) -> Any:  # noqa: ANN401
         """Makes the dataclass field, whose type is whatever its annotation says."""
@@ -67,6 +91,7 @@ class SectionToggle(Toggle):
     opens: str
     within: str
     title: str = ""  # if it is not the label
+    instead: str = field(default="the values under it", kw_only=True)
 
 
 class Text(Setting):

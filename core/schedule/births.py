@@ -1,12 +1,16 @@
 """Turns a layer's rates, bursts and triggers into spans of serial numbers and birth times."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 
+import numpy as np
+
+from ..history.track import Floats
 from ..model.layer import Layer
 from ..model.lineage import Lineage, longest_life
 from .query import ScheduleQuery
-from .runs import pulses, runs
+from .runs import Pulse, pulses, runs
 from .spans import Spans
 from .ticks import BirthTimes, as_spans
 
@@ -30,6 +34,21 @@ def _thinned_children(lineage: Lineage, life_factor: float, stride: int) -> tupl
     return tuple(counts), stride
 
 
+def _pulses(lineage: Lineage, query: ScheduleQuery) -> list[Pulse]:
+    own, *bursts = pulses(lineage.root, query.period)
+    if lineage.keys and (keyed := query.known_keys.totals.get(lineage.keys[-1].index)):
+        own = replace(own, per_unit=keyed[0], total=keyed[1])
+    return [own, *bursts]
+
+
+def _keyed_counts(lineage: Lineage, pulse: Pulse) -> Callable[[Spans], Floats] | None:
+    """For a burst whose count varies: that count at the first tick of each span."""
+    name, number = ("bursts", pulse.salt - 1) if pulse.salt else ("count", 0)
+    if pulse.count is None or name not in lineage.varying(-1):
+        return None
+    return lambda found: np.floor(lineage.keys[-1].at(name, *found.first_knot)[:, number] + 0.5)
+
+
 def spans(
     lineage: Lineage, query: ScheduleQuery, is_trail: bool = False, stride: int = 1, is_cut: bool = True
 ) -> Spans:
@@ -42,9 +61,10 @@ def spans(
     lives, delays = longest_life(lineage.layers)
     times = BirthTimes(query.now - (lives * batch.longest_life + delays), query.until - delays)
     of_pulses = []
-    for pulse in pulses(root, query.period):
-        own = runs(root, pulse, query, lives + delays, times.oldest, times.newest)
-        of_pulses.append(as_spans(pulse, own, query, times, root_stride, is_cut or is_ribbon))
+    for pulse in _pulses(lineage, query):
+        own = runs(lineage, pulse, query, times.oldest, times.newest)
+        counts = _keyed_counts(lineage, pulse)
+        of_pulses.append(as_spans(pulse, own, query, times, root_stride, is_cut or is_ribbon, counts))
     found = of_pulses[0].followed_by(of_pulses[1:]) if of_pulses[1:] else of_pulses[0]
     segments = lineage.layer.trail_segments if is_trail else 1
     found = replace(found, children_per_parent=children, trail_segments=segments, stride=stride)

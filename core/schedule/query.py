@@ -1,10 +1,24 @@
 """What a schedule is asked for."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..history.batch import EmitterBatch
-from ..history.track import Floats
+import numpy as np
+
+from ..history.batch import EmitterBatch, RunningTotal
+from ..history.knots import SLACK, Knots
+from ..history.track import Floats, Indices
+
+
+@dataclass(frozen=True, eq=False)
+class BatchKeys:
+    """For a batch whose effect has varying settings."""
+
+    knots: Knots
+    variant: Indices  # of each emitter
+    # For each layer whose rate varies, by its position: its most ticks per unit, and the total that it counts on.
+    totals: Mapping[int, tuple[float, RunningTotal]]
 
 
 @dataclass(frozen=True)
@@ -16,6 +30,7 @@ class ScheduleQuery:
     period: float | None = None  # the length of the effect's exact loop
     lasting: float = 0  # seconds after that time that the spans must also serve
     restarts: bool = False  # a play ends the emission of the one before
+    keys: BatchKeys | None = None
 
     @property
     def last_time(self) -> float:
@@ -34,3 +49,21 @@ class ScheduleQuery:
     def present(self) -> Floats:
         """Each emitter's state at that time."""
         return self.batch.present(self.time)
+
+    @property
+    def known_keys(self) -> BatchKeys:
+        assert self.keys, "a lineage that has keys is scheduled with them"
+        return self.keys
+
+    @cached_property
+    def knot_now(self) -> tuple[Indices, Floats]:
+        """For each emitter: the piece between two knots that the time lies in, and the fraction of it."""
+        return self.known_keys.knots.by_scene(self.known_keys.variant, self.time)
+
+    def knot_at(self, play: Indices, reading: Floats) -> tuple[Indices, Floats]:
+        """The same for moments of some plays. A play that starts in a freeze reads the keys of its own frame."""
+        knots, variant = self.known_keys.knots, self.known_keys.variant[self.batch.play_owner[play]]
+        piece, fraction = knots.by_clock(variant, reading)
+        at_start, _ = knots.by_scene(variant, self.batch.scene_play_start[play])
+        is_early = (piece < at_start) & (reading > self.batch.play_start[play] - SLACK)
+        return np.where(is_early, at_start, piece), fraction * ~is_early

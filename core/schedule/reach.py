@@ -21,6 +21,7 @@ class Reach:
     prewarmed_loop: float
     by_rate: bool
     by_distance: bool
+    keyed: frozenset[str] = frozenset()  # "life" and "rate", if its layers' change over time
 
     @classmethod
     @lru_cache(maxsize=256)
@@ -47,6 +48,7 @@ class Reach:
         `keyed` names the emitter's animated properties. With "life" among them, `life_factor` is the factor at the
         start of the first play, and a particle of any age may be alive.
         """
+        keyed = self.keyed.union(keyed)
         life = float("inf") if "life" in keyed else self.life * life_factor + self.delay
         first = bisect.bisect_left(plays, now - life - self.emission - 1e-3)
         if first == len(plays) or plays[first] > until + SLACK_SECONDS:

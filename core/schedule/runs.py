@@ -7,9 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..expressions.hashing import combine
-from ..history.batch import Measure, RunningTotal
+from ..history.batch import EmitterBatch, Measure, RunningTotal
 from ..history.track import COLUMNS, Floats, Indices
+from ..history.variation import RATES
+from ..model.keys import keyed_shape
 from ..model.layer import Layer
+from ..model.lineage import Lineage, lived_through, longest_life
 from ..model.menus import Emission
 from .query import ScheduleQuery
 from .spans import check_span_count, ragged
@@ -33,26 +36,32 @@ class Pulse:
     most_ticks: float = math.inf
     every: float | None = None  # seconds after which the whole row fires again, with other particles
     salt: int = 0
+    total: RunningTotal | None = None  # in place of the measure's, if the rate varies
+
+    def total_in(self, batch: EmitterBatch) -> RunningTotal:
+        return self.total or batch.total(self.measure)
+
+
+def per_unit(layer: Layer, rate: Floats | float, period: float | None) -> tuple[Measure, Floats]:
+    """What a layer's ticks are counted against, and how many there are to a unit. `rate` is its setting among RATES."""
+    measures: dict[Emission, Measure] = {"DISTANCE": "TRAVEL", "BURST": "CLOCK"}
+    measure = measures.get(layer.emission, "FLOW")
+    ticks = np.asarray(rate / layer.duration if layer.emission in ("COUNT", "BURST") else rate)
+    if period and layer.loop and measure != "TRAVEL":  # evenly spaced across the seam too
+        return measure, np.maximum(np.rint(ticks * period), ticks > 0) / period
+    return measure, ticks
 
 
 def pulses(layer: Layer, period: float | None) -> list[Pulse]:
-    """`period` is the length of the effect's exact loop."""
+    """`period` is the length of the effect's exact loop. The extra bursts follow the layer's own pulse."""
     is_burst = layer.emission == "BURST"
-    rates: dict[Emission, tuple[Measure, float]] = {
-        "RATE": ("FLOW", layer.rate),
-        "COUNT": ("FLOW", layer.count / layer.duration),
-        "DISTANCE": ("TRAVEL", layer.density),
-        "BURST": ("CLOCK", 1 / layer.duration),
-    }
-    measure, per_unit = rates[layer.emission]
-    if period and layer.loop and per_unit and measure != "TRAVEL":
-        per_unit = max(round(per_unit * period), 1) / period  # evenly spaced across the seam too
+    measure, ticks = per_unit(layer, 1 if is_burst else getattr(layer, RATES[layer.emission]), period)
     delay = 0 if layer.prewarm and not is_burst else layer.delay
     if is_burst and not layer.loop:
         found = [Pulse(measure, 1, layer.count, delay, 0, 1)]
     else:
         length = (period or math.inf) if layer.loop else layer.duration
-        found = [Pulse(measure, per_unit, layer.count if is_burst else None, delay, length)]
+        found = [Pulse(measure, float(ticks), layer.count if is_burst else None, delay, length)]
     every = layer.duration if layer.loop else None
     for salt, each in enumerate(layer.bursts if layer.use_bursts else (), 1):
         length = (each.repeats - 1) * each.interval
@@ -91,18 +100,32 @@ class Runs:
         return replace(runs, origin=runs.origin + cycle * seconds), cycle
 
 
-def _stepped(runs: Runs, layer: Layer, total: RunningTotal, oldest: Floats, newest: Floats) -> Runs:
+def _gains(lineage: Lineage, query: ScheduleQuery, cycles: Runs) -> Floats:
+    """A row of the rate curve's steps for each cycle."""
+    layer, curves, own = lineage.root, [lineage.root.rate_curve], 0 * cycles.owner
+    if "rate_curve" in lineage.varying(-1) and len(own):
+        points = lineage.keys[-1].at("rate_curve", *query.knot_at(cycles.play, cycles.origin))
+        points, own = np.unique(points, axis=0, return_inverse=True)
+        curves = [keyed_shape(layer.rate_curve, each) for each in points.tolist()]
+    samples = np.maximum([each.samples for each in curves], 0)
+    gains = ((samples[:, 1:] + samples[:, :-1]) / 2).reshape(len(curves), _CURVE_STEPS, -1).mean(axis=2)
+    if layer.emission == "COUNT":
+        gains /= np.maximum(gains.mean(axis=1, keepdims=True), 1e-300)
+    return gains[own.ravel()]
+
+
+def _stepped(
+    runs: Runs, lineage: Lineage, query: ScheduleQuery, total: RunningTotal, oldest: Floats, newest: Floats
+) -> Runs:
     """Splits runs into the steps of the rate curve."""
-    samples = np.maximum(layer.rate_curve.samples, 0)
-    gains = ((samples[1:] + samples[:-1]) / 2).reshape(_CURVE_STEPS, -1).mean(axis=1)
-    if layer.emission == "COUNT" and gains.any():
-        gains /= gains.mean()
+    layer = lineage.root
     begin = np.maximum(runs.begin, oldest[runs.owner]) - layer.duration
     whole, cycle = runs.cycles(layer.duration, begin, np.minimum(runs.end, newest[runs.owner]))
     check_span_count(len(cycle) * _CURVE_STEPS)
     edges = whole.origin[:, None] + np.linspace(0, layer.duration, _CURVE_STEPS + 1)
     readings = total.read(whole.owner[:, None], edges)
     earlier = readings[:, 0] - total.read(whole.owner, whole.origin - cycle * layer.duration)
+    gains = _gains(lineage, query, whole)
     amounts = np.diff(readings) * gains
     steps = whole.take(np.arange(len(cycle)).repeat(_CURVE_STEPS))
     return replace(
@@ -110,17 +133,31 @@ def _stepped(runs: Runs, layer: Layer, total: RunningTotal, oldest: Floats, newe
         origin=edges[:, :-1].ravel(),
         begin=np.maximum(steps.begin, edges[:, :-1].ravel()),
         end=np.minimum(steps.end, edges[:, 1:].ravel()),
-        gain=np.tile(gains, len(cycle)),
-        counted=(earlier[:, None] * gains.mean() + np.cumsum(amounts, axis=1) - amounts).ravel(),
+        gain=gains.ravel(),
+        counted=((earlier * gains.mean(axis=1))[:, None] + np.cumsum(amounts, axis=1) - amounts).ravel(),
     )
 
 
-def runs(layer: Layer, pulse: Pulse, query: ScheduleQuery, warm: float, oldest: Floats, newest: Floats) -> Runs:
+def _warm_up(lineage: Lineage, query: ScheduleQuery, play: Indices) -> Floats:
+    """How early a prewarmed layer begins in each of some plays: by its life at the play's start."""
+    batch, start = query.batch, query.batch.play_start[play]
+    lives = [
+        lineage.keys[generation].at("life", *query.knot_at(play, start)).max(axis=1)
+        if "life" in lineage.varying(generation)
+        else max(layer.life)
+        for generation, layer in enumerate(lineage.layers)
+    ]
+    delays = longest_life(lineage.layers)[1]
+    warm = sum(lives[generation] for generation in lived_through(lineage.layers)) + delays
+    return warm * batch.state_at(batch.play_owner[play], start)[:, COLUMNS.life]
+
+
+def runs(lineage: Lineage, pulse: Pulse, query: ScheduleQuery, oldest: Floats, newest: Floats) -> Runs:
     """Those of the plays that have begun that can have a birth from `oldest` to `newest`, for each source.
 
-    A prewarmed layer begins `warm` seconds early, times the emitter's life factor. A restart finds it warm already.
+    A restart finds a prewarmed layer warm already.
     """
-    batch, period = query.batch, query.period
+    layer, batch, period = lineage.root, query.batch, query.period
     wanted = batch.scene_play_start <= query.last_time + SLACK_SECONDS
     if not (period or pulse.every):
         wanted &= batch.play_start + (pulse.delay + pulse.length) >= oldest[batch.play_owner]
@@ -130,7 +167,7 @@ def runs(layer: Layer, pulse: Pulse, query: ScheduleQuery, warm: float, oldest: 
     owner, play_seed, start = batch.play_owner[play], batch.play_seed[play], batch.play_start[play]
     begin = origin = start + pulse.delay
     if layer.prewarm and (period or pulse.every or pulse.most_ticks == math.inf):
-        begin = start - warm * batch.state_at(owner, start)[:, COLUMNS.life]
+        begin = start - _warm_up(lineage, query, play)
         if query.restarts and (layer.loop or period):
             begin = np.where(np.isfinite(batch.next_play_start[play - 1]), start, begin)
     seed = combine(play_seed, layer.seed, pulse.salt) if pulse.salt else combine(play_seed, layer.seed)
@@ -150,5 +187,5 @@ def runs(layer: Layer, pulse: Pulse, query: ScheduleQuery, warm: float, oldest: 
         found, cycle = repeated(found, pulse.every, pulse.length, end)
         found = replace(found, seed=combine(found.seed, cycle))
     if layer.use_rate_curve and pulse.count is None:
-        found = _stepped(found, layer, batch.total(pulse.measure), oldest, newest)
+        found = _stepped(found, lineage, query, pulse.total_in(batch), oldest, newest)
     return found

@@ -79,6 +79,15 @@ class Spans:
         """A random value that is the same throughout a play."""
         return self.batch.play_seed[self.play] / 2.0**32
 
+    @cached_property
+    def first_knot(self) -> tuple[Indices, Floats]:
+        """As `ScheduleQuery.knot_at`, for the first birth."""
+        return self.query.knot_at(self.play, self.birth)
+
+    @property
+    def last_knot(self) -> Indices:
+        return self.query.knot_at(self.play, self.birth + (self.ticks - 1) * self.interval)[0]
+
     @property
     def animated(self) -> bool:
         return self.batch.animated

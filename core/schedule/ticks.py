@@ -5,7 +5,8 @@ whoever runs the law can look each birth up in the track.
 """
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -120,9 +121,17 @@ def _track_pieces(
     return first, last
 
 
-def as_spans(pulse: Pulse, runs: Runs, query: ScheduleQuery, times: BirthTimes, stride: int, is_cut: bool) -> Spans:
-    """A `stride` above 1 thins a burst's groups first, and then the ticks."""
-    batch, total = query.batch, query.batch.total(pulse.measure)
+def as_spans(
+    pulse: Pulse,
+    runs: Runs,
+    query: ScheduleQuery,
+    times: BirthTimes,
+    stride: int,
+    is_cut: bool,
+    counts: Callable[[Spans], Floats] | None,
+) -> Spans:
+    """A `stride` above 1 thins a burst's groups first, and then the ticks. `counts` replaces the pulse's own."""
+    batch, total = query.batch, pulse.total_in(query.batch)
     if not batch.animated or (not is_cut and pulse.count is None):
         total = total.merged
     group_stride = min(stride, pulse.count or 1)
@@ -135,12 +144,9 @@ def as_spans(pulse: Pulse, runs: Runs, query: ScheduleQuery, times: BirthTimes, 
     birth, interval = overlaps.timing(rows, first)
     piece, last_piece = _track_pieces(batch, total, overlaps.piece[rows], birth, birth + (ticks - 1) * interval)
 
-    group = np.ones(len(rows))
-    if pulse.count is not None:
-        group = np.rint(np.maximum(batch.state_in(piece, birth)[:, COLUMNS.rate], 0) * pulse.count)
     step = wrap(np.full(len(rows), GOLDEN * tick_stride % 2**32))
     owner, play = runs.owner[run], runs.play[run]
-    return Spans(
+    found = Spans(
         query=query,
         owner=owner,
         play=play,
@@ -149,8 +155,14 @@ def as_spans(pulse: Pulse, runs: Runs, query: ScheduleQuery, times: BirthTimes, 
         serial=runs.seed[run] + wrap(first) * step,
         serial_step=step,
         ticks=ticks.astype(np.int64),
-        group=np.ceil(group / group_stride).astype(np.int64),
+        group=np.ones(len(rows), np.int64),
         age=query.now[owner] - birth,
         interval=interval,
         cycle=query.period or _CYCLE,
     )
+    if pulse.count is None:
+        return found
+    found = found.no_longer_than(0, 1) if counts else found
+    factor = np.maximum(batch.state_in(found.piece, found.birth)[:, COLUMNS.rate], 0)
+    group = np.rint(factor * (counts(found) if counts else pulse.count))
+    return replace(found, group=np.ceil(group / group_stride).astype(np.int64))

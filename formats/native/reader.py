@@ -6,6 +6,7 @@ import itertools
 from dataclasses import replace
 
 from ...core.model.assets import Preset, Texture
+from ...core.model.controls import link_fault
 from ...core.model.effect import Effect, family_fault
 from ...core.model.layer import Layer
 from ...core.model.limits import MAX_LAYERS, MAX_SEED
@@ -32,6 +33,7 @@ def decode(value: object, default_name: str) -> Preset:
     textures = {name: _texture(*item) for name, item in _used(document, "textures", layers, "texture").items()}
     images.check_sizes({inside("textures", name): texture.data for name, texture in textures.items()})
     effect = replace(Effect(checks.text(document.get("name", default_name), "name"), layers), **settings)
+    _check_controls(effect)
     used = _used(document, "meshes", layers, "mesh", "shape_object")
     return Preset(
         effect,
@@ -49,6 +51,16 @@ def _layers(value: object) -> tuple[Layer, ...]:
     if fault := family_fault([layer.name for layer in layers], [layer.parent for layer in layers]):
         raise FieldError(f"layers[{fault[0]}].parent", fault[1])
     return layers
+
+
+def _check_controls(effect: Effect) -> None:
+    for number, control in enumerate(effect.controls):
+        if not control.name.strip() or control.name.strip() in (each.name.strip() for each in effect.controls[:number]):
+            raise FieldError(f"controls[{number}].name", "each control needs a name of its own")
+        for index, link in enumerate(control.links):
+            checks.whole(link.layer, f"controls[{number}].links[{index}].layer", 0, len(effect.layers) - 1)
+            if fault := link_fault(link):
+                raise FieldError(f"controls[{number}].links[{index}].{fault[0]}", fault[1])
 
 
 def _used(

@@ -249,7 +249,7 @@ def test_each_range_holds_every_value(first, second, width):
 
 def test_the_range_of_one_value_is_that_value():
     """So no rule gets by with giving everything."""
-    inexact = ("integer", "quotient", "scramble", "lookup", "ramp", "sample", "atan2 at")
+    inexact = ("integer", "quotient", "scramble", "lookup", "ramp", "search", "sample", "atan2 at")
     for each in SAMPLES[:6]:
         for name, found in zip(CASES, interval_backend.evaluate(FORMULAS, ranges([each])), strict=True):
             if not name.startswith(inexact):

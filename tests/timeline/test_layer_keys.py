@@ -1,0 +1,283 @@
+"""Keys on a layer's settings, against the steady effect with the values that plain `frame_set` gives."""
+
+import random
+
+import bpy
+import numpy as np
+import pytest
+from bl_ext.user_default.emberline.core.model import settings as kinds
+from bl_ext.user_default.emberline.core.model.layer import Layer
+from bl_ext.user_default.emberline.core.model.sections import SECTIONS
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from random_effects import KEYABLE, other_value
+from support import (
+    FRONT,
+    STREAM,
+    add_layer,
+    api,
+    assert_same,
+    at_seconds,
+    configure,
+    count,
+    curves_of,
+    empty,
+    key,
+    key_layer,
+    layer_of,
+    make,
+    reset,
+    set_curve,
+    widget,
+)
+
+BUSY = STREAM | {"rate": 24, "life": 3, "speed": (1, 2), "volume": (1, 1, 1), "direction_max": (1, 1, 1)}
+# What else a setting needs to have an effect, besides its section.
+NEEDS = {
+    **dict.fromkeys(("radius", "ring_width", "arc"), {"shape": "RING", "ring_width": 0.1}),
+    **dict.fromkeys(("ground_height", "restitution", "friction"), {"gravity": (0, 0, -40), "ground_height": -1}),
+    **dict.fromkeys(("size_speeds", "color_speeds"), {"speed": (1, 20)}),
+    "length": {"shape": "LINE"},
+    "spread": {"direction_mode": "CONE"},
+    "stretch": {"orientation": "STRETCHED"},
+    "flipbook_rate": {"flipbook_mode": "RATE"},
+    "light_power": {"orientation": "LIGHT"},
+    "camera_fade": {"offset": (0, -6, 0)},
+}
+SCHEDULED = ("rate", "count", "density", "rate_curve", "life")
+
+
+def read_at(read):
+    return [name for name, each in KEYABLE.items() if each.read == read and name not in SCHEDULED]
+
+
+def using(name):
+    """A moving emitter, and two values for one of its settings."""
+    toggle = SECTIONS[KEYABLE[name].section].toggle
+    emitter = make(**BUSY | NEEDS.get(name, {}) | ({toggle: True} if toggle else {}))
+    key(emitter, "location", {1: (0, 0, 0), 49: (1, 0, 0)})
+    if name.endswith("_curve"):
+        set_curve(layer_of(emitter), name, [(0, 0), (0.5, 0.5), (1, 1)])
+    dice = random.Random(name)
+    return emitter, [other_value(layer_of(emitter), name, dice) for _ in "ab"]
+
+
+def drawn(emitter, frame):
+    """A row of all that is seen of each sprite or lamp."""
+    if layer_of(emitter).orientation == "LIGHT":
+        (playing,) = api._playing(emitter, frame, None, ())
+        return np.column_stack(api._particles.lamps(playing.drawables, playing.query, {}, 1000)) / 1e3
+    found = api.quads(emitter, frame, FRONT, np.eye(4))
+    return np.column_stack([found.corners.reshape(-1, 12), found.color, found.tile])
+
+
+def held_at(emitter, frame):
+    """Drops the effect's animation, and keeps the values that Blender gives on a frame."""
+    bpy.context.scene.frame_set(frame)
+    emitter.emberline.effect.animation_data_clear()
+    return emitter
+
+
+@pytest.mark.parametrize("name", read_at("BIRTH"))
+def test_a_particle_keeps_the_value_of_its_birth(name):
+    """One is born on each frame."""
+    found = {}
+    for frame in (None, 5, 14, 17, 26):
+        reset()
+        emitter, (a, b) = using(name)
+        key_layer(layer_of(emitter), name, {10: a, 20: b}, "BEZIER")
+        found[frame] = drawn(held_at(emitter, frame) if frame else emitter, 40.3)
+    for frame in (5, 14, 17, 26):
+        np.testing.assert_allclose(found[None][frame - 1], found[frame][frame - 1], atol=2e-4)
+    assert np.abs(found[5][25] - found[26][25]).max() > 2e-3
+
+
+@pytest.mark.parametrize("name", [each for each in read_at("NOW") if each != "soft_distance"])
+def test_every_live_particle_has_the_value_of_the_frame(name):
+    found = {}
+    for frame in (None, 24, 33):
+        reset()
+        emitter, (a, b) = using(name)
+        key_layer(layer_of(emitter), name, {20: a, 35: b}, "BEZIER")
+        found[frame] = [drawn(held_at(emitter, frame) if frame and at == 24 else emitter, at) for at in (24, 33)]
+    np.testing.assert_allclose(found[None][0], found[24][0], atol=2e-4)
+    np.testing.assert_allclose(found[None][1], found[33][1], atol=2e-4)
+    assert found[24][1].shape != found[33][1].shape or np.abs(found[24][1] - found[33][1]).max() > 2e-3
+
+
+def test_every_setting_says_how_its_keys_are_read_or_what_to_key():
+    layer = layer_of(make())
+    for name, (setting, _) in kinds.declared(Layer).items():
+        if isinstance(setting, kinds.Number | kinds.Whole | kinds.Toggle | kinds.Choice):
+            own = layer.bl_rna.properties[name]
+            assert own.is_animatable == setting.is_keyable == ("\nKeys " in own.description), name
+            assert own.is_animatable or own.description.endswith(" instead"), name
+    unkeyed = {name for name, (each, _) in kinds.declared(Layer).items() if isinstance(each, kinds.Number | kinds.Whole)}
+    assert unkeyed - set(KEYABLE) == {"duration", "delay", "seed", "columns", "rows", "tiles", "trail_segments", "max_lights"}
+
+
+def births(emitter, frame):
+    """In frames."""
+    return frame - api.particles(emitter, frame).age.astype(float) * 24
+
+
+@pytest.mark.parametrize(("mode", "name"), [("RATE", "rate"), ("COUNT", "count"), ("DISTANCE", "density")])
+def test_a_keyed_rate_is_integrated(mode, name):
+    """It rises evenly from 0 to 48 a second over two seconds, so particle n is born at the root of n / 12."""
+    emitter = make(emission=mode, loop=True)
+    key(emitter, "location", {1: (0, 0, 0), 97: (4, 0, 0)})
+    key_layer(layer_of(emitter), name, {1: 0, 49: 48})
+    expected = [(n / 12) ** 0.5 if n <= 48 else 1 + n / 48 for n in range(96)]
+    np.testing.assert_allclose(births(emitter, at_seconds(2.99)), at_seconds(np.array(expected)), atol=0.07)
+
+
+def test_a_late_frame_counts_every_birth_before_it():
+    steady = make(**STREAM, life=1, speed=(1, 5))
+    expected = api.particles(steady, 10_000.3)
+    key_layer(layer_of(steady), "rate", {1: 50, 97: 150, 145: 100, 9000: 100}, "CONSTANT")
+    key_layer(layer_of(steady), "rate", {97: 200}, "CONSTANT")
+    assert_same(api.particles(steady, 10_000.3), expected, 1e-4)
+
+
+def test_bursts_take_their_counts_as_they_fire():
+    emitter = make(loop=True, duration=0.5, use_bursts=True, bursts=[(0.25, 1, 1, 1)])
+    key_layer(layer_of(emitter), "count", {1: 10, 25: 30})
+    key_layer(layer_of(emitter), "bursts", {7: [(0.25, 1, 1, 1)], 19: [(0.25, 4, 1, 1)]}, "CONSTANT")
+    frames, counts = np.unique(np.rint(births(emitter, 30)), return_counts=True)
+    assert dict(zip(frames, counts, strict=True)) == {1: 10, 7: 1, 13: 20, 19: 4, 25: 30}
+
+
+def test_each_duration_takes_the_rate_curve_as_it_begins():
+    emitter = make(**STREAM, use_rate_curve=True)
+    key_layer(layer_of(emitter), "rate_curve", {1: [(0, 1), (1, 1)], 49: [(0, 0.2), (1, 0.2)]})
+    assert np.histogram(births(emitter, 72.9), (0.9, 24.9, 48.9, 72.9))[0] == pytest.approx((100, 60, 20), abs=1)
+
+
+@pytest.mark.parametrize("is_moving", [False, True])
+def test_a_long_life_from_long_ago_is_still_there(is_moving):
+    emitter = make(**STREAM | {"rate": 24})
+    key_layer(layer_of(emitter), "life", {1: 100, 3: 0.1}, "CONSTANT")
+    if is_moving:
+        key(emitter, "location", {1: (0, 0, 0), 1001: (1000, 0, 0)})
+    assert np.rint(births(emitter, 1000)).tolist() == [1, 2, 998, 999, 1000]
+    assert api.particles(emitter, 1000).position[:2, 0] == pytest.approx((0, float(is_moving)), abs=1e-3)
+
+
+def test_a_prewarm_reads_the_keys_before_its_play():
+    emitter = make(**STREAM | {"rate": 24}, prewarm=True)
+    key_layer(layer_of(emitter), "life", {1: 1.99, 60: 9}, "CONSTANT")
+    key_layer(layer_of(emitter), "size", {-47: 0, 1: 48})
+    np.testing.assert_allclose(api.particles(emitter, 1).size, np.arange(1, 49), atol=1e-3)
+    np.testing.assert_allclose(api.particles(emitter, 25).size[:24], np.arange(25, 49), atol=1e-3)
+
+
+def test_a_sub_emitter_reads_its_keys_at_its_own_birth():
+    emitter = make(**STREAM | {"rate": 2}, life=1)
+    child = add_layer(emitter, emission="DEATH", parent=layer_of(emitter))
+    key_layer(child, "size", {1: 1, 101: 101})
+    key_layer(child, "count", {25: 1, 37: 2, 49: 3}, "CONSTANT")
+    found = api.particles(emitter, 55)
+    assert found.size[found.layer == 1] == pytest.approx([25, 37, 37, 49, 49, 49], abs=1e-3)
+
+
+def test_each_parent_keeps_its_rate_along_a_path():
+    emitter = make(loop=True, duration=1, life=0.99)
+    key_layer(add_layer(emitter, emission="PATH", parent=layer_of(emitter)), "rate", {1: 4, 25: 10})
+    assert np.bincount(api.particles(emitter, 48.9).layer)[1] == 4 + 10
+
+
+def test_keys_stay_on_their_frames_under_a_time_scale():
+    """A burst comes before the freeze, as it starts, within it and after it."""
+    emitter = make()
+    key(emitter, "emberline.time_scale", {1: 0.5, 10: 0, 40: 2}, "CONSTANT")
+    key_layer(layer_of(emitter), "size", {0: 0, 100: 100})
+    key_layer(layer_of(emitter), "intensity", {0: 0, 100: 100})
+    for frame in (4, 10, 25, 50):
+        api.trigger(emitter, frame)
+    for frame, sizes in ((12.5, [4, 10]), (30, [4, 10, 25]), (70, [4, 10, 25, 50])):
+        found = api.particles(emitter, frame)
+        assert found.size == pytest.approx(sizes, abs=1e-3)
+        assert found.color[:, 0] == pytest.approx(frame, abs=1e-3)
+
+
+def by_a_driver(layer):
+    source = empty()
+    key(source, "location", {1: (1, 0, 0), 41: (9, 0, 0)}, "BEZIER")
+    for index in (0, 1):
+        driver = layer.driver_add("size", index).driver
+        variable = driver.variables.new()
+        variable.type, variable.targets[0].id, driver.expression = "TRANSFORMS", source, "var + frame / 10"
+
+
+def by_a_strip(layer):
+    key_layer(layer, "size", {1: 1, 11: 5}, "BEZIER")
+    data = layer.id_data.animation_data
+    strip = data.nla_tracks.new().strips.new("Strip", 8, data.action)
+    data.action, strip.scale = None, 2
+
+
+def by_a_modifier(layer):
+    key_layer(layer, "size", {1: 1, 8: 5}, "BEZIER")
+    for curve in curves_of(layer.id_data):
+        curve.modifiers.new("CYCLES")
+
+
+def by_its_name(layer):
+    for frame, value in ((1, 1), (30, 7)):
+        layer.size = value, value
+        layer.id_data.keyframe_insert(f'emberline.layers["{layer.name}"].size', frame=frame)
+
+
+@pytest.mark.parametrize("animate", [by_a_driver, by_a_strip, by_a_modifier, by_its_name])
+def test_whatever_animates_it_gives_what_blender_does(scene, animate):
+    emitter = make(**STREAM | {"rate": 24})
+    animate(layer_of(emitter))
+    found, expected = api.particles(emitter, 40).size, []
+    for frame in range(1, 41):
+        scene.frame_set(frame)
+        expected.append(layer_of(emitter).size[0])
+    assert found == pytest.approx(expected, abs=1e-4) and np.ptp(expected) > 3
+
+
+def test_a_muted_or_stray_curve_changes_nothing():
+    emitter = make(size=2)
+    key_layer(layer_of(emitter), "size", {1: 5, 9: 2})
+    key_layer(layer_of(emitter), "colors", {1: [(1, 1, 1), (1, 0, 0)]})
+    configure(layer_of(emitter), colors=[(0, 1, 0)])
+    for curve in curves_of(emitter.emberline.effect):
+        curve.mute = "colors[1]" not in curve.data_path
+    found = api.particles(emitter, 1)
+    assert (found.size.tolist(), found.color.tolist()) == ([2], [[0, 1, 0, 1]])
+
+
+def test_keyed_points_may_cross(scene):
+    emitter = make(life=2, use_size_curve=True, size_curve=[(0, 0), (0.2, 1), (0.5, 0.5), (1, 0.5)])
+    tree, point = emitter.emberline.effect, widget(layer_of(emitter), "size_curve").mapping.curves[0].points[1]
+    for frame, point.location in ((1, (0.2, 1)), (13, (0.9, 1))):
+        tree.keyframe_insert(f'nodes["{layer_of(emitter).key}.size_curve"].mapping.curves[0].points[1].location', frame=frame)
+    scene.frame_set(13)
+    api.to_text(emitter)
+    assert api.particles(emitter, 13).size == pytest.approx([0.25], abs=0.01)
+    assert point.location[:] == pytest.approx((0.9, 1))
+
+
+@settings(max_examples=12)
+@given(st.lists(st.floats(1, 400), min_size=2, max_size=5), st.booleans())
+def test_the_viewports_particles_do_not_depend_on_the_frames_before(frames, is_driven):
+    from gpu_readback import records
+
+    reset()
+    emitter = make(**STREAM | {"rate": 30}, life=2, size=0.1, speed=1, use_drag=True)
+    key_layer(layer_of(emitter), "wind", {1: (0, 0, 0), 30: (1, 0, 0), 370: (-1, 0, 0)}, "BEZIER")
+    key_layer(layer_of(emitter), "life", {1: 2, 200: 0.5})
+    if is_driven:
+        layer_of(emitter).driver_add("rate").driver.expression = "30 + 20 * sin(frame / 9)"
+    for frame in np.round(frames, 2):
+        np.testing.assert_allclose(records(frame)["position"], api.particles(emitter, frame).position, atol=1e-4)
+
+
+def test_too_many_keyed_values_are_refused():
+    emitter = make(**STREAM, life=3600)
+    key_layer(layer_of(emitter), "gravity", {1: (0, 0, 0), 90_000: (0, 0, 1)})
+    with pytest.raises(ValueError, match=r'The keys of "Layer" need .* rows of values; the limit is 8,388,608'):
+        count(emitter, 80_000)

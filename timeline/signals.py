@@ -1,0 +1,232 @@
+"""Reads single animated numbers over time: from their F-curves, or through a scratch scene for drivers and the NLA."""
+
+import math
+from collections.abc import Callable, Collection, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from bpy.types import ID, FCurve, Keyframe, NodeTree, Object, Scene
+
+from ..core.history.signal import GAUSS, Signal
+from ..core.history.track import Floats
+from ..properties.channels import Animated
+from ..properties.stubs import present
+from ..properties.typed import effect_of
+from . import render_job, simulation
+from .sampler import AHEAD, MAX_FRAMES
+from .scratch import scratch_scene
+from .unreported import unobserved
+
+T = TypeVar("T")
+
+_HORIZON = 1024  # frames of an endless F-curve's history that are read at a time
+_MARGIN = 128  # frames that stay cached before a window
+_KEY_FIELDS = {"co": 2, "handle_left": 2, "handle_right": 2, "back": 1, "amplitude": 1, "period": 1}
+
+
+class Request(NamedTuple):
+    first: int  # animation frames
+    last: int
+    is_history: bool  # it will go on being wanted from the same first frame
+    emitter: Object | None = None  # for an effect's number: one that plays it
+
+
+@dataclass
+class _Read:
+    name: str  # of its owner
+    fps: float
+    first: float
+    last: float
+    signal: Signal
+    is_sampled: bool
+    keys: object = None  # of its F-curve
+    is_stale: bool = False
+
+
+def _whole_frames(number: Animated, first: float, last: float) -> Floats:
+    if last - first > MAX_FRAMES:
+        needs = f"{last - first:,.0f} frames of its {number.label.lower()}"
+        raise ValueError(f'"{number.owner.name}" needs {needs}; the limit is {MAX_FRAMES:,}')
+    return np.arange(math.ceil(first), math.floor(last) + 1.0)
+
+
+def _places(edges: Floats) -> list[float]:
+    """The frames that a signal is sampled at, in order."""
+    return [*(edges[:-1, None] + np.diff(edges)[:, None] * (0, *GAUSS)).ravel().tolist(), edges[-1]]
+
+
+def _signal(number: Animated, edges: Floats, fps: float, values: list[float]) -> Signal:
+    found = np.nan_to_num(np.array(values, float)).clip(number.low, number.high)
+    signal = Signal.sampled(edges / fps, found[::3], found[:-1].reshape(-1, 3)[:, 1:])
+    signal.end.clip(number.low, number.high, out=signal.end)
+    return signal
+
+
+def _is_level(a: Keyframe, b: Keyframe) -> bool:
+    is_plain = a.interpolation in ("LINEAR", "BEZIER")
+    return a.interpolation == "CONSTANT" or (is_plain and a.co.y == a.handle_right.y == b.handle_left.y == b.co.y)
+
+
+def _key_field(curve: FCurve, name: str, width: int = 1, kind: type = np.float32) -> Floats:
+    curve.keyframe_points.foreach_get(name, found := np.empty(len(curve.keyframe_points) * width, kind))
+    return found
+
+
+def _keys_of(curve: FCurve) -> object:
+    """Equal for equal curves. Those with modifiers or baked samples are never taken for equal."""
+    if curve.modifiers or curve.sampled_points:
+        return object()
+    menus = (_key_field(curve, name, kind=np.int32) for name in ("interpolation", "easing"))
+    columns = (*menus, *(_key_field(curve, *each) for each in _KEY_FIELDS.items()))
+    return curve.extrapolation, *(each.tobytes() for each in columns)
+
+
+def _edges(number: Animated, curve: FCurve, first: float, last: float) -> Floats:
+    """Every frame and key. With no ends, only those between which the curve changes."""
+    frames = _key_field(curve, "co", 2)[::2].astype(float)
+    if math.isfinite(first):
+        return np.union1d(_whole_frames(number, first, last), frames[(first < frames) & (frames < last)])
+    pairs = (each for each in pairwise(curve.keyframe_points) if not _is_level(*each))
+    changing = (_whole_frames(number, a.co.x, b.co.x) for a, b in pairs)
+    return np.unique(np.concatenate([frames, (frames.min() - 1, frames.max() + 1), *changing]))
+
+
+def _from_blender(scene: Scene, wanted: Mapping[Animated, Request], frames: list[float]) -> list[list[float]]:
+    """Each number's value at each frame."""
+    hosts = [each.owner if isinstance(each.owner, Object) else request.emitter for each, request in wanted.items()]
+    objects = list(dict.fromkeys(filter(None, hosts)))
+    with unobserved(scene), ExitStack() as exits:
+        scratch = exits.enter_context(scratch_scene(scene, objects, with_scene=None in hosts))
+        if simulation.is_needed(scratch):
+            exits.close()
+            scratch = exits.enter_context(simulation.simulated(scene, objects, int(frames[-1])))
+        depsgraph, evaluated = (
+            present(scratch.scene.view_layers[0].depsgraph),
+            dict(zip(objects, scratch.objects, strict=True)),
+        )
+
+        def owner(number: Animated, host: Object | None) -> ID:
+            if host is None:
+                return scratch.scene.evaluated_get(depsgraph)
+            return effect_of(evaluated[host]) if isinstance(number.owner, NodeTree) else evaluated[host]
+
+        found: list[list[float]] = [[] for _ in wanted]
+        for frame in frames:
+            for _ in range(2):  # a driver that reads its own object's transform takes two evaluations to settle
+                scratch.set_frame(frame)
+            for values, number, host in zip(found, wanted, hosts, strict=True):
+                values.append(number.value(owner(number, host)))
+        return found
+
+
+class Signals:
+    """What has been read. A frame's piece depends on that frame alone, so it does not matter which come first."""
+
+    def __init__(self) -> None:
+        self.read: dict[tuple[int, tuple[int, str, int]], _Read] = {}
+
+    def clear(self) -> None:
+        self.read.clear()
+
+    def mark_stale(self, edited: Collection[str] | None = None) -> None:
+        """After an edit. What was sampled stays good unless its owner is named, or nothing is."""
+        for each in self.read.values():
+            each.is_stale |= not each.is_sampled or edited is None or each.name in edited
+
+
+class Reader:
+    """Keys are read whenever they are asked for. Drivers and the NLA need `completed`, which drawing must not call."""
+
+    def __init__(self, signals: Signals, scene: Scene, fps: float) -> None:
+        self._read, self.scene, self.fps, self._uid = signals.read, scene, fps, scene.session_uid
+        self.lacking: dict[Animated, Request] = {}
+        self.misses = 0  # how often it has given what is out of date, or nothing
+
+    def _known(self, number: Animated) -> _Read | None:
+        read = self._read.get((self._uid, number.key))
+        return read if read and read.fps == self.fps and read.is_sampled == number.needs_sampling else None
+
+    def get(self, number: Animated, request: Request) -> Signal | None:
+        read = self._known(number)
+        covering = read.signal if read and read.first <= request.first and request.last <= read.last else None
+        if read and covering and not read.is_stale:
+            return covering
+        if not number.needs_sampling:
+            try:
+                return self._from_keys(number, request)
+            except ValueError:  # `completed` raises it again
+                covering = None
+        earlier = self.lacking.get(number, request)
+        self.lacking[number] = request._replace(
+            first=min(request.first, earlier.first), last=max(request.last, earlier.last)
+        )
+        self.misses += 1
+        return covering
+
+    def _continued(self, number: Animated, request: Request) -> _Read | None:
+        """What is known, if a request only goes further."""
+        old = self._known(number)
+        return old if old and not old.is_stale and old.first <= request.first <= old.last else None
+
+    def _store(
+        self, number: Animated, request: Request, new: Signal, frames: tuple[float, float], keys: object
+    ) -> Signal:
+        first, last = frames
+        if old := self._continued(number, request):
+            first = old.first if request.is_history else max(old.first, request.first - _MARGIN)
+            new = old.signal.since(first / self.fps).followed_by(new.since(old.last / self.fps))
+        self._read[self._uid, number.key] = _Read(
+            number.owner.name, self.fps, first, last, new, number.needs_sampling, keys
+        )
+        return new
+
+    def _from_keys(self, number: Animated, request: Request) -> Signal:
+        if (curve := number.curve()) is None:  # a script has just removed it
+            return _signal(number, np.zeros(1), self.fps, [number.value()])
+        keys, known = _keys_of(curve), self._known(number)
+        if known and known.keys == keys:
+            known.is_stale = False
+            if known.first <= request.first and request.last <= known.last:
+                return known.signal
+        old = self._continued(number, request)
+        first, last = old.last if old else request.first, request.last
+        if request.is_history and (curve.modifiers or curve.extrapolation != "CONSTANT" or not curve.keyframe_points):
+            _whole_frames(number, request.first, last)
+            last += min(_HORIZON, MAX_FRAMES - (last - request.first))
+        elif request.is_history:
+            first, last = -math.inf, math.inf
+            self._read.pop((self._uid, number.key), None)
+        edges = _edges(number, curve, first, last)
+        new = _signal(number, edges, self.fps, list(map(curve.evaluate, _places(edges))))
+        return self._store(number, request, new, (first, last), keys)
+
+    def _sample(self, wanted: Mapping[Animated, Request]) -> None:
+        olds = {number: self._continued(number, request) for number, request in wanted.items()}
+        earliest = min(wanted, key=lambda each: old.last if (old := olds[each]) else wanted[each].first)
+        first = old.last if (old := olds[earliest]) else wanted[earliest].first
+        last = max(
+            max(each.last for each in wanted.values()), *(each.last if each else first for each in olds.values())
+        )
+        _whole_frames(earliest, wanted[earliest].first, last)
+        edges = np.arange(first, last + 1.0 + (AHEAD if any(olds.values()) else 0))
+        found = render_job.on_main_thread(lambda: _from_blender(self.scene, wanted, _places(edges)))
+        for (number, request), values in zip(wanted.items(), found, strict=True):
+            self._store(number, request, _signal(number, edges, self.fps, values), (first, edges[-1]), None)
+
+    def completed(self, work: Callable[[], T]) -> T:
+        """Repeats some work until it lacks nothing: what it is given can decide what else it needs.
+
+        Raises ValueError for what is past a limit.
+        """
+        while True:
+            self.lacking = {}
+            found = work()
+            if not self.lacking:
+                return found
+            for number, request in self.lacking.items():
+                if not number.needs_sampling:
+                    self._from_keys(number, request)
+            self._sample(self.lacking)
