@@ -21,7 +21,7 @@ from bl_ext.user_default.emberline.gpu_draw import sources
 from bl_ext.user_default.emberline.render import generated, pool
 from bl_ext.user_default.emberline.render.staging import Staging
 from scenes import SCENES, SIZE
-from support import STREAM, add_layer, configure, curves_of, empty, key, layer_of, make
+from support import STREAM, add_layer, configure, curves_of, empty, key, key_layer, layer_of, make
 
 
 def playback(live: int) -> dict[str, Any]:
@@ -158,7 +158,7 @@ def triggers() -> dict[str, Any]:
 
 
 def directed(first: int) -> dict[str, Any]:
-    """Takes turns with an unkeyed fountain. The keys never rest, and leave the number of particles about the same."""
+    """Takes turns with an unkeyed fountain. Its time scale and ten settings never rest, and its count stays about the same."""
     bench = Bench()
     scenes, layers = {"plain": bench.scene, "keyed": bench.scene.copy()}, {}
     for name, scene in scenes.items():
@@ -167,13 +167,15 @@ def directed(first: int) -> dict[str, Any]:
         scene.collection.objects.link(emitter)
         layers[name] = layer_of(emitter)
     swing = {frame: 0.95 + 0.1 * (frame // 20 % 2) for frame in range(1, first + 200, 20)}
-    for name in ("time_scale", "opacity", "brightness", "size", "speed"):
-        key(emitter, f"emberline.{name}", swing, "BEZIER")
-    for name in ("recolor", "tint"):
-        key(emitter, f"emberline.{name}", {frame: (0, 0.2, 1, value) for frame, value in swing.items()}, "BEZIER")
+    key(emitter, "emberline.time_scale", swing, "BEZIER")
+    for name in ("rate", "life", "volume", "speed", "direction_max", "gravity", "size", "intensity", "alpha"):
+        value = np.array(getattr(layers["keyed"], name))
+        key_layer(layers["keyed"], name, {frame: (value * each).tolist() for frame, each in swing.items()}, "BEZIER")
+    colors = np.array([each.color for each in layers["keyed"].colors])
+    key_layer(layers["keyed"], "colors", {frame: colors * each for frame, each in swing.items()}, "BEZIER")
 
     def edit(layer: Any) -> None:
-        layer.speed[1] += 0.01
+        layer.offset[0] += 0.01
         bench.scene.view_layers[0].update()
         bench.draw()
 

@@ -75,8 +75,8 @@ def _shape(shape: Shape) -> NodeTree:
     return b.finish(b.out("GeometryNodeSetMaterial", mesh, Material=inputs["Material"]))
 
 
-def _points(follows_emitter: bool, is_retimed: bool) -> NodeTree:
-    """A point for each particle that can be alive, with its span, its number in it, and its emitter's present piece.
+def _points(follows_emitter: bool, is_retimed: bool, has_keys: bool) -> NodeTree:
+    """A point for each particle that can be alive, with its span, its number in it, and where its emitter is in time.
 
     The sections of the header are cut out too, so that the groups which read them need not be told where they start.
     """
@@ -86,7 +86,10 @@ def _points(follows_emitter: bool, is_retimed: bool) -> NodeTree:
         for each, first in zip(program.SETTINGS, layout.SETTINGS_ROWS, strict=True)
     }
     outputs: Sockets = dict.fromkeys(("Points", *sections), "Geometry")
-    b = Builder.group("Points", _SCHEDULE, {**outputs, "span": "Int", "index": "Int", "piece now": "Int"})
+    outputs |= {"span": "Int", "index": "Int"}
+    outputs |= {"piece now": "Int"} if follows_emitter else {}
+    outputs |= {each.name: "Float" for each in program.KNOT_NOW} if has_keys else {}
+    b = Builder.group("Points", _SCHEDULE, outputs)
     inputs: dict[str, Value] = dict(b.inputs().items())
     index, own = b.out("GeometryNodeInputIndex"), schedule(is_retimed)
 
@@ -104,6 +107,7 @@ def _points(follows_emitter: bool, is_retimed: bool) -> NodeTree:
         pieces = b.out("GeometryNodeSeparateGeometry", pieces, is_now)
         inputs["piece now"] = b.out("GeometryNodeSampleIndex", pieces, number, owner, data_type="INT")
         present.append((inputs["piece now"], Kind.INT))
+    present += [(each, Kind.FLOAT) for each in of_points(*program.knot_now())] if has_keys else []
     span_count, amount, skip = of_points(own.span_count, own.amount, own.skip)
     fields: list[tuple[Value, Kind]] = [(index, Kind.INT), (amount, Kind.INT), (skip, Kind.INT), *present]
     spans, (span, amount, skip, *piece) = b.capture(b.out("GeometryNodePoints", span_count), fields)
@@ -141,7 +145,7 @@ def _instances(kinds: dict[str, Kind]) -> NodeTree:
 @state.cached(1)
 def _layout_key() -> str:
     return generated.digest(
-        layout.SETTINGS_ROWS, layout.HEADER_ROWS, formula_key(closed([*schedule(False), *schedule(True)]))
+        layout.SETTINGS_ROWS, layout.HEADER_ROWS, formula_key(closed([*schedule(False), *schedule(True), *program.knot_now()]))
     )
 
 
@@ -152,7 +156,7 @@ def _build(own: Program, shape: Shape) -> NodeTree:
     outputs |= {"pick": own.cutouts[2]} if own.cutouts else {}
     kinds = {name: each.kind for name, each in outputs.items()}
 
-    timing = own.follows_emitter, own.is_retimed
+    timing = own.follows_emitter, own.is_retimed, own.has_keys
     make_points = generated.template(generated.digest("points", timing, _layout_key()), lambda: _points(*timing))
     make_shape = generated.template(generated.digest("shape", shape), lambda: _shape(shape))
     make_instances = generated.template(generated.digest("instances", kinds), lambda: _instances(kinds))

@@ -34,7 +34,7 @@ from ..core.history.track import COLUMNS, POSE_CHANNELS, Channel
 from ..core.law import inputs, pixel, sprites
 from ..core.law.birth import transform
 from ..core.law.inputs import TRACK_SLOPE, TRACK_STATE, VIEW, ChannelInput, SpanInput
-from ..core.law.layer_inputs import LayerInput, layer_inputs
+from ..core.law.layer_inputs import KEY_TABLES, LayerInput
 from ..core.law.sprites import Sprite
 from . import layout
 from .layout import RenderInput
@@ -52,6 +52,8 @@ SETTINGS = [Socket(f"Settings {generation}", Kind.TABLE) for generation in range
 _FRAME, _SHIFT, _SPAN, _PIECE_NOW, _POINT = (
     Socket(name, Kind.FLOAT).expr for name in ("Frame", "Shift", "span", "piece now", "point")
 )
+
+KNOT_NOW = inputs.KNOT_NOW, inputs.FRACTION_NOW  # sockets of the same names give these, for each span
 
 Row = tuple[Expr, Expr, Expr, Expr]  # a vector, and its axes
 
@@ -120,15 +122,6 @@ def _age(is_retimed: bool) -> Expr:
     return frames * _value(layout.FRAME_SECONDS) + (past_reading - past_birth - past_start * pace)
 
 
-def _knot_now(rewrite: Callable[[Expr], Expr]) -> tuple[Expr, Expr]:
-    """The piece between two knots that the frame lies in, and the fraction of it."""
-    table, most = layout.SCENE_KNOTS.expr, layer_inputs(()).tables.most_knots
-    key = vector(_FRAME, layout.SLACK / layout.FRAME_SECONDS.expr, 0)
-    piece = search(table, key, layout.OWN_KNOTS[0].expr, layout.OWN_KNOTS[1].expr, most)
-    knot = lookup(table, piece)
-    return rewritten((piece, saturate((_FRAME - knot.x - knot.y) * knot.z)), expand, rewrite)
-
-
 def _channel(given: ChannelInput, is_animated: bool, is_retimed: bool, is_linked: bool) -> Expr:
     """The track is stored by the scene's time, and the law takes slopes and velocities by the emitter's clock."""
     piece = _PIECE_NOW if given.is_now and is_animated else _of_span(inputs.PIECE.earlier(given.behind))
@@ -165,15 +158,14 @@ def _from_memory(is_animated: bool, is_retimed: bool, is_linked: bool) -> Callab
         match expr.detail if expr.op == "input" else None:
             case ChannelInput() as given:
                 return _channel(given, is_animated, is_retimed, is_linked)
-            case SpanInput() as given if given in (inputs.KNOT_NOW, inputs.FRACTION_NOW):
-                return knot_now()[given == inputs.FRACTION_NOW]
+            case SpanInput() as given if given in KNOT_NOW:
+                return Socket(given.name, Kind.FLOAT).expr
             case SpanInput() as given:
                 return _age(is_retimed) if given == inputs.AGE else _of_span(given)
             case LayerInput() | RenderInput() as given:
                 return _value(given)
         return expr
 
-    knot_now = cache(lambda: _knot_now(rewrite))
     return rewrite
 
 
@@ -208,6 +200,16 @@ def schedule(is_retimed: bool) -> Schedule:
         )
 
 
+@cache
+def knot_now() -> tuple[Expr, Expr]:
+    """For a span: the piece between two knots that the frame lies in, and the fraction of it."""
+    table, key = layout.SCENE_KNOTS.expr, vector(_FRAME, layout.SLACK / layout.FRAME_SECONDS.expr, 0)
+    piece = search(table, key, layout.OWN_KNOTS[0].expr, layout.OWN_KNOTS[1].expr, KEY_TABLES.most_knots)
+    knot = lookup(table, piece)
+    with with_calls():
+        return rewritten((piece, saturate((_FRAME - knot.x - knot.y) * knot.z)), expand, _from_memory(False, False, False))
+
+
 class Instance(NamedTuple):
     """What the nodes work out for each particle."""
 
@@ -234,6 +236,7 @@ class Program:
     cutouts: tuple[Expr, ...]  # if it has them: how many, each one's corners, and which one a particle has
     follows_emitter: bool  # whether it reads its emitter's present state or clock
     is_retimed: bool
+    has_keys: bool
     reads: frozenset[Input]  # from memory
 
 
@@ -332,9 +335,11 @@ def program(layer: CompiledLayer, options: Options) -> Program:
         cutouts = _cutouts(sprite) if options.is_cut_out else ()
     follows_emitter = _PIECE_NOW in contents([*instance, *attributes])
     everything = [*instance, *attributes, *cutouts, *schedule(options.is_retimed)[: None if follows_emitter else 3]]
+    has_keys = own.varying is not None
+    everything += knot_now() if has_keys else ()
     reads = frozenset(
         each.detail for each in contents(everything) if each.op == "alias" and isinstance(each.detail, Input)
     )
     return Program(
-        formula_key(closed(everything)), instance, attributes, cutouts, follows_emitter, options.is_retimed, reads
+        formula_key(closed(everything)), instance, attributes, cutouts, follows_emitter, options.is_retimed, has_keys, reads
     )

@@ -30,14 +30,16 @@ class Knots:
 
     def __init__(self, variants: Sequence[Variant], keys: Sequence[Varying], window: tuple[float, float]) -> None:
         self.variants = variants
-        shared, starts, readings = starts_of(*keys), [], []
+        shared, starts, readings, frozen = starts_of(*keys), [], [], []
         for clock, controls in variants:
             start = np.unique(np.concatenate([shared, starts_of(*controls), clock.pace.start]))
             starts.append(start := np.append(window[0], start[(window[0] < start) & (start <= window[1])]))
-            is_after_freeze = np.append(False, clock.pace.at(start[:-1]) == 0)
+            frozen.append(clock.pace.at(start) == 0)
+            is_after_freeze = np.append(False, frozen[-1][:-1])
             readings.append(np.maximum.accumulate(clock.read(start) + _FREEZE * is_after_freeze))
         owner = np.arange(len(variants)).repeat([len(each) for each in starts])
         self.scene, self.clock = Pieces(owner, np.concatenate(starts)), Pieces(owner, np.concatenate(readings))
+        self.clock.inverse_length[np.concatenate(frozen)] = 0
 
     def __len__(self) -> int:
         return len(self.scene.start)

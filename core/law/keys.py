@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from ..expressions.expr import Expr, lift, lookup, maximum, saturate, search, select, vector
+from ..expressions.expr import Expr, held, lift, lookup, maximum, saturate, search, select, vector
 from ..expressions.functions import function
 from ..history.knots import SLACK
 from ..model import settings as kinds
@@ -44,7 +44,8 @@ def later(layer: LayerInputs, time: KeyTime, seconds: Expr) -> KeyTime:
 
 @function
 def _fraction(layer: LayerInputs, time: KeyTime) -> Expr:
-    return saturate(since_knot(layer, time, time.piece) * lookup(layer.tables.knots, time.piece).z)
+    """A change by keys is no part of a velocity: in slow motion it would pass for a great one."""
+    return held(saturate(since_knot(layer, time, time.piece) * lookup(layer.tables.knots, time.piece).z))
 
 
 @function

@@ -190,6 +190,7 @@ _generation = cache(_Generation)
 
 # Every input that a layer can give. Each generation's have the same names.
 LAYER_INPUTS = tuple(_generation(0).inputs)
+KEY_TABLES = _generation(0).tables
 
 
 def layer_inputs(features: Features, generation: int = 0) -> LayerInputs:

@@ -67,7 +67,9 @@ def _in_air(layer: LayerInputs, birth: Birth, life: Life, t: Expr, pushes: list[
         position = start + acceleration * forces.response(layer, t)[1]
     for velocity, time in pushes:
         position += velocity * carried[time]
-    return forces.displaced(keys.in_flight(layer, end) if end else layer, birth, position, t)
+    if birth.time and end:
+        layer = keys.in_flight(layer, replace(end, rest=select(life.speed < 0, birth.time.rest, end.rest)))
+    return forces.displaced(layer, birth, position, t)
 
 
 @function
