@@ -158,7 +158,7 @@ def triggers() -> dict[str, Any]:
 
 
 def directed(first: int) -> dict[str, Any]:
-    """Takes turns with an unkeyed fountain. Its time scale and ten settings never rest, and its count stays about the same."""
+    """Takes turns with an unkeyed fountain. Its time scale and ten settings never rest, and its count stays close."""
     bench = Bench()
     scenes, layers = {"plain": bench.scene, "keyed": bench.scene.copy()}, {}
     for name, scene in scenes.items():

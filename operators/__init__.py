@@ -13,6 +13,7 @@ from . import (
     picker,
     playblast,
     selecting,
+    show_keys,
     textures,
     triggers,
 )
@@ -26,6 +27,7 @@ _register, _unregister = bpy.utils.register_classes_factory(
         *files.CLASSES,
         *library.CLASSES,
         *selecting.CLASSES,
+        show_keys.EMBERLINE_OT_show_keys,
         textures.EMBERLINE_OT_use_texture,
         playblast.EMBERLINE_OT_playblast,
     )

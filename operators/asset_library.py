@@ -29,8 +29,8 @@ def _folder() -> Path:
     return library.user_folder("assets")
 
 
-def _catalog(category: str) -> str:
-    return str(uuid.uuid5(uuid.NAMESPACE_OID, f"{NAME}/{category}"))
+def _catalog(path: str) -> str:
+    return str(uuid.uuid5(uuid.NAMESPACE_OID, path))
 
 
 def _asset(data: BlendData, name: str, thumbnail: Path) -> Object:
@@ -38,7 +38,8 @@ def _asset(data: BlendData, name: str, thumbnail: Path) -> Object:
     obj[_PRESET], obj.empty_display_type, obj.empty_display_size = name, "SINGLE_ARROW", 0.5
     obj.asset_mark()
     about = present(obj.asset_data)
-    about.catalog_id, about.description = _catalog(library.category(name)), "A particle effect. Drag it into the scene"
+    about.catalog_id = _catalog(f"{NAME}/{library.category(name)}")
+    about.description = "A particle effect. Drag it into the scene"
     if thumbnail.is_file():
         image = data.images.load(str(thumbnail))
         image.scale(256, 256)
@@ -57,7 +58,8 @@ def write() -> None:
     with temporary_data() as data, handlers.muted():
         assets = {_asset(data, name, path.with_suffix(".png")) for name, path in presets.items()}
         data.libraries.write(str(_folder() / "presets.blend"), assets, compress=True)  # pyright: ignore[reportArgumentType]
-    catalogs = (f"{_catalog(each)}:{NAME}/{each}:{each}\n" for each in (*library.CATEGORIES, library.SAVED))
+    paths = (NAME, *(f"{NAME}/{each}" for each in (*library.CATEGORIES, library.SAVED)))
+    catalogs = (f"{_catalog(each)}:{each}:{each.replace('/', '-')}\n" for each in paths)
     files.write({_folder() / "blender_assets.cats.txt": f"VERSION 1\n\n{''.join(catalogs)}".encode(), stamp: listing})
 
 
@@ -91,6 +93,7 @@ def _after_import(imported: BlendImportContext) -> None:
     for obj in (each.id for each in imported.import_items):
         if isinstance(obj, Object) and _PRESET in obj:
             obj = obj.make_local()  # a linked one could be given no effect
+            obj.asset_clear()
             name = obj.pop(_PRESET)
             with suppress(api.PresetError):  # it has been deleted since the Asset Browser listed it
                 emitter_props(obj).effect = api.load_effect(str(name))

@@ -15,11 +15,9 @@ from .common import ForEmitter
 
 def draw_values(layout: UILayout, emitter: Object) -> None:
     own, names = emitter_props(emitter).controls, [each.name for each in effect_props(effect_of(emitter)).controls]
-    grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
-    grid.use_property_split = grid.use_property_decorate = False
     for name in names:
         if name in own:
-            grid.prop(own[name], "value", text=name, translate=False)
+            layout.prop(own[name], "value", text=name, translate=False)
     if any(name not in own for name in names):
         layout.operator("emberline.complete_controls", icon="FILE_REFRESH")
 

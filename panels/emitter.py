@@ -120,7 +120,7 @@ class EMBERLINE_PT_emitter(ForEmitter):
         column, own = self.split_layout(keyable=True).column(align=True), emitter_props(active_object(context))
         for name in ("time_scale", "opacity", "brightness", "recolor"):
             column.prop(own, name)
-        controls.draw_values(present(self.layout), active_object(context))
+        controls.draw_values(column, active_object(context))
 
 
 class EMBERLINE_PT_at_birth(ForEmitter):
@@ -155,7 +155,7 @@ class EMBERLINE_PT_looping(ForEmitter):
 
 class EMBERLINE_PT_output(Sidebar):
     bl_label = "Output"
-    bl_order = 1
+    bl_order = 2
 
     @classmethod
     def poll(cls, context: Context) -> bool:

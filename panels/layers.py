@@ -107,6 +107,9 @@ class EMBERLINE_PT_layers(ForEmitter):
     def draw_header_preset(self, context: Context) -> None:
         """Beside the list, these would take the room that its rows need."""
         row = present(self.layout).row(align=True)
+        if effect_of(active_object(context)).animation_data:
+            row.operator("emberline.show_keys", text="", icon="ACTION")
+            row.separator()
         row.operator("emberline.add_layer", text="", icon="ADD")
         row.operator("emberline.remove_layer", text="", icon="REMOVE")
         present(row.operator("emberline.move_layer", text="", icon="TRIA_UP")).direction = "UP"

@@ -145,7 +145,9 @@ def _instances(kinds: dict[str, Kind]) -> NodeTree:
 @state.cached(1)
 def _layout_key() -> str:
     return generated.digest(
-        layout.SETTINGS_ROWS, layout.HEADER_ROWS, formula_key(closed([*schedule(False), *schedule(True), *program.knot_now()]))
+        layout.SETTINGS_ROWS,
+        layout.HEADER_ROWS,
+        formula_key(closed([*schedule(False), *schedule(True), *program.knot_now()])),
     )
 
 

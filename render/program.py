@@ -207,7 +207,9 @@ def knot_now() -> tuple[Expr, Expr]:
     piece = search(table, key, layout.OWN_KNOTS[0].expr, layout.OWN_KNOTS[1].expr, KEY_TABLES.most_knots)
     knot = lookup(table, piece)
     with with_calls():
-        return rewritten((piece, saturate((_FRAME - knot.x - knot.y) * knot.z)), expand, _from_memory(False, False, False))
+        return rewritten(
+            (piece, saturate((_FRAME - knot.x - knot.y) * knot.z)), expand, _from_memory(False, False, False)
+        )
 
 
 class Instance(NamedTuple):
@@ -341,5 +343,12 @@ def program(layer: CompiledLayer, options: Options) -> Program:
         each.detail for each in contents(everything) if each.op == "alias" and isinstance(each.detail, Input)
     )
     return Program(
-        formula_key(closed(everything)), instance, attributes, cutouts, follows_emitter, options.is_retimed, has_keys, reads
+        formula_key(closed(everything)),
+        instance,
+        attributes,
+        cutouts,
+        follows_emitter,
+        options.is_retimed,
+        has_keys,
+        reads,
     )

@@ -93,6 +93,7 @@ class Moment:
         self._reader = Reader(tracks.signals, scene, self._clock.fps)
         self._times = self._clock.seconds(frame), self._clock.seconds(frame if last_frame is None else last_frame)
         self._effects: list[_Entry] = []
+        self._sampled: dict[PlayedEffect, _Batch | None] = {}
         for tree, members in by_effect(placements).items():
             played = PlayedEffect(tree, members, None if ignores_keys else tracks.keyed_places(tree), adapt)
             self._effects.append(_Entry(played, shape_objects(tree, played.effect, is_whole=False)))
@@ -112,7 +113,8 @@ class Moment:
         moving = ((each, reach) for played, reach in reaches.items() for each in played.placements if not each.is_still)
         wanted = [Wanted(each, present(reach), clocks[each]) for each, reach in moving]
         self._tracks.update(self._scene, wanted, self._clock.fps, self._times)
-        self._reader.completed(lambda: [self._batch(played, clocks, set()) for played in reaches if played.varying])
+        varying = [played for played in reaches if played.varying]
+        self._sampled |= self._reader.completed(lambda: {each: self._batch(each, clocks, set()) for each in varying})
         shapes = [shape for entry in entries for shape in entry.shapes.values()]
         self._tracks.shapes.update(self._scene, view_layer or full_context().view_layer, shapes)
 
@@ -191,7 +193,7 @@ class Moment:
                 played.show_edits(edited, self._times[0] * self._clock.fps)
             misses, batch = self._reader.misses, None
             try:
-                batch = self._batch(played, clocks, lacking, edited)
+                batch = (not edited and self._sampled.get(played)) or self._batch(played, clocks, lacking, edited)
             except ValueError:  # sampling raises it again, and reports it
                 lacking.update(played.placements)
             if self._reader.misses > misses or (

@@ -73,6 +73,7 @@ class Tracks:
         self.signals.clear()
         self._places.clear()
         self._recent.clear()
+        self.has_edits = False
 
     def note_edit(self, edited: Collection[str] | None = None) -> None:
         """`edited` names what it touched, if that is known."""

@@ -62,9 +62,12 @@ def _variations(effect: Effect, keys: Keys, settings: frozenset[Setting]) -> dic
     return {each: variation(effect, keys, each) for each in sorted(settings)}
 
 
+_greatest = state.cached(256)(Variation.greatest)
+
+
 @state.cached(256)
 def _longest_lived(effect: Effect, lives: tuple[tuple[int, Variation], ...], variants: tuple[Controls, ...]) -> Effect:
-    return with_values(effect, {(layer, "life"): [each.greatest(variants)] * 2 for layer, each in lives})
+    return with_values(effect, {(layer, "life"): [_greatest(each, variants)] * 2 for layer, each in lives})
 
 
 class Resolved(NamedTuple):

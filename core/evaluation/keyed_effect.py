@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -12,11 +13,13 @@ from ..history.variation import RATES, Setting, Stretches, Variation, with_value
 from ..model.effect import Effect
 from ..model.keys import LayerKeys
 from ..model.layer import Layer
+from ..model.limits import MAX_LAYERS
 from ..schedule.query import BatchKeys
 from ..schedule.runs import per_unit
 from .key_tables import layer_keys
 
 _knots = lru_cache(maxsize=16)(Knots)
+_totals: WeakKeyDictionary[EmitterBatch, dict[object, tuple[float, RunningTotal]]] = WeakKeyDictionary()
 
 
 class Window(NamedTuple):
@@ -37,12 +40,17 @@ def _total(
     layer: Layer, rate: Variation, batch: EmitterBatch, variants: Sequence[Variant], period: float | None
 ) -> tuple[float, RunningTotal]:
     """Over the batch's whole history, since a serial number counts every birth before it."""
-    start = batch.scene_track.start
-    times = np.array([start, start + batch.scene_lengths])
-    means = rate.means(Stretches(times, batch.pieces.owner, [each.controls for each in variants]))
-    measure, ticks = per_unit(layer, means[:, 0], period)
-    most = float(ticks.max()) or 1
-    return most, batch.weighted_total(measure, ticks / most)
+    controls, totals = tuple(each.controls for each in variants), _totals.setdefault(batch, {})
+    key = rate, controls, layer.emission, layer.duration, layer.loop, period
+    if key not in totals:
+        if len(totals) > MAX_LAYERS:
+            totals.clear()
+        start = batch.scene_track.start
+        means = rate.means(Stretches(np.array([start, start + batch.scene_lengths]), batch.pieces.owner, controls))
+        measure, ticks = per_unit(layer, means[:, 0], period)
+        most = float(ticks.max()) or 1
+        totals[key] = most, batch.weighted_total(measure, ticks / most)
+    return totals[key]
 
 
 def keyed_effect(

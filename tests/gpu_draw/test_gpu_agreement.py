@@ -30,7 +30,9 @@ def test_position_size_and_color(seed):
 
 
 # Up to 0.5 mm on 8 of 193 particles. It is the same with its keys removed.
-MAGNIFIED = pytest.mark.xfail(reason="a grandchild inherits its velocity from strong turbulence, which magnifies rounding")
+MAGNIFIED = pytest.mark.xfail(
+    reason="a grandchild inherits its velocity from strong turbulence, which magnifies rounding"
+)
 
 
 @pytest.mark.parametrize("name", [pytest.param(each, marks=MAGNIFIED) if each == "keyed 5" else each for each in CASES])

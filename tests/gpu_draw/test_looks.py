@@ -10,7 +10,19 @@ from bl_ext.user_default.emberline import state
 from bl_ext.user_default.emberline.gpu_draw import items, sources
 from bl_ext.user_default.emberline.gpu_draw.view import View
 from sprites import blue_between_reds, sheet
-from support import FRONT, add_layer, api, at_seconds, configure, extent, image, layer_of, make, seen
+from support import (
+    FRONT,
+    add_layer,
+    api,
+    at_seconds,
+    configure,
+    extent,
+    image,
+    key_layer,
+    layer_of,
+    make,
+    seen,
+)
 
 FLAT = pictures.orthographic(4)
 
@@ -55,6 +67,16 @@ def test_soft_edges_fade_with_the_gap_to_the_scene(projection):
         assert pictures.picture(api, FRONT, projection, depth=(wall.z / wall.w + 1) / 2)[64, 64, 0] == pytest.approx(
             expected, abs=0.01
         )
+
+
+def test_a_keyed_soft_distance(scene):
+    key_layer(layer_of(make(use_soft=True)), "soft_distance", {1: 0.5, 11: 4})
+    projection = pictures.perspective()
+    wall = projection @ pictures.Vector((0, 0, -11, 1))
+    for frame, expected in ((1, 1), (11, 0.15625)):
+        scene.frame_set(frame)
+        picture = pictures.picture(api, FRONT, projection, depth=(wall.z / wall.w + 1) / 2)
+        assert picture[64, 64, 0] == pytest.approx(expected, abs=0.01)
 
 
 def test_fade_near_the_camera():

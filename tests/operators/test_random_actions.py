@@ -10,7 +10,7 @@ import numpy as np
 import pictures
 from bl_ext.user_default.emberline.timeline import tracks
 from rendering import camera, render, set_up
-from support import FRONT, STREAM, activate, api, assert_same, key, layers_of, make, reopen, reset
+from support import FRONT, STREAM, activate, api, assert_same, key, key_layer, layers_of, make, reopen, reset
 
 ACTIONS = int(os.environ.get("EMBERLINE_ACTIONS", "120"))
 SEED = int(os.environ.get("EMBERLINE_SEED", "1"))
@@ -72,6 +72,17 @@ class Artist:
         )
         key(emitter, path, {self.dice.randint(1, 60): value}, "BEZIER")
 
+    def key_setting(self, emitter):
+        if layers_of(emitter):
+            name, value = self.dice.choice([("gravity", self.vector()), ("rate", 30), ("life", (0.3, 0.6))])
+            key_layer(self.dice.choice(layers_of(emitter)), name, {self.dice.randint(1, 60): value}, "BEZIER")
+
+    def control(self, emitter):
+        if own := emitter.emberline.controls:
+            own[0].value = self.dice.uniform(0.5, 2)
+            if self.dice.random() < 0.5:
+                own[0].keyframe_insert("value", frame=self.dice.randint(1, 60))
+
     def trigger(self, _):
         ops.key_trigger()
 
@@ -121,7 +132,19 @@ class Artist:
         bpy.ops.preferences.addon_disable(module=installed.MODULE)
         bpy.ops.preferences.addon_enable(module=installed.MODULE)
 
-    NEED_ONE = ("edit", "edit", "layers", "move", "key", "key", "trigger", "duplicate", "delete")
+    NEED_ONE = (
+        "edit",
+        "edit",
+        "layers",
+        "move",
+        "key",
+        "key",
+        "key_setting",
+        "control",
+        "trigger",
+        "duplicate",
+        "delete",
+    )
     OTHERS = (
         "add",
         "add",

@@ -4,9 +4,10 @@ import bpy
 import installed
 import numpy as np
 import pytest
+from bl_ext.user_default.emberline.operators import asset_library
 from bl_ext.user_default.emberline.properties import library
 from PIL import Image
-from support import activate, api, assert_same, count, in_new_process, make, reopen, reset, seen
+from support import activate, api, assert_same, count, datablocks, in_new_process, make, reopen, reset, seen
 
 NAMED = "Sparks, Smoke, Campfire, Torch, Explosion, Muzzle Flash, Fireworks, Rocket Trail, Rain, Snow, Dust Motes"
 
@@ -66,3 +67,39 @@ def test_an_effect_asset_is_appended_or_linked(link, tmp_path):
     (effect,) = wanted.node_groups
     api.add_emitter(effect)
     np.testing.assert_array_equal(seen(9, 1), before)
+
+
+@pytest.fixture
+def assets():
+    asset_library.add()
+    (entry,) = [each for each in bpy.context.preferences.filepaths.asset_libraries if each.name == "Emberline"]
+    yield f"{entry.path}/presets.blend"
+    asset_library.unregister()
+    assert "Emberline" not in bpy.context.preferences.filepaths.asset_libraries
+    asset_library.register()
+
+
+def listed(path):
+    with bpy.data.libraries.load(path, assets_only=True) as (found, _):
+        return sorted(found.objects)
+
+
+def test_the_asset_library_lists_every_preset_and_leaves_the_file_alone(assets):
+    assert listed(assets) == api.library() and not any(datablocks()[kind] for kind in ("objects", "images"))
+    activate(make())
+    bpy.ops.emberline.save_preset(name="Mine: 火")
+    assert "Mine: 火" in listed(assets)
+    bpy.ops.emberline.remove_preset()
+    assert listed(assets) == api.library()
+
+
+@pytest.mark.parametrize("link", [False, True])
+def test_an_asset_becomes_an_emitter_that_plays_from_the_current_frame(scene, assets, link):
+    scene.frame_set(120)
+    for _ in range(2):
+        bpy.ops.wm.link(directory=f"{assets}/Object/", filename="Explosion", link=link)
+    first, second = scene.objects
+    assert first.library is None and first.emberline.seed != second.emberline.seed and not first.asset_data
+    expected = api.add_emitter("Explosion")
+    expected.emberline.seed = first.emberline.seed
+    assert_same(api.particles(first, 130), api.particles(expected, 11), 1e-4)

@@ -34,9 +34,9 @@ from support import (
 BUSY = STREAM | {"rate": 24, "life": 3, "speed": (1, 2), "volume": (1, 1, 1), "direction_max": (1, 1, 1)}
 # What else a setting needs to have an effect, besides its section.
 NEEDS = {
-    **dict.fromkeys(("radius", "ring_width", "arc"), {"shape": "RING", "ring_width": 0.1}),
-    **dict.fromkeys(("ground_height", "restitution", "friction"), {"gravity": (0, 0, -40), "ground_height": -1}),
-    **dict.fromkeys(("size_speeds", "color_speeds"), {"speed": (1, 20)}),
+    **{name: {"shape": "RING", "ring_width": 0.1} for name in ("radius", "ring_width", "arc")},
+    **{name: {"gravity": (0, 0, -40), "ground_height": -1} for name in ("ground_height", "restitution", "friction")},
+    **{name: {"speed": (1, 20)} for name in ("size_speeds", "color_speeds")},
     "length": {"shape": "LINE"},
     "spread": {"direction_mode": "CONE"},
     "stretch": {"orientation": "STRETCHED"},
@@ -112,8 +112,19 @@ def test_every_setting_says_how_its_keys_are_read_or_what_to_key():
             own = layer.bl_rna.properties[name]
             assert own.is_animatable == setting.is_keyable == ("\nKeys " in own.description), name
             assert own.is_animatable or own.description.endswith(" instead"), name
-    unkeyed = {name for name, (each, _) in kinds.declared(Layer).items() if isinstance(each, kinds.Number | kinds.Whole)}
-    assert unkeyed - set(KEYABLE) == {"duration", "delay", "seed", "columns", "rows", "tiles", "trail_segments", "max_lights"}
+    unkeyed = {
+        name for name, (each, _) in kinds.declared(Layer).items() if isinstance(each, kinds.Number | kinds.Whole)
+    }
+    assert unkeyed - set(KEYABLE) == {
+        "duration",
+        "delay",
+        "seed",
+        "columns",
+        "rows",
+        "tiles",
+        "trail_segments",
+        "max_lights",
+    }
 
 
 def births(emitter, frame):
@@ -223,9 +234,9 @@ def by_a_modifier(layer):
 
 
 def by_its_name(layer):
-    for frame, value in ((1, 1), (30, 7)):
-        layer.size = value, value
-        layer.id_data.keyframe_insert(f'emberline.layers["{layer.name}"].size', frame=frame)
+    key_layer(layer, "size", {1: 1, 30: 7}, "BEZIER")
+    for curve in curves_of(layer.id_data):
+        curve.data_path = f'emberline.layers["{layer.name}"].size'
 
 
 @pytest.mark.parametrize("animate", [by_a_driver, by_a_strip, by_a_modifier, by_its_name])
@@ -254,7 +265,9 @@ def test_keyed_points_may_cross(scene):
     emitter = make(life=2, use_size_curve=True, size_curve=[(0, 0), (0.2, 1), (0.5, 0.5), (1, 0.5)])
     tree, point = emitter.emberline.effect, widget(layer_of(emitter), "size_curve").mapping.curves[0].points[1]
     for frame, point.location in ((1, (0.2, 1)), (13, (0.9, 1))):
-        tree.keyframe_insert(f'nodes["{layer_of(emitter).key}.size_curve"].mapping.curves[0].points[1].location', frame=frame)
+        tree.keyframe_insert(
+            f'nodes["{layer_of(emitter).key}.size_curve"].mapping.curves[0].points[1].location', frame=frame
+        )
     scene.frame_set(13)
     api.to_text(emitter)
     assert api.particles(emitter, 13).size == pytest.approx([0.25], abs=0.01)

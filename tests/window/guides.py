@@ -86,7 +86,7 @@ def muzzle_flash():
     yield from add("muzzle")
     flash = active()
     assert (flash.parent_bone, flash.matrix_world.translation[:]) == ("Bone", (0, 0, 1))
-    yield from choose(TRIGGER_MENU, 46)
+    yield from choose(ui.below_controls(*TRIGGER_MENU), 46)
     yield from fill_in(0, 10, 19, 3)
     timeline = ui.region(within="DOPESHEET_EDITOR")
     yield from ui.move(timeline.x + 500, timeline.y + 2)
@@ -94,7 +94,7 @@ def muzzle_flash():
     yield from transform("G", "2")
     yield from ui.scrub(18)
     before = ui.viewport()
-    yield from choose(TRIGGER_MENU, 74)
+    yield from choose(ui.below_controls(*TRIGGER_MENU), 74)
     assert shots(flash) == [(12, 0), (15, 0), (18, 1), (21, 0)]
     assert ui.changed(ui.viewport("guide_flash"), before) > 20
     yield from render("flash", "BLENDER_EEVEE", (0, -4, 1.5), (0, 0, 1.5))
@@ -112,7 +112,7 @@ def fireworks():
         marker.select = True
     yield from ui.move(400, 400)
     yield from ui.press("A")
-    yield from choose(TRIGGER_MENU, 25)
+    yield from choose(ui.below_controls(*TRIGGER_MENU), 25)
     corner = list(ui.mouse)
     yield from ui.click(corner[0] - 144, corner[1] - 9)
     ui.mouse[:] = corner
@@ -130,7 +130,7 @@ def campfire():
     yield from ui.open_sidebar()
     yield from add("campfire")
     yield from ui.look((1, -6, 2), (1, 0, 1))
-    for place in (LAYERS_HEADER, LOOPING_HEADER, EXACT_LOOP):
+    for place in (ui.below_controls(*each) for each in (LAYERS_HEADER, LOOPING_HEADER, EXACT_LOOP)):
         yield from ui.click(*ui.sidebar(*place))
     yield from ui.move(400, 400)
     yield from transform("D", "x1.5", shift=True)
@@ -181,10 +181,10 @@ def spell():
     yield from ui.look((1, -7, 3), (1, 0, 0.6))
     yield from ui.scrub(28)
     whole = ui.viewport("guide_spell")
-    yield from ui.click(*ui.sidebar(*FIRST_STAR))
+    yield from ui.click(*ui.sidebar(*ui.below_controls(*FIRST_STAR)))
     assert set(api.particles(emitter, 28).layer) == {0}
     assert ui.changed(ui.viewport(), whole) > 200
-    yield from ui.click(*ui.sidebar(*FIRST_STAR))
+    yield from ui.click(*ui.sidebar(*ui.below_controls(*FIRST_STAR)))
     yield from choose(EFFECT_MENU, 25)
     yield from ui.press("RET")
     assert api.user_library() == ["My Magic Spell"]

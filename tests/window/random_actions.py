@@ -142,6 +142,9 @@ class Artist:
         path = "emberline.rate" if self.has_emitters else "empty_display_size"
         if self.has_emitters:
             emitter.emberline.rate = value
+            layer = emitter.emberline.effect.emberline.layers[0]
+            layer.gravity[0] = value
+            layer.keyframe_insert("gravity", frame=frame)
         emitter.keyframe_insert(path, frame=frame)
 
     def change_mass(self, _):

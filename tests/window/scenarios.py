@@ -35,7 +35,7 @@ def first_steps():
 
     yield from ui.scrub(20)
     ui.screen("first_steps_added")
-    yield from ui.click(*ui.sidebar(*KEY_BUTTON))
+    yield from ui.click(*ui.sidebar(*ui.below_controls(*KEY_BUTTON)))
     assert len(api.particles(bpy.data.objects["Sparks"], 19)) == 0
     yield from ui.scrub(10)
     nothing = ui.viewport()
@@ -44,7 +44,8 @@ def first_steps():
     assert ui.changed(some, nothing) > 500
 
     rate = layer().rate
-    yield from ui.click(*ui.sidebar(*RATE_FIELD))
+    yield from ui.click(*ui.sidebar(*EMITTER_HEADER))
+    yield from ui.click(*ui.sidebar(RATE_FIELD[0], RATE_FIELD[1] - EMITTER_HEIGHT))
     yield from ui.write("5000")
     yield from ui.press("RET")
     assert layer().rate == 5000
@@ -62,6 +63,7 @@ def first_steps():
 
 KEY_BUTTON = (88, 291)
 RATE_FIELD = (182, 578)
+EMITTER_HEADER, EMITTER_HEIGHT = (50, 107), 127  # without controls
 
 
 def views():
@@ -212,6 +214,7 @@ def panels():
     bpy.context.view_layer.objects.active = emitter = red_sprite()
     layer = emitter.emberline.effect.emberline.layers[0]
     layer.bursts.add().repeats = 2
+    api.link_control(api.add_control(emitter.emberline.effect, "Height"), layer, "gravity")
     yield from open_sections(lambda _: True)
     ui.area("PROPERTIES").spaces.active.context = "PHYSICS"
     for bpy.context.window_manager.emberline_section in sections.MAIN:
@@ -224,6 +227,9 @@ def panels():
                 setattr(layer, name, value)
                 yield
                 yield
+    with ui.in_viewport():
+        bpy.ops.wm.call_panel(name="EMBERLINE_PT_controls")
+    yield from ui.press("ESC")
     with ui.in_viewport():
         bpy.ops.wm.call_panel(name="EMBERLINE_PT_textures")
     yield from ui.press("ESC")
@@ -245,7 +251,7 @@ def curve_widget():
     assert ui.changed(ui.viewport("curve_after"), before) > 500
 
 
-CURVE_END = (1009, 531)  # the curve's last point, on the screen
+CURVE_END = (1009, 583)  # the curve's last point, on the screen
 
 
 def handles():

@@ -130,6 +130,11 @@ def sidebar(x, y):
     return panel.x + x, panel.y + panel.height - y
 
 
+def below_controls(x, y):
+    """A point for `sidebar` that lies lower by a row for each of the active emitter's controls."""
+    return x, y + 21 * len(bpy.context.view_layer.objects.active.emberline.controls)
+
+
 def open_sidebar():
     space().show_region_ui = True
     yield from settle()

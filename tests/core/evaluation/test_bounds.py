@@ -11,7 +11,7 @@ from bl_ext.user_default.emberline.timeline.tracks import Tracks
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from random_effects import CASES, case, random_emitter
-from support import FRONT, add_layer, api, configure, key, layer_of, layers_of, make, reset
+from support import FRONT, add_layer, api, configure, key, key_layer, layer_of, layers_of, make, reset
 
 # So many and so small that the cloud's edge is where the motion puts it.
 DUST = {"emission": "RATE", "rate": 3000, "loop": True, "life": (1, 2), "size": 1e-3}
@@ -123,3 +123,22 @@ def test_random_effects(seed, is_small):
     emitter = random_emitter(seed, layers=1 + seed % 3, **{"size": 1e-3} if is_small else {})
     for each in drawn(emitter, 30):
         assert_held(*each)
+
+
+KEYED = {
+    "gravity": (THROWN, {1: (0, 0, -9), 40: (0, 9, 9)}),
+    "drag": (THROWN | {"use_drag": True, "gravity": (0, 0, -9)}, {30: 0, 31: 9}),
+    "attraction": ({"use_attraction": True, "offset": (1, 0, 0)}, {n: 400 * (n % 4 < 2) + 1 for n in range(30, 72)}),
+    "speed": (THROWN, {30: (-9, -1), 70: (1, 2)}),
+    "life": (THROWN, {20: 3, 40: 0.1}),
+    "size_curve": ({"size": 1, "use_size_curve": True}, {1: [(0, 0), (1, 0)], 72: [(0, 1), (1, 1)]}),
+    "pivot": ({"size": 1, "use_proportions": True}, {60: (1, 0, 0), 72: (-9, 0, 0)}),
+}
+
+
+@pytest.mark.parametrize("name", KEYED)
+def test_a_keyed_setting(name):
+    steady, keys = KEYED[name]
+    emitter = make(**DUST | steady)
+    key_layer(layer_of(emitter), name, keys)
+    assert (assert_held_closely(emitter) > 1e6) == (name == "attraction")  # which keys can swing up without limit

@@ -26,11 +26,17 @@ def integrated(emitter, born, now, pace=lambda _: 1, steps_a_frame=20):
     layer, curves = layer_of(emitter), curves_of(emitter.emberline.effect)
 
     def acceleration(position, velocity, frame):
-        values = {name: np.array(getattr(layer, name), float).ravel() for name in ("gravity", "wind", "drag", "attraction")}
+        values = {
+            name: np.array(getattr(layer, name), float).ravel() for name in ("gravity", "wind", "drag", "attraction")
+        }
         for curve in curves:
             values[curve.data_path.rpartition(".")[2]][curve.array_index] = curve.evaluate(frame)
         air = values["drag"] * (values["wind"] - velocity) * layer.use_drag
-        return values["gravity"] + air + values["attraction"] * (layer.attraction_point[:] - position) * layer.use_attraction
+        return (
+            values["gravity"]
+            + air
+            + values["attraction"] * (layer.attraction_point[:] - position) * layer.use_attraction
+        )
 
     position, velocity = np.array((0.0, 1, 0)), np.array((3.0, 0, 0))
     frames = np.linspace(born, now, round((now - born) * steps_a_frame) + 1)
@@ -113,13 +119,17 @@ def test_turbulence_follows_its_keys_in_flight(scene, name):
 def test_over_a_ground_the_wind_still_bends_a_flight_sideways():
     emitter = keyed("wind", "CONSTANT", use_ground=True, ground_height=-3)
     np.testing.assert_allclose(api.particles(emitter, 30).position[0, :2], integrated(emitter, 1, 30)[0][:2], atol=2e-4)
-    assert min(api.particles(emitter, frame).position[0, 2] for frame in range(1, 200, 3)) == pytest.approx(-3, abs=1e-3)
+    assert min(api.particles(emitter, frame).position[0, 2] for frame in range(1, 200, 3)) == pytest.approx(
+        -3, abs=1e-3
+    )
 
 
 @pytest.mark.parametrize("settings", [{"easing": "OUT_BACK"}, {"speed": -2}, {"use_ground": True}, {"use_orbit": True}])
 @pytest.mark.parametrize("case", ["wind", "all"])
 def test_keys_that_change_nothing_give_the_steady_flight(case, settings):
-    emitter = make(**STREAM | THROWN | CASES[case][0] | {"life": 2, "inherit_velocity": 1, "wind": (0, 1, 1)} | settings)
+    emitter = make(
+        **STREAM | THROWN | CASES[case][0] | {"life": 2, "inherit_velocity": 1, "wind": (0, 1, 1)} | settings
+    )
     emitter.scale = 2, 2, 2
     key(emitter, "location", {1: (0, 0, 1), 49: (5, 0, 3)})
     expected, layer = api.particles(emitter, at_seconds(1.9)), layer_of(emitter)
