@@ -64,8 +64,9 @@ def write() -> None:
 
 
 def _entries() -> list[UserAssetLibrary]:
-    listed = full_context().preferences.filepaths.asset_libraries
-    return [each for each in listed if Path(each.path) == _folder()]  # pyright: ignore[reportAttributeAccessIssue]
+    """Ours. Preferences that were copied from another version of Blender have that one's folder."""
+    listed, ending = full_context().preferences.filepaths.asset_libraries, _folder().parts[-4:]
+    return [each for each in listed if Path(each.path).parts[-4:] == ending]  # pyright: ignore[reportAttributeAccessIssue]
 
 
 def update() -> None:
@@ -79,6 +80,9 @@ def add() -> None:
     if not _entries():
         entry = full_context().preferences.filepaths.asset_libraries.new(name=NAME, directory=str(_folder()))
         present(entry).import_method = "APPEND"
+    for entry in _entries():
+        if entry.path != str(_folder()):  # pyright: ignore[reportAttributeAccessIssue]
+            entry.path = str(_folder())  # pyright: ignore[reportAttributeAccessIssue]
 
 
 def _add_if_possible() -> None:

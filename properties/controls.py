@@ -40,16 +40,24 @@ def values(emitter: Object, declared: Sequence[Control]) -> tuple[float, ...]:
 
 
 def complete(emitter: Object) -> None:
-    """Gives it a value for each control that it lacks. None is ever removed, since keys name them by their order."""
+    """Gives it a value for each control that it lacks, and moves those that are at an old default to the new one.
+
+    None is ever removed, since keys name them by their order.
+    """
     own = emitter_props(emitter)
     for control in effect_props(own.effect).controls if own.effect else ():
         if control.name not in own.controls:
-            item = own.controls.add()
-            item.name, item.value = control.name, control.default
+            own.controls.add().name = control.name
+        if (item := own.controls[control.name]).default != control.default:
+            item.value, item.default = control.default if item.value == item.default else item.value, control.default
 
 
 def _players(tree: NodeTree) -> Iterator[Object]:
-    stored = (obj for obj in bpy.data.objects if obj.library is None and obj.is_property_set("emberline"))
+    stored = (
+        obj
+        for obj in (bpy.data.objects if tree.users else ())
+        if obj.library is None and obj.is_property_set("emberline")
+    )
     return (obj for obj in stored if emitter_props(obj).effect == tree)
 
 
@@ -68,7 +76,7 @@ def after_renaming(control: ControlProps, _context: object) -> None:
         control.former_name = name
         for emitter in _players(tree):
             own = emitter_props(emitter).controls
-            if former in own:
+            if former and former in own:
                 if name in own:  # left by a control that is gone
                     own[name].name = ""
                 own[former].name = name
@@ -77,12 +85,8 @@ def after_renaming(control: ControlProps, _context: object) -> None:
 
 
 def after_new_default(control: ControlProps, _context: object) -> None:
-    """Emitters that were at the old default follow."""
     for emitter in _players(control.id_data):
-        item = emitter_props(emitter).controls.get(control.name)
-        if item and item.value == control.former_default:
-            item.value = control.default
-    control.former_default = control.default
+        complete(emitter)
 
 
 def add(tree: NodeTree, name: str, default: float = 1) -> ControlProps:
@@ -90,7 +94,7 @@ def add(tree: NodeTree, name: str, default: float = 1) -> ControlProps:
     if len(own) >= MAX_CONTROLS:
         raise ValueError(f"An effect has at most {MAX_CONTROLS} controls")
     name, control = _free_name(tree, name), own.add()
-    control.default, control.name = default, name
+    control.name, control.default = name, default
     return control
 
 

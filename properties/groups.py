@@ -65,7 +65,6 @@ class EMBERLINE_PG_control(bpy.types.PropertyGroup):
     __annotations__ = properties_of(Control, lambda name: cast(Update, _AFTER_CONTROL_EDIT.get(name))) | {
         "links": props.CollectionProperty(type=EMBERLINE_PG_link, name="Links", options=set()),
         "former_name": props.StringProperty(description="What emitters call it", options={"HIDDEN"}),
-        "former_default": props.FloatProperty(description="Its default before an edit", default=1, options={"HIDDEN"}),
     }
 
 
@@ -82,6 +81,7 @@ class EMBERLINE_PG_control_value(bpy.types.PropertyGroup):
         precision=3,
         **_KEYABLE,
     )
+    default: props.FloatProperty(description="The control's default when it was last seen", default=1, **_FIXED)
 
 
 class EMBERLINE_PG_effect(bpy.types.PropertyGroup):

@@ -66,12 +66,12 @@ class ControlProps(PropertyGroup):
     default: float
     links: Items[LinkProps]
     former_name: str
-    former_default: float
 
 
 class ControlValueProps(PropertyGroup):
     name: str
     value: float
+    default: float
 
 
 class EffectProps(PropertyGroup):

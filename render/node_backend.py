@@ -60,7 +60,10 @@ def _step(b: Builder, expr: Expr, results: Sequence[_Result], supply: Supply) ->
         case "parameter":
             return supply(_argument(expr))
         case "call":
-            return b.call(_function_group(callee(expr), b.type), *args)
+            group, count = _function_group(callee(expr), b.type), len(callee(expr).results)
+            for _ in range(callee(expr).repeats - 1):
+                args = [*b.call(group, *args).values(), *args[count:]]
+            return b.call(group, *args)
         case "result" | "rgb" | "alpha":
             return cast(NodeOutputs, results[0])[expr.number if expr.op == "result" else int(expr.op == "alpha")]
         case "vector" if all(isinstance(arg, float) for arg in args):
@@ -139,7 +142,7 @@ def formula_key(outputs: Sequence[Expr]) -> str:
 
 @state.cached(4096)
 def _key(called: Function) -> str:
-    return formula_key((*called.parameters, *called.results))
+    return generated.digest(formula_key((*called.parameters, *called.results)), called.repeats)
 
 
 def _function_group(called: Function, kind: TreeType) -> NodeTree:

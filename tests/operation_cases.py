@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import numpy as np
 from bl_ext.user_default.emberline.core.expressions import expr as e
 from bl_ext.user_default.emberline.core.expressions.expr import Kind
-from bl_ext.user_default.emberline.core.expressions.functions import function, with_calls
+from bl_ext.user_default.emberline.core.expressions.functions import function, repeated, with_calls
 
 KINDS = dict.fromkeys("abp", Kind.FLOAT) | dict.fromkeys("uv", Kind.VECTOR) | dict.fromkeys("ij", Kind.INT)
 GIVEN = SimpleNamespace(
@@ -84,6 +84,10 @@ def _with_calls(g):
         return _twice_turned(g.u, g.a)
 
 
+def _toward_root(square, guess, steps):
+    return (guess + square / guess) * 0.5, steps + 1
+
+
 # The tolerance is absolute. GPUs filter textures with 8-bit weights.
 Case = namedtuple("Case", "formula expected tolerance", defaults=[2e-4])
 EXACT, FILTERED = 1e-9, 8e-3
@@ -139,6 +143,9 @@ CASES = {
     "marks": Case(
         lambda g: e.alias(g.a, 0) + e.held(e.floor(g.b)) + e.assume(g.p, 0, 4) + e.monotonic(g.p * g.p - g.p / 8, g.p),
         lambda s: s.a + s.b // 1 + s.p + s.p * s.p - s.p / 8),
+    "repeats": Case(
+        lambda g: e.vector(*repeated(6, _toward_root, (e.lift(1), e.lift(0)), e.floor(g.p) + 2), 0),
+        lambda s: ((s.p // 1 + 2) ** 0.5, 6, 0)),
     "calls": Case(
         _with_calls, lambda s: s.u * math.cos(s.a) * math.sin(2 * s.a) + s.u * math.sin(s.a) + 2 * s.v),
 }

@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 from bl_ext.user_default.emberline.core.model import settings as kinds
 from bl_ext.user_default.emberline.core.model.layer import Layer
-from support import api, configure, key, key_layer, layer_of, layers_of, widget
+from support import STREAM, add_layer, api, configure, key, key_layer, layer_of, layers_of, make, widget
 
 # Where a setting's whole range would give nothing to compare.
 RANGES = {
@@ -161,6 +161,15 @@ def keyed_emitter(seed):
     return emitter
 
 
+def keyed_over_a_ground(on_ground):
+    """With a trail and a sub-emitter."""
+    emitter = make(**STREAM | {"rate": 60}, life=(1, 2), speed=(-1, 3), size=0.1, offset=(0, 0, 0.3), use_trail=True)
+    configure(layer_of(emitter), use_ground=True, on_ground=on_ground, use_drag=True, use_attraction=on_ground == "DIE")
+    key_layer(layer_of(emitter), "gravity", {1: (0, 0, 3), 8: (1, 0, -30), 120: (0, 0, 2), 130: (0, 0, -20)}, "BEZIER")
+    add_layer(emitter, emission="BOUNCE", parent=layer_of(emitter), life=0.5, size=0.1, inherit_velocity=0.5)
+    return emitter
+
+
 def _some_easings(names):
     """Each family eases in, out or both ways, in turn. Those that branch or overshoot do all three."""
     families = dict.fromkeys(name.rpartition("_")[2] for name in names if name != "LINEAR")
@@ -212,10 +221,13 @@ def _alone():
 
 ALONE = dict(_alone())
 CASES = [*ALONE, *(f"mixed {seed}" for seed in range(20)), *(f"keyed {seed}" for seed in range(12))]
+CASES += ["keyed BOUNCE", "keyed DIE"]
 
 
 def case(name):
     """One feature alone, or several layers of everything."""
+    if name in ("keyed BOUNCE", "keyed DIE"):
+        return keyed_over_a_ground(name.split()[1])
     if name not in ALONE:
         seed = int(name.split()[1])
         return keyed_emitter(seed) if name.startswith("keyed") else random_emitter(seed, layers=1 + seed % 3)

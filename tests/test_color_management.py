@@ -147,6 +147,20 @@ def test_a_color_outside_rec709_is_kept_in_the_file_and_clipped_in_a_preset():
 
 
 @needs_working_spaces
+@pytest.mark.parametrize("name", ["colors", "color_ramp"])
+def test_a_key_on_one_channel_is_in_the_working_space(name):
+    use_acescg()
+    emitter = make(use_color_ramp=name == "color_ramp")
+    stop = widget(layer_of(emitter), "color_ramp").color_ramp.elements[0]
+    owner = layer_of(emitter).colors[0] if name == "colors" else stop
+    for frame, red in ((1, 0.3), (11, 0.6)):
+        owner.color[:3] = red, 0.5, 0.4
+        owner.keyframe_insert("color", index=0, frame=frame)
+    api.trigger(emitter, 6)
+    assert api.particles(emitter, 6).color[0, :3] == pytest.approx((0.45, 0.5, 0.4), abs=1e-4)
+
+
+@needs_working_spaces
 def test_a_generated_float_image_is_saved_in_rec709():
     use_acescg()
     text, _ = api.to_text(make(appearance="TEXTURE", texture=image([[(*TO_ACESCG @ SWATCH, 1)]], is_float=True)))

@@ -138,6 +138,12 @@ def test_a_new_default_moves_the_emitters_that_were_at_the_old_one():
     assert [value(each).value for each in (first, second, api.add_emitter(effect))] == [2, 3, 2]
 
 
+def test_a_value_at_its_default_takes_that_of_the_next_effect():
+    emitter = api.add_emitter("Campfire")
+    value(emitter, "Smoke").value, emitter.emberline.effect = 2, api.load_effect("Torch")
+    assert (value(emitter, "Wind").value, value(emitter, "Smoke").value) == (0, 2)
+
+
 def test_links_follow_their_layers():
     emitter = activate(make(size=1))
     add_layer(emitter, size=5)

@@ -12,6 +12,7 @@ from bpy.types import Object, PoseBone, Scene
 
 from .. import state
 from ..properties import handlers
+from ..properties.groups import read_scene
 from ..properties.typed import emitter_props
 from ..state import Until
 from . import placements, render_job
@@ -53,13 +54,19 @@ def _inputs(mover: Mover) -> Iterator[tuple[object, str]]:
     yield from ((getattr(each, "target", None), getattr(each, "subtarget", "")) for each in own.constraints)
 
 
-def _pose(placement: Placement) -> list[object]:
+def _pose(scene: Scene, placement: Placement) -> list[object]:
     if placement not in _movers:
         found = _movers[placement] = [(obj, "") for obj in placement.objects]
         for mover in found:
             inputs = {(obj, bone) for obj, bone in _inputs(mover) if isinstance(obj, Object)}
             found += inputs.difference(found)
-    own = factors(placement.emitter), emitter_props(placement.emitter).time_scale
+    props = emitter_props(placement.emitter)
+    own = (
+        factors(placement.emitter),
+        props.time_scale,
+        read_scene(scene).time_scale,
+        [each.value for each in props.controls],
+    )
     return [own, *(_posed(each).matrix_basis.copy() for each in _movers[placement])]
 
 
@@ -74,14 +81,14 @@ def _bracket(name: str) -> tuple[handlers.Handler, handlers.Handler]:
             return
         handlers.move(name, last, to_front=False)
         with suppress(ReferenceError):  # a script has just deleted one of the objects
-            _before[is_main] = [(each, _pose(each)) for each in _known(scene)]
+            _before[is_main] = [(each, _pose(scene, each)) for each in _known(scene)]
 
     @persistent
-    def last(_scene: Scene, _depsgraph: object = None) -> None:
+    def last(scene: Scene, _depsgraph: object = None) -> None:
         handlers.move(name, first, to_front=True)
         with suppress(ReferenceError):
             for placement, pose in _before.pop(render_job.is_main_thread(), ()):
-                if pose != _pose(placement):
+                if pose != _pose(scene, placement):
                     _moved[placement.key] = _others(name)
 
     return first, last

@@ -11,6 +11,7 @@ if __name__ == "__main__":
     installed.install()
 
 from bl_ext.user_default.emberline.core.model import settings as kinds
+from bl_ext.user_default.emberline.core.model.controls import Control, Link
 from bl_ext.user_default.emberline.core.model.effect import Effect
 from bl_ext.user_default.emberline.core.model.layer import Burst, Layer
 from bl_ext.user_default.emberline.core.model.sections import SECTIONS, Section
@@ -23,7 +24,8 @@ Declarations = Mapping[str, tuple[kinds.Setting, object]]
 INTRODUCTION = """\
 Each setting and each menu choice is listed by its label in Blender, and by the name that it has in Python and in a
 preset. Angles are in radians there, and the panels show them in the scene's units. Each particle draws its own value
-evenly from every Min and Max pair, in either order. `tools/make_docs.py` generates this page."""
+evenly from every Min and Max pair, in either order. The last column says how [keys](animation.md#keys-on-a-layer) are
+read. `tools/make_docs.py` generates this page."""
 
 _UNITS = {"SECONDS": " s", "METERS": " m", "SPEED": " m/s", "ACCELERATION": " m/s²", "RADIANS": " rad"}
 _KINDS = {
@@ -72,13 +74,20 @@ def _default(setting: kinds.Setting, default: object) -> str:
     return ""
 
 
-def _table(settings: Declarations, section: Section | None = None) -> str:
+def _keys(setting: kinds.Setting) -> str:
+    if setting.is_keyable:
+        return setting.keying or {"BIRTH": "At birth", "NOW": "Now", "FLIGHT": "Along the flight"}[setting.read]
+    return f"No: key {setting.instead}" if setting.instead and not isinstance(setting, kinds.Toggle) else ""
+
+
+def _table(settings: Declarations, section: Section | None = None, has_keys: bool = True) -> str:
     rows = ["| Label | Name | Meaning | Values | Default |", "|---|---|---|---|---|"]
+    if has_keys:
+        rows = [f"{rows[0]} Keys |", f"{rows[1]}---|"]
     for name, (setting, default) in settings.items():
         label = f"{section.label} (checkbox)" if section and name == section.toggle else setting.label
-        rows.append(
-            f"| {label} | `{name}` | {setting.description} | {_values(setting)} | {_default(setting, default)} |"
-        )
+        row = f"| {label} | `{name}` | {setting.description} | {_values(setting)} | {_default(setting, default)} |"
+        rows.append(f"{row} {_keys(setting)} |" if has_keys else row)
     return "\n".join(rows)
 
 
@@ -88,7 +97,7 @@ def reference() -> str:
         "# Settings",
         INTRODUCTION,
         "## Effect",
-        _table(kinds.declared(Effect)),
+        _table(kinds.declared(Effect), has_keys=False),
         "## Layer",
         _table({name: each for name, each in every.items() if not each[0].section and name not in toggles}),
     ]
@@ -96,7 +105,9 @@ def reference() -> str:
         heading = f"#### {SECTIONS[section.parent].label} > " if section.parent else "### "
         own = {name: each for name, each in every.items() if each[0].section == key or name == section.toggle}
         blocks += [heading + section.label, _table(own, section)]
-    blocks += ["## Extra burst", _table(kinds.declared(Burst)), "## Sprite sheet", _table(kinds.declared(SheetOptions))]
+    blocks += ["## Extra burst", _table(kinds.declared(Burst))]
+    for title, owner in (("Control", Control), ("Link", Link), ("Sprite sheet", SheetOptions)):
+        blocks += [f"## {title}", _table(kinds.declared(owner), has_keys=False)]
     return "\n\n".join(blocks) + "\n"
 
 

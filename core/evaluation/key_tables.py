@@ -71,10 +71,15 @@ def _of_forces(layer: Layer, means: Mapping[str, Floats], knots: Knots, longest_
     acceleration = steady("gravity") + steady("wind") * drag
     levels = int((clock.at(clock.owner, clock.start + longest_life + 1e-3) - np.arange(count)).max()).bit_length() + 1
     _check_size(layer, levels * count * 2 * flights.MAP_ROWS)
-    return {
+    pieces = clock.end - clock.start, acceleration, drag[:, 0]
+    found = {
         "piece_forces": np.hstack([acceleration, drag, attraction, 0 * drag]).reshape(-1, 3).astype(np.float32),
-        "flights": flights.table(clock.end - clock.start, acceleration, drag[:, 0], attraction[:, 0], levels),
+        "flights": flights.table(*pieces, attraction[:, 0], levels),
     }
+    is_changed = (np.diff(acceleration[:, 2]) != 0) | (np.diff(drag[:, 0]) != 0)
+    if layer.use_ground and (is_changed & (np.diff(clock.owner) == 0)).any():
+        found["drops"] = flights.table(*pieces, np.zeros(count), levels) if layer.use_attraction else found["flights"]
+    return found
 
 
 @lru_cache(maxsize=64)

@@ -11,7 +11,7 @@ from dataclasses import dataclass, is_dataclass
 from functools import cache, cached_property, wraps
 from typing import ParamSpec, TypeVar, cast
 
-from .expr import Expr, Kind, in_order, node, substitute
+from .expr import Expr, Kind, alias, in_order, node, substitute
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -26,6 +26,7 @@ class Function:
     name: str
     parameters: tuple[Expr, ...]
     results: tuple[Expr, ...]
+    repeats: int = 1  # each time with the last one's results as its first parameters
 
     @cached_property
     def contents(self) -> frozenset[Expr]:
@@ -61,20 +62,27 @@ def with_arguments(body: Sequence[Expr], arguments: Sequence[Expr]) -> list[Expr
     return substitute(body, lambda each: arguments[each.number] if each.op == "parameter" else each)
 
 
-def as_call(name: str, outputs: Sequence[Expr], arguments: Collection[Expr]) -> list[Expr]:
-    """The same outputs, as the results of a function of those `arguments` that they depend on."""
-    computed = list(dict.fromkeys(each for each in outputs if each not in arguments and each.op != "constant"))
-    body: dict[Expr, Expr] = {}
-    taken: list[Expr] = []
-    for expr in in_order(computed, stop_at=arguments):
+def _called(
+    name: str, results: Sequence[Expr], arguments: Collection[Expr], first: Sequence[Expr] = (), repeats: int = 1
+) -> list[Expr]:
+    """Its parameters are `first`, and then those `arguments` that the results depend on."""
+    body = {each: parameter(number, each.kind) for number, each in enumerate(first)}
+    taken = list(first)
+    for expr in in_order(results, stop_at={*arguments, *first}):
         if expr in arguments:
             body[expr] = parameter(len(taken), expr.kind)
             taken.append(expr)
-        else:
+        elif expr not in body:
             body[expr] = node(expr.op, expr.kind, tuple([body[arg] for arg in expr.args]), expr.detail)
-    called = _interned(name, tuple(body[each] for each in taken), tuple(body[each] for each in computed))
+    called = _interned(name, tuple(body[each] for each in taken), tuple(body[each] for each in results), repeats)
     call = node("call", Kind.FLOAT, tuple(taken), called)
-    results = {each: node("result", each.kind, (call,), number) for number, each in enumerate(computed)}
+    return [node("result", each.kind, (call,), number) for number, each in enumerate(results)]
+
+
+def as_call(name: str, outputs: Sequence[Expr], arguments: Collection[Expr]) -> list[Expr]:
+    """The same outputs, as the results of a function of those `arguments` that they depend on."""
+    computed = list(dict.fromkeys(each for each in outputs if each not in arguments and each.op != "constant"))
+    results = dict(zip(computed, _called(name, computed, arguments), strict=True))
     return [results.get(each, each) for each in outputs]
 
 
@@ -124,6 +132,16 @@ def function(formula: Callable[P, T]) -> Callable[P, T]:
     return call
 
 
+def repeated(count: int, step: Callable[..., Sequence[Expr]], state: Sequence[Expr], given: object) -> list[Expr]:
+    """The state after so many steps, which derivatives treat as constant. It is a call even in a flat graph.
+
+    `step` takes `given`, a record of what stays the same, and then the state.
+    """
+    marks = [alias(each, (step, number)) for number, each in enumerate(state)]
+    arguments = {each for each in expressions(given, with_globals=True) if each.op != "constant"}
+    return _called(step.__name__.strip("_"), step(given, *marks), arguments, marks, count)
+
+
 @contextmanager
 def with_calls() -> Iterator[None]:
     token = _makes_calls.set(True)
@@ -136,7 +154,7 @@ def with_calls() -> Iterator[None]:
 @cache
 def _substituted(called: Function, replace: Callable[[Expr], Expr]) -> Function:
     parameters = tuple(map(replace, called.parameters))
-    return _interned(called.name, parameters, tuple(substitute_throughout(called.results, replace)))
+    return _interned(called.name, parameters, tuple(substitute_throughout(called.results, replace)), called.repeats)
 
 
 def substitute_throughout(outputs: Sequence[Expr], replace: Callable[[Expr], Expr]) -> list[Expr]:
@@ -163,7 +181,10 @@ def inlined(outputs: Sequence[Expr], is_wanted: Callable[[Function], bool] = lam
     def inline(expr: Expr) -> Expr:
         if expr.op != "result" or not is_wanted(called := callee(expr.args[0])):
             return expr
-        return with_arguments(inlined([called.results[expr.number]], is_wanted), expr.args[0].args)[0]
+        arguments = list(expr.args[0].args)
+        for _ in range(called.repeats - 1):
+            arguments[: len(called.results)] = with_arguments(inlined(called.results, is_wanted), arguments)
+        return with_arguments(inlined([called.results[expr.number]], is_wanted), arguments)[0]
 
     return substitute(outputs, inline)
 
@@ -174,7 +195,7 @@ def _closure(called: Function) -> tuple[Function, tuple[Expr, ...]]:
     inputs = [each for each in in_order(results) if each.op == "input"]
     added = {each: parameter(number, each.kind) for number, each in enumerate(inputs, len(called.parameters))}
     results = substitute(results, lambda each: added.get(each, each))
-    return _interned(called.name, (*called.parameters, *added.values()), tuple(results)), tuple(inputs)
+    return _interned(called.name, (*called.parameters, *added.values()), tuple(results), called.repeats), tuple(inputs)
 
 
 def closed(outputs: Sequence[Expr]) -> list[Expr]:

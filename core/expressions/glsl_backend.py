@@ -57,6 +57,11 @@ class Writer:
         if called not in self._names:
             targets = [f"result{number}" for number in range(len(called.results))]
             body = self._body(targets, called.results)
+            if called.repeats > 1:
+                is_same = " && ".join(f"argument{number} == {each}" for number, each in enumerate(targets))
+                carried = " ".join(f"argument{number} = {each};" for number, each in enumerate(targets))
+                step = f"{body}\nif ({is_same}) {{ break; }}\n{carried}"
+                body = f"{{\nfor (int n = 0; n < {called.repeats}; n++) {{\n{step}\n}}\n}}"
             self._names[called] = f"law{len(self._names)}_{called.name.replace(' ', '_')}"
             parameters = [f"{TYPES[each.kind]} argument{each.number}" for each in called.parameters]
             parameters += [f"out {TYPES[each.kind]} {name}" for name, each in zip(targets, called.results, strict=True)]

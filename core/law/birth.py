@@ -3,7 +3,21 @@
 import zlib
 from dataclasses import dataclass, replace
 
-from ..expressions.expr import TRUE, Expr, Kind, alias, fraction, length, lift, maximum, mix, scramble, to_float, vector
+from ..expressions.expr import (
+    TRUE,
+    Expr,
+    Kind,
+    alias,
+    fraction,
+    held,
+    length,
+    lift,
+    maximum,
+    mix,
+    scramble,
+    to_float,
+    vector,
+)
 from ..expressions.functions import function
 from ..history.track import CHANNELS, COLUMNS, POSE_CHANNELS, Channel, EmitterState
 from . import inputs, keys
@@ -34,6 +48,7 @@ class Birth:
     home: Expr  # the origin of the emitter object, for a sub-emitter too
     scale: Expr  # the mean length of the emitter's axes
     time: KeyTime | None = None  # for a lineage that has keys
+    age_now: Expr | None = None  # likewise. `aged` leaves it as it is
 
     def random(self, purpose: str) -> Expr:
         """A value in [0, 1). Each purpose has its own, so turning one feature on leaves the others' values alone."""
@@ -85,8 +100,9 @@ def born(layer: LayerInputs, animated: bool, index: Expr, behind: int = 0) -> Bi
 
     age, emitter = alias(maximum(first_age - into_span, 0), "age"), EmitterState(*map(state, CHANNELS))
     scale = maximum((length(emitter.x_axis) + length(emitter.y_axis) + length(emitter.z_axis)) * (1 / 3), 1e-12)
-    time = None
-    if layer.varying is not None:
-        whole, rest = span(inputs.BIRTH_SIXTEENTHS) * (1 / 16), span(inputs.BIRTH_REST) + into_span
-        time = keys.found(layer, whole, rest, span(inputs.FIRST_KNOT), span(inputs.LAST_KNOT))
-    return Birth(TRUE, scramble(serial), age, span(inputs.PHASE) + into_span, emitter, emitter.origin, scale, time)
+    birth = Birth(TRUE, scramble(serial), age, span(inputs.PHASE) + into_span, emitter, emitter.origin, scale)
+    if layer.varying is None:
+        return birth
+    whole, rest = span(inputs.BIRTH_SIXTEENTHS) * (1 / 16), span(inputs.BIRTH_REST) + into_span
+    time = keys.found(layer, whole, rest, span(inputs.FIRST_KNOT), span(inputs.LAST_KNOT))
+    return replace(birth, time=time, age_now=held(age))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..expressions.expr import Expr, floor, lift, maximum, minimum, scramble, to_float, to_int
+from ..expressions.expr import Expr, floor, held, lift, maximum, minimum, scramble, to_float, to_int
 from ..expressions.functions import function
 from ..expressions.hashing import GOLDEN
 from ..history.track import EmitterState
@@ -63,6 +63,7 @@ def _child(layer: LayerInputs, parent: Motion, place: Expr) -> tuple[Birth, Expr
         age=maximum(elapsed - event, 0),
         phase=parent.birth.phase + event + layer.delay,
         time=time,
+        age_now=time and held(maximum(elapsed - event, 0)),
     )
     return own, minimum(maximum(event, 0), last_age)
 

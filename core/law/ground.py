@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Protocol
 
 from ..expressions.expr import Expr, absolute, exp, floor, length, log, maximum, minimum, power, select, sqrt
 from ..expressions.functions import function
@@ -18,6 +19,14 @@ def level(layer: LayerInputs, birth: Birth) -> Expr:
     if layer.ground_space == "WORLD":
         return layer.ground_height
     return birth.home.z + layer.ground_height * birth.scale
+
+
+def landing_time(height: Expr, speed: Expr, acceleration: Expr) -> Expr:
+    """Without drag, for a flight that does land."""
+    root = sqrt(maximum(speed * speed - 2 * acceleration * height, 0))
+    # Two forms of the quadratic's root, each used where it has no cancellation.
+    lobbed = (speed + root) / maximum(-acceleration, 1e-12)
+    return minimum(select(speed > 0, lobbed, 2 * height / maximum(root - speed, 1e-12)), NEVER)
 
 
 @dataclass(frozen=True)
@@ -38,15 +47,16 @@ class Drop:
         decay = exp(-self.layer.drag * t) if self.layer.use_drag else 1
         return self.speed * decay + self.acceleration * coast(self.layer, t)
 
+    def pull(self, _t: Expr) -> Expr:
+        """Downward, on a particle at rest."""
+        return -self.acceleration
+
     @function
     def impact_time(self) -> Expr:
         """NEVER if it misses."""
         start = maximum(self.start, 0)
         square = self.speed * self.speed - 2 * self.acceleration * start
-        root = sqrt(maximum(square, 0))
-        # Two forms of the quadratic's root, each used where it has no cancellation.
-        lobbed = (self.speed + root) / maximum(-self.acceleration, 1e-12)
-        t = minimum(select(self.speed > 0, lobbed, 2 * start / maximum(root - self.speed, 1e-12)), NEVER)
+        t = landing_time(start, self.speed, self.acceleration)
         hits = (self.start > -1e-4) & (minimum(self.speed, self.acceleration) < 0) & (square > -1e-12)
         if self.layer.use_drag:
             # Newton's method. The time without drag lies past the top of the arc, from where it cannot overshoot back.
@@ -56,6 +66,11 @@ class Drop:
         return select(hits, t, NEVER)
 
 
+class Falling(Protocol):
+    def velocity(self, t: Expr, /) -> Expr: ...
+    def pull(self, t: Expr, /) -> Expr: ...
+
+
 @dataclass(frozen=True)
 class Rebound:
     height: Expr
@@ -63,14 +78,14 @@ class Rebound:
     moving: Expr  # how much of the time since the impact it has been in motion
 
 
-def first_bounce(layer: LayerInputs, birth: Birth, drop: Drop, impact: Expr) -> tuple[Expr, Expr, Expr]:
+def first_bounce(layer: LayerInputs, birth: Birth, drop: Falling, impact: Expr) -> tuple[Expr, Expr, Expr]:
     """The particle's restitution, its upward speed after the impact, and the pull that brings it down again."""
     e = maximum(birth.between("restitution", *layer.restitution), 1e-3)
-    return e, maximum(-drop.velocity(impact), 1e-6) * e, maximum(-drop.acceleration, 1e-4)
+    return e, maximum(-drop.velocity(impact), 1e-6) * e, maximum(drop.pull(impact), 1e-4)
 
 
 @function
-def rebound(layer: LayerInputs, birth: Birth, drop: Drop, impact: Expr, sideways: Expr, since: Expr) -> Rebound:
+def rebound(layer: LayerInputs, birth: Birth, drop: Falling, impact: Expr, sideways: Expr, since: Expr) -> Rebound:
     """Each bounce is a parabola e times as long as the last, so their number and their sum are a geometric series."""
     e, up, g = first_bounce(layer, birth, drop, impact)
     retained = maximum(1 - layer.friction, 1e-6)

@@ -1,7 +1,7 @@
 """A flight under forces that vary. Its first and last piece are closed forms, and `history.flights` has the rest."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..expressions.expr import Expr, exp, floor, lift, log, lookup, maximum, select
 from ..expressions.functions import function
@@ -72,3 +72,9 @@ def transition(layer: LayerInputs, birth: KeyTime, end: KeyTime) -> Transition:
     for entry in _entries(layer, following, end.piece):
         found = _then(found, _stored(layer, entry))
     return _then(found, _within(layer, end.piece, select(is_split, keys.since_knot(layer, end, end.piece), 0)))
+
+
+def end_of_flight(layer: LayerInputs, birth: KeyTime, t: Expr, is_reversed: Expr) -> KeyTime:
+    """A particle that lives its life backwards would need keys that are yet to come, so it keeps those of its birth."""
+    end = keys.later(layer, birth, t)
+    return replace(end, piece=select(is_reversed, birth.piece, end.piece))

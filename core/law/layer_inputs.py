@@ -85,6 +85,7 @@ class KeyTables(NamedTuple):
     keys: Expr
     piece_forces: Expr
     flights: Expr
+    drops: Expr  # the same without attraction
     most_knots: Expr
     knot_count: Expr
 
@@ -141,9 +142,9 @@ class _Generation:
         made = {name: self._setting(name, setting) for name, (setting, _) in kinds.declared(Layer).items()}
         self.settings = {name: each for name, each in made.items() if each is not None}
         self.tile_count = self._input("tile_count", Kind.FLOAT, lambda layer, _: tile_count(layer))
-        tables = (self._input(name, Kind.TABLE, lambda *_: ()) for name in KeyTables._fields[:4])
+        tables = (self._input(name, Kind.TABLE, lambda *_: ()) for name in KeyTables._fields[:-2])
         self.tables = KeyTables(
-            *tables, *(self._input(name, Kind.FLOAT, lambda *_: 0) for name in KeyTables._fields[4:])
+            *tables, *(self._input(name, Kind.FLOAT, lambda *_: 0) for name in KeyTables._fields[-2:])
         )
 
     def _input(self, name: str, kind: Kind, reader: _Reader) -> Expr:

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from ..expressions.derivative import derivative
 from ..expressions.expr import Expr, Kind, alias, assume, dot, held, lift, maximum, minimum, select, vector
 from ..expressions.functions import function
-from ..model.keys import FORCES
+from ..model.keys import FORCES, HEIGHT
 from . import forces, ground, keyed_flight, keys, shapes
 from .birth import Birth, transform
 from .easing import EASINGS
+from .keyed_drop import KeyedDrop
 from .layer_inputs import LayerInputs
 
 
@@ -43,17 +44,13 @@ def live(layer: LayerInputs, birth: Birth) -> Life:
 
 
 def _in_air(layer: LayerInputs, birth: Birth, life: Life, t: Expr, pushes: list[tuple[Expr, Expr]]) -> Expr:
-    """The position at a time. Each push is a velocity at birth, and how long it has been carrying the particle.
-
-    One that lives its life backwards would need keys that are yet to come, so it keeps those of its birth.
-    """
+    """The position at a time. Each push is a velocity at birth, and how long it has been carrying the particle."""
     start, end = shapes.start_position(layer, birth), None
     to_point = lift(0, Kind.VECTOR)
     if layer.use_attraction:
         to_point = birth.emitter.origin + transform(birth.axes, layer.attraction_point) - start
     if birth.time and layer.varying:
-        end = keys.later(layer, birth.time, t)
-        end = replace(end, piece=select(life.speed < 0, birth.time.piece, end.piece))
+        end = keyed_flight.end_of_flight(layer, birth.time, t, life.speed < 0)
 
     carried: dict[Expr, Expr] = {time: forces.response(layer, time)[0] for _, time in pushes}
     if birth.time and end and FORCES.intersection(layer.varying or ()):
@@ -103,9 +100,11 @@ def _over_ground(layer: LayerInputs, birth: Birth, life: Life, launch: Expr) -> 
     """The time of impact has a formula only while the height does, so here the other forces act sideways alone."""
     floor = ground.level(layer, birth)
     start = shapes.start_position(layer, birth).z - floor
-    drop = ground.Drop(layer, start, launch.z, forces.steady_acceleration(layer, birth).z)
-    impact = drop.impact_time()
     is_reversed = life.speed < 0
+    drop = ground.Drop(layer, start, launch.z, forces.steady_acceleration(layer, birth).z)
+    if HEIGHT in (layer.varying or ()):
+        drop = KeyedDrop.of(layer, birth, life.lifetime, is_reversed, start, launch.z)
+    impact = drop.impact_time()
     t = alias(minimum(life.clock, impact), "flight")
     free = _in_air(layer, birth.aged(select(is_reversed, life.lifetime - t, t)), life, t, [(launch, t)])
     position, active, heading = vector(free.x, free.y, floor + drop.height(t)), life.clock, launch
@@ -123,7 +122,8 @@ def _over_ground(layer: LayerInputs, birth: Birth, life: Life, launch: Expr) -> 
 
     velocity = derivative(position, birth.age)
     pace = velocity * select(is_reversed, -1, 1)
-    impact_age = select(impact < life.lifetime, select(is_reversed, life.lifetime - impact, impact), ground.NEVER)
+    leaving = life.lifetime * (1 + 1e-6) - impact  # a little late, or rounding would pick the side of the impact
+    impact_age = select(impact < life.lifetime, select(is_reversed, leaving, impact), ground.NEVER)
     return Flight(position, velocity, pace, _heading(pace, heading), active, alive, impact_age, last_age)
 
 

@@ -14,6 +14,7 @@ from .layer import Burst
 Value = TypeVar("Value")
 
 FORCES = frozenset({"gravity", "drag", "wind", "attraction"})
+HEIGHT = "height"  # among the law's varying settings: what lifts or pulls a particle over a ground changes with time
 STOP_NUMBERS = 5  # a ramp's stop has a position and RGBA
 
 
@@ -79,6 +80,11 @@ class LayerKeys:
     # By each setting's name: its numbers at the start and at the end of each piece, shaped (2, pieces, numbers).
     values: Mapping[str, NDArray[np.float64]]
     inputs: Mapping[str, NDArray[np.float32]]  # in place of the law's inputs of these names
+
+    @property
+    def varying(self) -> frozenset[str]:
+        """What the law is specialised on."""
+        return frozenset({*self.values, HEIGHT} if "drops" in self.inputs else self.values)
 
     def changes(self, setting: str) -> bool:
         """Whether it has more than one value."""

@@ -53,7 +53,7 @@ TURN = (-math.tau, math.tau)
 RISING = Curve(((0.0, 0.0, "AUTO"), (1.0, 1.0, "AUTO")))
 FALLING = Curve(((0.0, 1.0, "AUTO"), (1.0, 0.0, "AUTO")))
 _STOPS = "the ramp's stops, which every live particle reads now,"
-_PUSHES = "Keys are read all along the flight. With Ground on, the height follows the value at birth"
+_PUSHES = "Keys are read all along the flight. With Ground on, until it first lands"
 
 Float = TypeVar("Float")
 Vec = TypeVar("Vec")

@@ -49,7 +49,7 @@ class Lineage:
         if not self.keys:
             return self.steady_features
         pairs = zip(self.steady_features, self.keys, strict=True)
-        return tuple((*own, ("varying", frozenset(keys.values))) for own, keys in pairs)
+        return tuple((*own, ("varying", keys.varying)) for own, keys in pairs)
 
 
 def lived_through(layers: Sequence[Layer]) -> list[int]:

@@ -93,6 +93,23 @@ def test_a_command_line_render_fails_if_any_frame_lacked_particles(tmp_path):
     assert "Emberline: error" not in in_new_process(RENDER, path, 1)
 
 
+@pytest.mark.parametrize("name", ["time_scale", "value"])
+def test_a_handler_that_sets_the_scenes_time_scale_or_a_control_is_named(scene, tmp_path, name):
+    emitter = api.add_emitter("Sparks")
+    owner = scene.emberline if name == "time_scale" else emitter.emberline.controls[0]
+
+    def change(other, _depsgraph):
+        setattr(owner, name, other.frame_current)
+
+    bpy.app.handlers.frame_change_pre.append(change)
+    try:
+        scene.frame_set(2)
+        saved(tmp_path)
+        assert ["A frame handler" in each for each in failures.messages()] == [True]
+    finally:
+        bpy.app.handlers.frame_change_pre.remove(change)
+
+
 @pytest.mark.parametrize("when", ["frame_change_pre", "frame_change_post"])
 @pytest.mark.parametrize("moved", ["emitter", "parent", "bone", "other bone", "bystander"])
 def test_an_emitter_that_a_handler_moves_is_named(scene, tmp_path, when, moved):

@@ -1,6 +1,7 @@
 """Keys on a layer's settings, against the steady effect with the values that plain `frame_set` gives."""
 
 import random
+import re
 
 import bpy
 import numpy as np
@@ -8,8 +9,10 @@ import pytest
 from bl_ext.user_default.emberline.core.model import settings as kinds
 from bl_ext.user_default.emberline.core.model.layer import Layer
 from bl_ext.user_default.emberline.core.model.sections import SECTIONS
+from gpu_readback import records
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from installed import ROOT
 from random_effects import KEYABLE, other_value
 from support import (
     FRONT,
@@ -277,8 +280,6 @@ def test_keyed_points_may_cross(scene):
 @settings(max_examples=12)
 @given(st.lists(st.floats(1, 400), min_size=2, max_size=5), st.booleans())
 def test_the_viewports_particles_do_not_depend_on_the_frames_before(frames, is_driven):
-    from gpu_readback import records
-
     reset()
     emitter = make(**STREAM | {"rate": 30}, life=2, size=0.1, speed=1, use_drag=True)
     key_layer(layer_of(emitter), "wind", {1: (0, 0, 0), 30: (1, 0, 0), 370: (-1, 0, 0)}, "BEZIER")
@@ -294,3 +295,17 @@ def test_too_many_keyed_values_are_refused():
     key_layer(layer_of(emitter), "gravity", {1: (0, 0, 0), 90_000: (0, 0, 1)})
     with pytest.raises(ValueError, match=r'The keys of "Layer" need .* rows of values; the limit is 8,388,608'):
         count(emitter, 80_000)
+
+
+def snippet(containing):
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "animation.md").read_text(), re.DOTALL)
+    return next(each for each in blocks if containing in each)
+
+
+def test_the_docs_examples():
+    emitter = make(speed=1, direction=(0, 0, 1))
+    exec(snippet("add_control"), {"emitter": emitter, "api": api})
+    found = api.particles(emitter, 25)
+    assert (found.position[0, 2], found.size[0]) == pytest.approx((3, 2))
+    exec(snippet("layer.wind"), {"emitter": emitter})
+    assert [api.particles(emitter, frame).velocity[0, 0] for frame in (24, 240)] == pytest.approx([0, 3], abs=0.01)

@@ -161,3 +161,18 @@ def dragging_an_asset():
     assert "Explosion" not in bpy.data.objects
     yield from ui.press("Z", ctrl=True, shift=True)
     assert len(api.particles(bpy.data.objects["Explosion"], 55)) > 100
+
+    with ui.in_viewport():
+        bpy.ops.mesh.primitive_monkey_add(location=(0, 0, 50))
+        select(red_sprite(orientation="MESH", mesh=active()))
+        bpy.ops.emberline.save_preset(name="Monkey")
+        bpy.data.batch_remove(list(bpy.data.objects))
+    params.filter_search = "monkey"
+    with bpy.context.temp_override(window=ui.window(), area=browser):
+        bpy.ops.asset.library_refresh()
+    yield 3
+    yield from ui.drag((tiles.x + 60, tiles.y + tiles.height - 70), ui.place((-2, 0, 0)))
+    yield from ui.wait_for(lambda: ui.is_red(ui.color_at((-2, 0, 0.25))), "A saved preset with a mesh does not show")
+    bpy.ops.preferences.addon_disable(module="bl_ext.user_default.emberline")
+    yield from ui.settle()
+    assert "Emberline" not in bpy.context.preferences.filepaths.asset_libraries

@@ -1,5 +1,7 @@
 """Forces that are keyed, against numerical integration of the F-curves themselves."""
 
+import itertools
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -21,8 +23,8 @@ CASES = {
 }
 
 
-def integrated(emitter, born, now, pace=lambda _: 1, steps_a_frame=20):
-    """A thrown particle's position and velocity, by the midpoint rule, between two frames."""
+def integrated(emitter, born, now, pace=lambda _: 1, steps_a_frame=20, is_whole=False):
+    """A thrown particle's position and velocity, by the midpoint rule, between two frames, or its whole path."""
     layer, curves = layer_of(emitter), curves_of(emitter.emberline.effect)
 
     def acceleration(position, velocity, frame):
@@ -40,11 +42,13 @@ def integrated(emitter, born, now, pace=lambda _: 1, steps_a_frame=20):
 
     position, velocity = np.array((0.0, 1, 0)), np.array((3.0, 0, 0))
     frames = np.linspace(born, now, round((now - born) * steps_a_frame) + 1)
+    path = [position]
     for frame in (frames[1:] + frames[:-1]) / 2:
         h = pace(frame) / (24 * steps_a_frame)
         half = velocity + acceleration(position, velocity, frame) * h / 2
         position, velocity = position + half * h, velocity + acceleration(position + velocity * h / 2, half, frame) * h
-    return position, velocity
+        path.append(position)
+    return path if is_whole else (position, velocity)
 
 
 def keyed(case, interpolation, shift=0, **settings):
@@ -116,12 +120,60 @@ def test_turbulence_follows_its_keys_in_flight(scene, name):
     np.testing.assert_allclose(found, api.particles(emitter, 30).position, atol=1e-5)
 
 
-def test_over_a_ground_the_wind_still_bends_a_flight_sideways():
-    emitter = keyed("wind", "CONSTANT", use_ground=True, ground_height=-3)
-    np.testing.assert_allclose(api.particles(emitter, 30).position[0, :2], integrated(emitter, 1, 30)[0][:2], atol=2e-4)
-    assert min(api.particles(emitter, frame).position[0, 2] for frame in range(1, 200, 3)) == pytest.approx(
-        -3, abs=1e-3
+def test_over_a_ground_a_sideways_wind_bends_a_flight():
+    emitter = make(**THROWN, use_drag=True, gravity=(0, 0, -5), use_ground=True, ground_height=-3)
+    key_layer(layer_of(emitter), "wind", {1: (0, 0, 0), 10: (4, -2, 0)}, "CONSTANT")
+    np.testing.assert_allclose(api.particles(emitter, 30).position[0], integrated(emitter, 1, 30)[0], atol=2e-4)
+
+
+# Gravity, from these frames on. The ground is 2 m down.
+DROPS = {
+    "held and let go": {1: -4, 7: 4, 13: 0, 40: -9},
+    "pulled down harder": {1: -0.2, 30: -50},
+    "a dip that would rise again": {1: -8, 13: 7.9},
+    "lifted in time": {1: -8, 13: 8.2},
+}
+
+
+@pytest.mark.parametrize("drag", [0, 0.002, 2])
+@pytest.mark.parametrize("case", DROPS)
+def test_it_lands_where_its_keyed_flight_first_meets_the_ground(case, drag):
+    emitter = make(**THROWN, use_drag=drag > 0, drag=drag, use_ground=True, ground_height=-2, on_ground="DIE")
+    key_layer(layer_of(emitter), "gravity", {frame: (0, 0, z) for frame, z in DROPS[case].items()}, "CONSTANT")
+    add_layer(emitter, emission="BOUNCE", parent=layer_of(emitter))
+    path = np.array(integrated(emitter, 1, 101, is_whole=True))
+    np.testing.assert_allclose(api.particles(emitter, 20).position, path[None, 19 * 20], atol=2e-4)
+    found, landing = api.particles(emitter, 101), np.argmax(path[:, 2] < -2)
+    if not landing:
+        assert found.layer.tolist() == [0] and (case == "lifted in time" or drag == 2)
+        return
+    assert found.layer.tolist() == [1]
+    assert 100 - found.age[0] * 24 == pytest.approx((landing - 0.5) / 20, abs=0.03)
+    np.testing.assert_allclose(found.position[0], (np.mean(path[landing - 1 : landing + 1, 0]), 1, -2), atol=4e-3)
+
+
+def test_a_bounce_has_the_gravity_of_its_landing():
+    """It falls 2 m in the second after frame 25, and leaves the ground at 2 m/s."""
+    emitter = make(use_ground=True, ground_height=-2, restitution=0.5)
+    key_layer(layer_of(emitter), "gravity", {1: (0, 0, 0), 25: (0, 0, -4), 55: (0, 0, -30)}, "CONSTANT")
+    heights = [api.particles(emitter, at_seconds(seconds)).position[0, 2] for seconds in (1, 1.5, 2, 2.5, 3, 9)]
+    assert heights == pytest.approx([0, -0.5, -2, -1.5, -2, -2], abs=1e-4)
+
+
+@settings(max_examples=15)
+@given(st.lists(st.floats(-20, 12), min_size=2, max_size=6), st.floats(0, 4), st.sampled_from(["BEZIER", "CONSTANT"]))
+def test_no_particle_jumps_or_goes_through_the_ground(pulls, drag, interpolation):
+    reset()
+    emitter = make(
+        count=200, life=(3, 4), speed=(0, 6), direction_min=(-1, -1, -1), volume=(0, 0, 1), offset=(0, 0, 0.5)
     )
+    configure(layer_of(emitter), use_ground=True, use_drag=True, drag=drag)
+    key_layer(layer_of(emitter), "gravity", {1 + 11 * n: (0, 0, z) for n, z in enumerate(pulls)}, interpolation)
+    found = [api.particles(emitter, frame) for frame in range(1, 72, 2)]
+    for before, after in itertools.pairwise(found):
+        speeds = np.maximum(*(np.linalg.norm(each.velocity, axis=1) for each in (before, after)))
+        assert (np.linalg.norm(after.position - before.position, axis=1) < (speeds + 2) / 12).all()
+        assert after.position[:, 2].min() > -1e-3
 
 
 @pytest.mark.parametrize("settings", [{"easing": "OUT_BACK"}, {"speed": -2}, {"use_ground": True}, {"use_orbit": True}])
