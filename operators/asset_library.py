@@ -71,8 +71,13 @@ def _entries() -> list[UserAssetLibrary]:
 
 def update() -> None:
     """After the user's presets have changed."""
-    if _entries():
-        write()
+    if not _entries():
+        return
+    write()
+    for window in full_context().window_manager.windows:
+        for area in (each for each in window.screen.areas if each.ui_type == "ASSETS"):
+            with bpy.context.temp_override(window=window, area=area, region=area.regions[-1]):
+                bpy.ops.asset.library_refresh()
 
 
 def add() -> None:

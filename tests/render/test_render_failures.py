@@ -105,7 +105,7 @@ def test_a_handler_that_sets_the_scenes_time_scale_or_a_control_is_named(scene, 
     try:
         scene.frame_set(2)
         saved(tmp_path)
-        assert ["A frame handler" in each for each in failures.messages()] == [True]
+        assert any('A frame handler moves "Sparks"' in each for each in failures.messages())
     finally:
         bpy.app.handlers.frame_change_pre.remove(change)
 

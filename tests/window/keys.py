@@ -150,17 +150,13 @@ def dragging_an_asset():
     yield from ui.scrub(50)
     yield 1
     tiles, before = ui.region(within="FILE_BROWSER"), ui.viewport()
-    yield from ui.drag((tiles.x + 60, tiles.y + tiles.height - 70), ui.place((2, 0, 0)))
+    yield from ui.drag((tiles.x + 60, tiles.y + tiles.height - 70), ui.place((2, 0, 0)), steps=10)
     yield from ui.wait_for(lambda: active() and active().name == "Explosion", "Nothing is dropped")
     assert active().emberline.start_frame == 50 and np.allclose(active().location, (2, 0, 0), atol=0.5), (
         active().location
     )
     yield from ui.settle()
     assert ui.changed(ui.viewport("keys_dropped"), before) > 3000
-    yield from ui.press("Z", ctrl=True)
-    assert "Explosion" not in bpy.data.objects
-    yield from ui.press("Z", ctrl=True, shift=True)
-    assert len(api.particles(bpy.data.objects["Explosion"], 55)) > 100
 
     with ui.in_viewport():
         bpy.ops.mesh.primitive_monkey_add(location=(0, 0, 50))
@@ -168,11 +164,13 @@ def dragging_an_asset():
         bpy.ops.emberline.save_preset(name="Monkey")
         bpy.data.batch_remove(list(bpy.data.objects))
     params.filter_search = "monkey"
-    with bpy.context.temp_override(window=ui.window(), area=browser):
-        bpy.ops.asset.library_refresh()
     yield 3
-    yield from ui.drag((tiles.x + 60, tiles.y + tiles.height - 70), ui.place((-2, 0, 0)))
+    yield from ui.drag((tiles.x + 60, tiles.y + tiles.height - 70), ui.place((-2, 0, 0)), steps=10)
     yield from ui.wait_for(lambda: ui.is_red(ui.color_at((-2, 0, 0.25))), "A saved preset with a mesh does not show")
+    yield from ui.press("Z", ctrl=True)
+    assert "Monkey" not in bpy.data.objects
+    yield from ui.press("Z", ctrl=True, shift=True)
+    assert len(api.particles(bpy.data.objects["Monkey"], 55)) == 1
     bpy.ops.preferences.addon_disable(module="bl_ext.user_default.emberline")
     yield from ui.settle()
     assert "Emberline" not in bpy.context.preferences.filepaths.asset_libraries

@@ -98,12 +98,12 @@ def click(x, y, **options):
     yield from press("LEFTMOUSE", **options)
 
 
-def drag(start, end):
+def drag(start, end, steps=4):
     yield from move(start[0] - 2, start[1])
     yield from move(*start)
     event("LEFTMOUSE", "PRESS")
     yield 0.2
-    for step in np.linspace(start, end, 5)[1:]:
+    for step in np.linspace(start, end, steps + 1)[1:]:
         yield from move(*step)
     event("LEFTMOUSE", "RELEASE")
     yield from settle()
