@@ -1,10 +1,13 @@
 """Runs the law on the GPU, once for each particle, into the sprite buffer."""
 
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from gpu.types import GPUShaderCreateInfo, GPUTexture
 
+from .. import state
+from ..core.caching import Results, with_first_argument
 from ..core.evaluation.compiled import CompiledLayer
 from ..core.evaluation.drawables import Drawable
 from ..core.expressions.expr import Expr, Kind, variable
@@ -14,6 +17,7 @@ from ..core.law.inputs import ChannelInput, SpanInput, ViewInput, ViewValues, sp
 from ..core.law.layer_inputs import LayerInput
 from ..core.model.lineage import Lineage
 from ..core.schedule.spans import Spans
+from ..state import Until
 from . import resources, sources, track_table
 from .record import BASIC_TEXELS, RECORD, STYLE_NUMBER, for_each, packed, unpacked
 from .resources import ROW_SLOTS, ROW_SPANS
@@ -91,8 +95,7 @@ class _Program:
 _program = resources.cached(512)(_Program)
 
 
-@resources.cached(256)
-def _settled(program: _Program, lineage: Lineage) -> tuple[GPUTexture, Rows]:
+def _settled(lineage: Lineage, program: _Program) -> tuple[GPUTexture, Rows]:
     """What only an edit changes: the tables as a texture, and the uniforms but for the view's."""
     values = {each: np.asarray(each.of(lineage)) for each in program.settings}
     tables, rows = [], 0
@@ -102,6 +105,11 @@ def _settled(program: _Program, lineage: Lineage) -> tuple[GPUTexture, Rows]:
             values[each], rows = np.array((rows, rows + len(tables[-1]) - 1, 0)), rows + len(tables[-1])
     uniforms = program.uniforms.fill(program.uniforms.new(), program.settings, values.__getitem__)
     return resources.in_rows(ROW_SLOTS, np.concatenate(tables)), uniforms
+
+
+_steady = resources.cached(256)(_settled)
+_of_lineages: Results = state.container(Until.DISABLE, WeakKeyDictionary())
+_keyed = with_first_argument(_of_lineages)(_settled)
 
 
 def _span_table(program: _Program, spans: Spans) -> GPUTexture:
@@ -118,7 +126,7 @@ class LawPass:
         program = _program(drawable.compiled(spans.animated), spans.animated and not spans.behind)
         self._shader = _shader(program.text)
         self._track = track_table.texture(spans.batch) if program.text.search else None
-        self._tables, values = _settled(program, drawable.lineage)
+        self._tables, values = (_keyed if drawable.lineage.keys else _steady)(drawable.lineage, program)
         self._values = resources.uniforms(program.uniforms.fill(values, program.view, lambda each: view[each.name]))
 
         self._span_count = len(spans.ticks)

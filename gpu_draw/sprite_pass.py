@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 import gpu
 import numpy as np
@@ -9,12 +10,14 @@ from gpu.types import GPUTexture
 from mathutils import Matrix
 
 from .. import state
+from ..core.caching import Results, with_first_argument
 from ..core.evaluation.compiled import STYLE_INPUTS
 from ..core.evaluation.drawables import Drawable
 from ..core.expressions.packing import Rows
 from ..properties.assets import is_premultiplied
 from ..properties.stubs import as_floats
 from ..properties.versions import without_anisotropy
+from ..state import Until
 from . import light_block, resources, sprite_shader
 from .items import Item
 from .lights import Lights
@@ -25,13 +28,15 @@ from .view import View
 
 MAX_PICTURES = 12  # with the three other textures, within the 16 that every GPU has
 
+_rows: Results = state.container(Until.LOAD, WeakKeyDictionary())
+
 
 def _can_hide_a_side(drawable: Drawable) -> bool:
     always_faces = drawable.is_billboard and not drawable.layer.use_rotation
     return drawable.sides == "BACK" or (drawable.sides == "FRONT" and not always_faces)
 
 
-@state.cached(1024)
+@with_first_argument(_rows)
 def _style_row(drawable: Drawable, picture: int, premultiplied: bool, soft_distance: float) -> Rows:
     style = replace(
         drawable.style,

@@ -14,6 +14,8 @@ from .typed import ControlProps, LayerProps, LinkProps, effect_props, emitter_pr
 
 _get_link = attrgetter("layer_key", "setting", "part", "mode", "amount")
 
+_as_typed = state.cached(1024)(as_typed)
+
 _RawLink = tuple[str, str, str, str, float]
 
 
@@ -35,8 +37,8 @@ def read(tree: NodeTree) -> tuple[Control, ...]:
 
 def values(emitter: Object, declared: Sequence[Control]) -> tuple[float, ...]:
     """A control that the emitter has no value for is at its default."""
-    own = emitter_props(emitter).controls
-    return tuple([as_typed(item.value) if (item := own.get(each.name)) else each.default for each in declared])
+    own = {name: item.value for name, item in emitter_props(emitter).controls.items()}
+    return _as_typed(tuple([own.get(each.name, each.default) for each in declared]))
 
 
 def complete(emitter: Object) -> None:

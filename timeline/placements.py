@@ -115,24 +115,30 @@ class Placement:
         return self.chain[0].visible_get(view_layer=view_layer, viewport=viewport)
 
     @cached_property
+    def _animated_paths(self) -> set[str]:
+        return animated_paths(self.emitter)
+
+    @cached_property
     def keyed(self) -> frozenset[str]:
         """The emitter's properties that change over time, of those that its track holds."""
-        paths = animated_paths(self.emitter) - {triggers.PATH, TIME_SCALE}
+        paths = self._animated_paths - {triggers.PATH, TIME_SCALE}
         own = (path for path in paths if path.startswith(OWN_PREFIX) and not path.startswith(CONTROLS))
         return frozenset(path.removeprefix(OWN_PREFIX) for path in own)
 
     @cached_property
     def time_scale(self) -> Animated | float:
-        found = (number for *_, number in animated(self.emitter, TIME_SCALE.__eq__))
-        return next(found, emitter_props(self.emitter).time_scale)
+        found = list(animated(self.emitter, TIME_SCALE.__eq__)) if TIME_SCALE in self._animated_paths else []
+        return found[0][2] if found else emitter_props(self.emitter).time_scale
 
     def controls(self, declared: tuple[Control, ...]) -> tuple[Animated | float, ...]:
         """Its value for each of its effect's."""
         if self._controls[0] is not declared:
-            found = animated(self.emitter, lambda path: path.startswith(CONTROLS))
-            keyed = {cast(ControlValueProps, item).name: number for item, _, number in found}
-            values = zip(declared, controls.values(self.emitter, declared), strict=True)
-            self._controls = declared, tuple(keyed.get(each.name, value) for each, value in values)
+            values: tuple[Animated | float, ...] = controls.values(self.emitter, declared)
+            if any(path.startswith(CONTROLS) for path in self._animated_paths):
+                found = animated(self.emitter, lambda path: path.startswith(CONTROLS))
+                keyed = {cast(ControlValueProps, item).name: number for item, _, number in found}
+                values = tuple(keyed.get(each.name, value) for each, value in zip(declared, values, strict=True))
+            self._controls = declared, values
         return self._controls[1]
 
     @cached_property

@@ -202,7 +202,7 @@ class Moment:
                 lacking.update(played.placements)
             if batch:
                 meshes = {name: shapes.get(depsgraph, shape) for name, shape in used.items()}
-                found.append(
-                    Playing(played.tree, drawables(batch.effect, meshes, batch.keys), batch.query, batch.owners)
-                )
+                given = batch.effect, meshes, batch.keys  # nothing else holds the drawables that have keys
+                drawn = self._tracks.recent(batch.owners, drawables, *given) if batch.keys else drawables(*given)
+                found.append(Playing(played.tree, drawn, batch.query, batch.owners))
         return found, list(lacking)

@@ -1,10 +1,11 @@
 """Reads single animated numbers over time: from their F-curves, or through a scratch scene for drivers and the NLA."""
 
 import math
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import pairwise
+from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -24,6 +25,16 @@ T = TypeVar("T")
 
 _HORIZON = 1024  # frames of an endless F-curve's history that are read at a time
 _MARGIN = 128  # frames that stay cached before a window
+_name_of = attrgetter("id_type", "name")  # which an evaluated copy shares with its original
+_get_target = attrgetter(
+    "data_path",
+    "bone_target",
+    "transform_type",
+    "transform_space",
+    "rotation_mode",
+    "context_property",
+    "fallback_value",
+)
 _KEY_FIELDS = {"co": 2, "handle_left": 2, "handle_right": 2, "back": 1, "amplitude": 1, "period": 1}
 
 
@@ -36,13 +47,14 @@ class Request(NamedTuple):
 
 @dataclass
 class _Read:
-    name: str  # of its owner
+    owner: object  # by `_name_of`
     fps: float
     first: float
     last: float
     signal: Signal
     is_sampled: bool
-    keys: object = None  # of its F-curve
+    keys: object = None  # equal for an equal F-curve or driver
+    is_doubted: bool = False  # it is good if that is still equal
     is_stale: bool = False
 
 
@@ -82,6 +94,30 @@ def _keys_of(curve: FCurve) -> object:
     menus = (_key_field(curve, name, kind=np.int32) for name in ("interpolation", "easing"))
     columns = (*menus, *(_key_field(curve, *each) for each in _KEY_FIELDS.items()))
     return curve.extrapolation, *(each.tobytes() for each in columns)
+
+
+def _driver_of(number: Animated) -> object:
+    """Equal for equal drivers, if an edit to nothing but their effect cannot change what they give."""
+    data = present(number.owner.animation_data)
+    curve = data.drivers.find(number.key[1], index=number.key[2])
+    if (
+        not isinstance(number.owner, NodeTree)
+        or data.nla_tracks
+        or curve is None
+        or (driver := present(curve.driver)).use_self
+    ):
+        return object()
+    targets = [(each, target) for each in driver.variables for target in each.targets]
+    if any(target.id == number.owner for _, target in targets):
+        return object()
+    variables = [(each.name, each.type, it.id and it.id.session_uid, _get_target(it)) for each, it in targets]
+    return driver.type, driver.expression, curve.mute, variables, _keys_of(curve)
+
+
+def _source_of(number: Animated) -> object:
+    if number.needs_sampling:
+        return _driver_of(number)
+    return _keys_of(curve) if (curve := number.curve()) else object()
 
 
 def _edges(number: Animated, curve: FCurve, first: float, last: float) -> Floats:
@@ -131,10 +167,13 @@ class Signals:
     def clear(self) -> None:
         self.read.clear()
 
-    def mark_stale(self, edited: Collection[str] | None = None) -> None:
-        """After an edit. What was sampled stays good unless its owner is named, or nothing is."""
+    def mark_stale(self, edited: Sequence[ID] | None = None) -> None:
+        """After an edit to these datablocks, or to any. Blender lists those that it reaches through drivers too."""
+        names = set(map(_name_of, edited or ()))
         for each in self.read.values():
-            each.is_stale |= not each.is_sampled or edited is None or each.name in edited
+            is_edited = edited is None or each.owner in names
+            each.is_doubted |= is_edited or not each.is_sampled
+            each.is_stale |= each.is_sampled and is_edited and (edited is None or len(names) > 1)
 
 
 class Reader:
@@ -147,7 +186,11 @@ class Reader:
 
     def _known(self, number: Animated) -> _Read | None:
         read = self._read.get((self._uid, number.key))
-        return read if read and read.fps == self.fps and read.is_sampled == number.needs_sampling else None
+        if read is None or read.fps != self.fps or read.is_sampled != number.needs_sampling:
+            return None
+        if read.is_doubted:
+            read.is_doubted, read.is_stale = False, read.is_stale or read.keys != _source_of(number)
+        return read
 
     def get(self, number: Animated, request: Request) -> Signal | None:
         read = self._known(number)
@@ -172,25 +215,25 @@ class Reader:
         return old if old and not old.is_stale and old.first <= request.first <= old.last else None
 
     def _store(
-        self, number: Animated, request: Request, new: Signal, frames: tuple[float, float], keys: object
+        self,
+        number: Animated,
+        request: Request,
+        new: Signal,
+        frames: tuple[float, float],
     ) -> Signal:
-        first, last = frames
-        if old := self._continued(number, request):
+        (first, last), old = frames, self._continued(number, request)
+        keys = old.keys if old else _source_of(number)
+        if old:
             first = old.first if request.is_history else max(old.first, request.first - _MARGIN)
             new = old.signal.since(first / self.fps).followed_by(new.since(old.last / self.fps))
         self._read[self._uid, number.key] = _Read(
-            number.owner.name, self.fps, first, last, new, number.needs_sampling, keys
+            _name_of(number.owner), self.fps, first, last, new, number.needs_sampling, keys
         )
         return new
 
     def _from_keys(self, number: Animated, request: Request) -> Signal:
         if (curve := number.curve()) is None:  # a script has just removed it
             return _signal(number, np.zeros(1), self.fps, [number.value()])
-        keys, known = _keys_of(curve), self._known(number)
-        if known and known.keys == keys:
-            known.is_stale = False
-            if known.first <= request.first and request.last <= known.last:
-                return known.signal
         old = self._continued(number, request)
         first, last = old.last if old else request.first, request.last
         if request.is_history and (curve.modifiers or curve.extrapolation != "CONSTANT" or not curve.keyframe_points):
@@ -201,7 +244,7 @@ class Reader:
             self._read.pop((self._uid, number.key), None)
         edges = _edges(number, curve, first, last)
         new = _signal(number, edges, self.fps, list(map(curve.evaluate, _places(edges))))
-        return self._store(number, request, new, (first, last), keys)
+        return self._store(number, request, new, (first, last))
 
     def _sample(self, wanted: Mapping[Animated, Request]) -> None:
         olds = {number: self._continued(number, request) for number, request in wanted.items()}
@@ -214,7 +257,7 @@ class Reader:
         edges = np.arange(first, last + 1.0 + (AHEAD if any(olds.values()) else 0))
         found = render_job.on_main_thread(lambda: _from_blender(self.scene, wanted, _places(edges)))
         for (number, request), values in zip(wanted.items(), found, strict=True):
-            self._store(number, request, _signal(number, edges, self.fps, values), (first, edges[-1]), None)
+            self._store(number, request, _signal(number, edges, self.fps, values), (first, edges[-1]))
 
     def completed(self, work: Callable[[], T]) -> T:
         """Repeats some work until it lacks nothing: what it is given can decide what else it needs.

@@ -2,12 +2,12 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
-from bpy.types import NodeTree, Scene
+from bpy.types import ID, NodeTree, Scene
 
 from .. import state
 from ..core.history.clock import SCENE_CLOCK, EmitterClock
@@ -75,10 +75,10 @@ class Tracks:
         self._recent.clear()
         self.has_edits = False
 
-    def note_edit(self, edited: Collection[str] | None = None) -> None:
-        """`edited` names what it touched, if that is known."""
+    def note_edit(self, edited: Sequence[ID] | None = None) -> None:
+        """`edited` has evaluated copies of what it touched, if that is known."""
         self.signals.mark_stale(edited)
-        self.shapes.mark_stale(edited or ())
+        self.shapes.mark_stale({each.name for each in edited or ()})
         self._places.clear()
         self.has_edits = True
 

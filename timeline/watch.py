@@ -98,7 +98,7 @@ def _after_edit(scene: Scene, depsgraph: Depsgraph) -> None:
             evaluated = [each for each in placements.in_scene(scene) if _is_evaluated(each, depsgraph)]
             tracks.shown.keep_only(scene, evaluated)
         tracks.shown.shapes.mark_stale()
-    tracks.shown.note_edit({present(update.id).name for update in updates})
+    tracks.shown.note_edit([present(update.id) for update in updates])
     if tracks.shown:
         _mark_stale(scene, depsgraph, updates)
     if any(isinstance(update.id, NodeTree) for update in updates):

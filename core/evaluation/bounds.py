@@ -9,9 +9,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from ..caching import with_first_argument
 from ..expressions import interval_backend
 from ..expressions.arrays import Array
 from ..expressions.expr import TRUE, Expr, Input, Kind, lift, scramble, variable
@@ -22,7 +24,7 @@ from ..law.birth import Birth
 from ..law.inputs import CYCLE, INDEX, TRACK_STATE
 from ..law.layer_inputs import LayerInput, layer_inputs
 from ..law.motion import Motion, with_any_impact
-from ..model.keys import FORCES
+from ..model.keys import FLIGHT
 from ..model.layer import Layer
 from ..model.lineage import Features, Lineage
 from ..model.settings import Number, Whole, declared
@@ -91,7 +93,7 @@ def _emitter_ranges(states: Interval, scales: Interval) -> Ranges:
 def _keyed_ends(given: LayerInput, lineage: Lineage) -> tuple[Array, Array] | None:
     """The steady law on their ranges holds every flight, except on a spring, which keys can swing up."""
     values = lineage.keys[given.generation].values
-    if given.name == "attraction" and any(lineage.keys[given.generation].changes(each) for each in FORCES):
+    if given.name == "attraction" and FLIGHT in lineage.keys[given.generation].varying:
         return _UNKNOWN.low[0, 0], _UNKNOWN.high[0, 0]
     name, _, component = given.name.partition(" ")
     if name not in values or not isinstance(setting := declared(Layer)[name][0], Number | Whole):
@@ -148,7 +150,7 @@ def _reach(drawable: Drawable) -> float:
     return radius * math.sqrt(3) if layer.orientation == "MESH" else radius  # the emitter's axes may be sheared
 
 
-@lru_cache(maxsize=256)
+@with_first_argument(WeakKeyDictionary())
 def _extent(drawable: Drawable, states: Interval, scales: Interval, cycle: float) -> Extent:
     """About the emitter's origin, with a row for each emitter or one for them all."""
     lineage, layer = drawable.lineage, drawable.layer

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from ..caching import while_in_use
 from ..history.batch import EmitterBatch
 from ..history.track import COLUMNS, LIVE_COLUMNS
 from ..law.pixel import MASKS, Mask, Style
@@ -138,7 +139,7 @@ class Drawable:
             raise ScheduleError(f'"{self.layer.name}" has {error}. Lengthen its Duration or shorten its Life') from None
 
 
-_interned = lru_cache(maxsize=1024)(Drawable)
+_steady, _keyed = lru_cache(maxsize=1024)(Drawable), while_in_use(Drawable)
 
 
 def used_objects(layer: Layer) -> list[str]:
@@ -153,7 +154,8 @@ def drawables(effect: Effect, meshes: Mapping[str, Mesh], keys: Sequence[LayerKe
     for index, ancestry in effect.playing():
         own = tuple([keys[each] for each in effect.family(index)]) if keys else ()
         line, layer = lineage(ancestry, meshes, effect.working_space, own), ancestry[0]
+        interned = _keyed if line.keys else _steady
         if layer.use_trail and layer.orientation != "LIGHT":
-            found.append(_interned(index, line, True, None))
-        found.append(_interned(index, line, False, meshes[layer.mesh] if "mesh" in used_objects(layer) else None))
+            found.append(interned(index, line, True, None))
+        found.append(interned(index, line, False, meshes[layer.mesh] if "mesh" in used_objects(layer) else None))
     return found

@@ -1,11 +1,12 @@
 """Fills the tables from which the law and the schedule read an effect's varying settings."""
 
 from collections.abc import Mapping
-from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..caching import while_in_use, with_first_argument
 from ..expressions.packing import Rows
 from ..history import flights
 from ..history.knots import Knots
@@ -28,7 +29,7 @@ def _check_size(layer: Layer, rows: float) -> None:
         raise ValueError(f'The keys of "{layer.name}" need {rows:,.0f} rows of values; the limit is {MAX_KEY_ROWS:,}')
 
 
-@lru_cache(maxsize=16)
+@with_first_argument(WeakKeyDictionary())
 def _of_knots(knots: Knots) -> dict[str, Rows]:
     start, most = knots.clock.start, (knots.clock.last - knots.clock.first).max()
     if most >= _MOST_KNOTS:
@@ -82,7 +83,7 @@ def _of_forces(layer: Layer, means: Mapping[str, Floats], knots: Knots, longest_
     return found
 
 
-@lru_cache(maxsize=64)
+@while_in_use
 def layer_keys(
     index: int,
     layer: Layer,
@@ -108,7 +109,7 @@ def layer_keys(
                 inputs |= tables
             columns[..., layout.first[name] :][..., : own.shape[2]] = own
     inputs["keys"] = _with_changes(columns)
-    if FORCES.intersection(values):
+    if any(each.signals(it.controls) for each in variations if each.name in FORCES for it in knots.variants):
         life = values["life"].max() if "life" in values else max(layer.life)
         means = {each.name: each.means(stretches) for each in variations if each.name in FORCES}
         inputs |= _of_forces(layer, means, knots, life * life_factor)

@@ -1,25 +1,23 @@
 """An effect whose settings vary, made ready for one batch of emitters over a window of time."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from ..caching import while_in_use, with_first_argument
 from ..history.batch import EmitterBatch, RunningTotal
-from ..history.knots import Knots, Variant
+from ..history.knots import Controls, Knots, Variant
 from ..history.variation import RATES, Setting, Stretches, Variation, with_values
 from ..model.effect import Effect
 from ..model.keys import LayerKeys
 from ..model.layer import Layer
-from ..model.limits import MAX_LAYERS
 from ..schedule.query import BatchKeys
 from ..schedule.runs import per_unit
 from .key_tables import layer_keys
 
-_knots = lru_cache(maxsize=16)(Knots)
-_totals: WeakKeyDictionary[EmitterBatch, dict[object, tuple[float, RunningTotal]]] = WeakKeyDictionary()
+_knots = while_in_use(Knots)
 
 
 class Window(NamedTuple):
@@ -36,21 +34,16 @@ class KeyedEffect(NamedTuple):
     batch_keys: BatchKeys
 
 
+@with_first_argument(WeakKeyDictionary())
 def _total(
-    layer: Layer, rate: Variation, batch: EmitterBatch, variants: Sequence[Variant], period: float | None
+    batch: EmitterBatch, layer: Layer, rate: Variation, controls: Sequence[Controls], period: float | None
 ) -> tuple[float, RunningTotal]:
     """Over the batch's whole history, since a serial number counts every birth before it."""
-    controls, totals = tuple(each.controls for each in variants), _totals.setdefault(batch, {})
-    key = rate, controls, layer.emission, layer.duration, layer.loop, period
-    if key not in totals:
-        if len(totals) > MAX_LAYERS:
-            totals.clear()
-        start = batch.scene_track.start
-        means = rate.means(Stretches(np.array([start, start + batch.scene_lengths]), batch.pieces.owner, controls))
-        measure, ticks = per_unit(layer, means[:, 0], period)
-        most = float(ticks.max()) or 1
-        totals[key] = most, batch.weighted_total(measure, ticks / most)
-    return totals[key]
+    start = batch.scene_track.start
+    means = rate.means(Stretches(np.array([start, start + batch.scene_lengths]), batch.pieces.owner, controls))
+    measure, ticks = per_unit(layer, means[:, 0], period)
+    most = float(ticks.max()) or 1
+    return most, batch.weighted_total(measure, ticks / most)
 
 
 def keyed_effect(
@@ -70,7 +63,8 @@ def keyed_effect(
         own = tuple(each for (at, _), each in variations.items() if at == index)
         layers.append(keys := layer_keys(index, layer, own, knots, window.first_shown, life_factor))
         if rate := variations.get((index, RATES.get(layer.emission, ""))):
-            totals[index] = _total(layer, rate, batch, variants, period)
+            timing = Layer(emission=layer.emission, duration=layer.duration, loop=layer.loop)
+            totals[index] = _total(batch, timing, rate, tuple(each.controls for each in variants), period)
         for name, values in keys.values.items():
             rows = values.reshape(-1, values.shape[2])
             furthest[index, name] = np.take_along_axis(rows, np.abs(rows).argmax(axis=0)[None], 0)[0]

@@ -10,43 +10,40 @@ import numpy as np
 from ..expressions.packing import Rows
 from .track import Floats
 
-MAP_ROWS = 4  # see `_rows`
+MAP_ROWS = 4  # what a velocity becomes, what forces add to the position and the velocity, and what a position becomes
+
+# A map is an array whose first axis is the new position and velocity. Its second is what each takes from the old
+# position, from the old velocity, and from each of the forces.
+
+
+def _after(second: Floats, first: Floats) -> Floats:
+    both = second[:, :1] * first[0] + second[:, 1:2] * first[1]
+    both[:, 2:] += second[:, 2:]
+    return both
 
 
 def _piece_maps(seconds: Floats, acceleration: Floats, drag: Floats, attraction: Floats) -> Floats:
-    """Matrices that act on (position, velocity, 1, 1, 1), with a 1 for each axis of the acceleration."""
-    rate = np.zeros((len(seconds), 3, 3))
-    rate[:, 0, 1], rate[:, 1, 0], rate[:, 1, 1], rate[:, 1, 2] = 1, -attraction, -drag, 1
-    rate *= seconds[:, None, None]
-    # The exponential, by scaling and squaring.
-    squarings = int(np.log2(max(np.abs(rate).max(), 1))) + 6
-    step = unit = np.eye(3)
-    for term in range(6, 0, -1):
-        step = unit + rate / (2**squarings * term) @ step
-    step = np.linalg.matrix_power(step, 2**squarings)
-    maps = np.tile(np.eye(5), (len(seconds), 1, 1))
-    maps[:, :2, :2], maps[:, :2, 2:] = step[:, :2, :2], step[:, :2, 2:] * acceleration[:, None]
-    return maps
-
-
-def _rows(maps: Floats) -> Rows:
-    """What a velocity becomes, what the forces add to the position and the velocity, and what a position becomes."""
-    rows = np.zeros((len(maps), MAP_ROWS, 3), np.float32)
-    rows[:, 0, :2], rows[:, 1:3], rows[:, 3, :2] = maps[:, :2, 1], maps[:, :2, 2:], maps[:, :2, 0]
-    return rows
+    """The exponential of the equation's matrix, by scaling and squaring."""
+    rate, unit = np.zeros((2, 3, len(seconds))), np.eye(2, 3)[..., None]
+    rate[0, 1], rate[1] = seconds, (-attraction * seconds, -drag * seconds, seconds)
+    squarings, step = max(int(np.log2(max(np.abs(rate).max(), 1e-9))) + 6, 0), unit
+    for term in range(5, 0, -1):
+        step = unit + _after(rate / (2**squarings * term), step)
+    for _ in range(squarings):
+        step = _after(step, step)
+    return np.concatenate([step[:, :2], step[:, 2:] * acceleration.T], axis=1)
 
 
 def table(seconds: Floats, acceleration: Floats, drag: Floats, attraction: Floats, levels: int) -> Rows:
-    """The arguments have a row for each piece. The result is by level, by knot, by direction, and by `_rows`."""
-    count = len(seconds)
-    to_next = _piece_maps(seconds, acceleration, drag, attraction)
-    from_last, knot = np.broadcast_to(np.eye(5), to_next.shape).copy(), np.arange(count)
-    found = np.empty((levels, count, 2, MAP_ROWS, 3), np.float32)
-    for level in range(levels):
-        found[level, :, 0], found[level, :, 1] = _rows(to_next), _rows(from_last)
-        size = 1 << level
-        block, is_second = knot - knot % size, knot // size % 2 == 1
-        is_first = ~is_second & (block + size < count)
-        from_last[is_second] = from_last[is_second] @ to_next[block[is_second] - size]
-        to_next[is_first] = to_next[block[is_first] + size] @ to_next[is_first]
+    """The arguments have a row for each piece. The result is by level, by knot, by direction, and by MAP_ROWS."""
+    count, padded = len(seconds), -(-len(seconds) // 2**levels) * 2**levels
+    to_next, from_last = maps = np.tile(np.eye(2, 5)[..., None], (2, 1, 1, padded))
+    to_next[..., :count] = _piece_maps(seconds, acceleration, drag, attraction)
+    found = np.zeros((levels, count, 2, MAP_ROWS, 3), np.float32)
+    for level, rows in enumerate(found):
+        own = maps[..., :count].transpose(3, 0, 1, 2)
+        rows[:, :, 0, :2], rows[:, :, 1:3], rows[:, :, 3, :2] = own[..., 1], own[..., 2:], own[..., 0]
+        onward, back = (each.reshape(2, 5, -1, 2, 1 << level) for each in (to_next, from_last))  # by pairs of blocks
+        back[..., 1, :] = _after(back[..., 1, :], onward[..., 0, :1])
+        onward[..., 0, :] = _after(onward[..., 1, :1], onward[..., 0, :])
     return found.reshape(-1, 3)

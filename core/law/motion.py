@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from ..expressions.derivative import derivative
 from ..expressions.expr import Expr, Kind, alias, assume, dot, held, lift, maximum, minimum, select, vector
 from ..expressions.functions import function
-from ..model.keys import FORCES, HEIGHT
+from ..model.keys import FLIGHT, HEIGHT
 from . import forces, ground, keyed_flight, keys, shapes
 from .birth import Birth, transform
 from .easing import EASINGS
@@ -53,7 +53,7 @@ def _in_air(layer: LayerInputs, birth: Birth, life: Life, t: Expr, pushes: list[
         end = keyed_flight.end_of_flight(layer, birth.time, t, life.speed < 0)
 
     carried: dict[Expr, Expr] = {time: forces.response(layer, time)[0] for _, time in pushes}
-    if birth.time and end and FORCES.intersection(layer.varying or ()):
+    if birth.time and end and FLIGHT in (layer.varying or ()):
         keyed = keyed_flight.transition(layer, birth.time, end)
         position = start + to_point * (1 - keyed.from_position[0]) + keyed.from_forces[0] * birth.scale
         if birth.age in carried:

@@ -14,7 +14,8 @@ from .layer import Burst
 Value = TypeVar("Value")
 
 FORCES = frozenset({"gravity", "drag", "wind", "attraction"})
-HEIGHT = "height"  # among the law's varying settings: what lifts or pulls a particle over a ground changes with time
+# Among the law's varying settings: some force changes with time, and one that lifts or pulls over a ground does.
+FLIGHT, HEIGHT = "flight", "height"
 STOP_NUMBERS = 5  # a ramp's stop has a position and RGBA
 
 
@@ -84,11 +85,8 @@ class LayerKeys:
     @property
     def varying(self) -> frozenset[str]:
         """What the law is specialised on."""
-        return frozenset({*self.values, HEIGHT} if "drops" in self.inputs else self.values)
-
-    def changes(self, setting: str) -> bool:
-        """Whether it has more than one value."""
-        return setting in self.values and bool(np.ptp(self.values[setting], axis=(0, 1)).any())
+        tables = {"flights": FLIGHT, "drops": HEIGHT}
+        return frozenset({*self.values, *(name for table, name in tables.items() if table in self.inputs)})
 
     def at(self, setting: str, piece: NDArray[np.intp], fraction: NDArray[np.float64]) -> NDArray[np.float64]:
         start, end = self.values[setting][:, piece]

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from ..caching import while_in_use
 from .assets import Mesh
 from .keys import LayerKeys
 from .layer import Layer
@@ -66,7 +67,7 @@ def longest_life(layers: Sequence[Layer]) -> tuple[float, float]:
     return lives, sum(child.delay for child in layers[:-1])
 
 
-_interned = lru_cache(maxsize=1024)(Lineage)
+_steady, _keyed = lru_cache(maxsize=1024)(Lineage), while_in_use(Lineage)
 
 
 def lineage(
@@ -77,4 +78,6 @@ def lineage(
 ) -> Lineage:
     """Equal settings give the same object, so it can be the key of a cache."""
     shapes = (meshes.get(layer.shape_object) if layer.shape in OBJECT_SHAPES else None for layer in ancestry)
-    return _interned(ancestry, tuple(shapes), working_space, keys if any(each.values for each in keys) else ())
+    if any(each.values for each in keys):
+        return _keyed(ancestry, tuple(shapes), working_space, keys)
+    return _steady(ancestry, tuple(shapes), working_space)

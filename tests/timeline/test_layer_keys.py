@@ -1,5 +1,6 @@
 """Keys on a layer's settings, against the steady effect with the values that plain `frame_set` gives."""
 
+import gc
 import random
 import re
 
@@ -7,8 +8,10 @@ import bpy
 import numpy as np
 import pytest
 from bl_ext.user_default.emberline.core.model import settings as kinds
+from bl_ext.user_default.emberline.core.model.keys import LayerKeys
 from bl_ext.user_default.emberline.core.model.layer import Layer
 from bl_ext.user_default.emberline.core.model.sections import SECTIONS
+from bl_ext.user_default.emberline.timeline import signals
 from gpu_readback import records
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -30,6 +33,7 @@ from support import (
     layer_of,
     make,
     reset,
+    seen,
     set_curve,
     widget,
 )
@@ -309,3 +313,34 @@ def test_the_docs_examples():
     assert (found.position[0, 2], found.size[0]) == pytest.approx((3, 2))
     exec(snippet("layer.wind"), {"emitter": emitter})
     assert [api.particles(emitter, frame).velocity[0, 0] for frame in (24, 240)] == pytest.approx([0, 3], abs=0.01)
+
+
+def test_the_viewport_samples_a_driver_again_only_when_it_may_have_changed(monkeypatch):
+    layer, source = layer_of(make(size=0.1)), empty(location=(1, 0, 0))
+    driver = layer.driver_add("intensity").driver
+    variable = driver.variables.new()
+    variable.type, variable.targets[0].id, driver.expression = "TRANSFORMS", source, "var"
+    samplings, sample = [], signals._from_blender
+    monkeypatch.setattr(signals, "_from_blender", lambda *given: samplings.append(1) or sample(*given))
+    edits = [(layer, "alpha", 0.5, 1), (source, "location", (2, 3, 0), 2), (driver, "expression", "var * 2", 4)]
+    edits += [(variable.targets[0], "transform_type", "LOC_Y", 6), (layer, "size", (0.2, 0.2), 6)]
+    assert records(5)["color"][0, 0] == 1
+    for owner, name, value, expected in edits:
+        setattr(owner, name, value)
+        bpy.context.view_layer.update()
+        assert records(5)["color"][0, 0] == expected
+    assert len(samplings) == 4
+
+
+@pytest.mark.viewport
+def test_playback_lets_go_of_the_tables_that_it_has_passed():
+    emitter = make(**STREAM, life=1, size=0.1, use_drag=True)
+    key_layer(layer_of(emitter), "wind", {1: (0, 0, 0), 2000: (1, 0, 0)})
+
+    def tables():
+        return sum(isinstance(each, LayerKeys) for each in gc.get_objects())
+
+    before = tables()
+    for frame in range(1, 1000, 50):
+        assert seen(frame).any()
+    assert tables() - before <= 2

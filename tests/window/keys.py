@@ -163,7 +163,7 @@ def dragging_an_asset():
         select(red_sprite(orientation="MESH", mesh=active()))
         bpy.ops.emberline.save_preset(name="Monkey")
         bpy.data.batch_remove(list(bpy.data.objects))
-    params.filter_search = "monkey"
+    params.filter_search, ui.space().show_gizmo, ui.space().overlay.show_overlays = "monkey", False, False
     yield 3
     yield from ui.drag((tiles.x + 60, tiles.y + tiles.height - 70), ui.place((-2, 0, 0)), steps=10)
     yield from ui.wait_for(lambda: ui.is_red(ui.color_at((-2, 0, 0.25))), "A saved preset with a mesh does not show")
