@@ -167,11 +167,8 @@ def test_an_override_of_a_linked_emitter_keeps_its_value(tmp_path):
     collection("Kit", with_height())
     path = reopen(tmp_path, "kit.blend")
     scene = reset()
-    (emitter,) = (
-        link(path, "collections", "Kit")
-        .override_hierarchy_create(scene, scene.view_layers[0], do_fully_editable=True)
-        .objects
-    )
+    scene.collection.children.link(kit := link(path, "collections", "Kit"))
+    (emitter,) = kit.override_hierarchy_create(scene, bpy.context.view_layer, do_fully_editable=True).objects
     value(emitter).value = 1.5
     reopen(tmp_path)
     (emitter,), (expected,) = [each for each in bpy.data.objects if each.override_library], alike(typed_in(1.5))

@@ -9,7 +9,7 @@ from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
 import numpy as np
-from bpy.types import ID, FCurve, Keyframe, NodeTree, Object, Scene
+from bpy.types import ID, FCurve, Keyframe, NodeTree, Object, Scene, bpy_prop_array
 
 from ..core.history.signal import GAUSS, Signal
 from ..core.history.track import Floats
@@ -88,12 +88,14 @@ def _key_field(curve: FCurve, name: str, width: int = 1, kind: type = np.float32
 
 
 def _keys_of(curve: FCurve) -> object:
-    """Equal for equal curves. Those with modifiers or baked samples are never taken for equal."""
-    if curve.modifiers or curve.sampled_points:
+    """Equal for equal curves. Those with envelopes or baked samples are never taken for equal."""
+    if curve.sampled_points or any(each.type == "ENVELOPE" for each in curve.modifiers):
         return object()
+    values = (getattr(each, name) for each in curve.modifiers for name in each.bl_rna.properties.keys()[1:])
+    modifiers = [each[:] if isinstance(each, bpy_prop_array) else each for each in values]  # pyright: ignore[reportIndexIssue]
     menus = (_key_field(curve, name, kind=np.int32) for name in ("interpolation", "easing"))
     columns = (*menus, *(_key_field(curve, *each) for each in _KEY_FIELDS.items()))
-    return curve.extrapolation, *(each.tobytes() for each in columns)
+    return curve.extrapolation, modifiers, *(each.tobytes() for each in columns)
 
 
 def _driver_of(number: Animated) -> object:

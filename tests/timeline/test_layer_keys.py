@@ -344,3 +344,16 @@ def test_playback_lets_go_of_the_tables_that_it_has_passed():
     for frame in range(1, 1000, 50):
         assert seen(frame).any()
     assert tables() - before <= 2
+
+
+def test_the_viewport_follows_edits_to_keys_and_modifiers():
+    emitter = make(size=0.1)
+    key_layer(layer_of(emitter), "intensity", {1: 0, 11: 10})
+    (curve,) = curves_of(emitter.emberline.effect)
+    first, last, stepped = *curve.keyframe_points, curve.modifiers.new("STEPPED")
+    edits = [(stepped, "frame_step", 1, 5), (last, "co", (11, 20), 10), (stepped, "frame_step", 4, 6)]
+    for owner, name, value, expected in (*edits, (first, "interpolation", "CONSTANT", 0)):
+        setattr(owner, name, value)
+        emitter.emberline.effect.update_tag()
+        bpy.context.view_layer.update()
+        assert records(6)["color"][0, 0] == pytest.approx(expected)
