@@ -9,7 +9,7 @@ from ..operators.controls import setting_label
 from ..properties import effects
 from ..properties.groups import is_emitter
 from ..properties.stubs import active_object, present
-from ..properties.typed import ControlProps, EffectProps, LinkProps, effect_of, effect_props, emitter_props
+from ..properties.typed import ControlProps, EffectProps, LayerProps, LinkProps, effect_of, effect_props, emitter_props
 from .common import ForEmitter
 
 
@@ -20,6 +20,13 @@ def draw_values(layout: UILayout, emitter: Object) -> None:
             layout.prop(own[name], "value", text=name, translate=False)
     if any(name not in own for name in names):
         layout.operator("emberline.complete_controls", icon="FILE_REFRESH")
+
+
+def draw_setters(layout: UILayout, layer: LayerProps, setting: str) -> None:
+    """Under a setting whose own value a control replaces."""
+    for control in effect_props(layer.id_data).controls:
+        if any((each.layer_key, each.setting, each.mode) == (layer.key, setting, "SET") for each in control.links):
+            layout.label(text=f'Set by the control "{control.name}"', icon="LINKED", translate=False)
 
 
 class EMBERLINE_UL_controls(bpy.types.UIList):

@@ -31,7 +31,7 @@ def _counted(count: int, noun: str) -> str:
 
 def _draw_count(layout: UILayout, scene: Scene, emitter: Object, depsgraph: Depsgraph) -> None:
     own = [each for each in placements.in_scene(scene) if each.chain == (emitter,)]
-    playing, lacking = Moment(scene, own, current_frame(scene), tracks.shown).playing(depsgraph)
+    playing, lacking = Moment(scene, own, current_frame(scene), tracks.shown, edited=emitter).playing(depsgraph)
     watch.sample_soon(scene, lacking)
     counts = []
     for query, drawable in (

@@ -13,7 +13,7 @@ from ..operators.layers import other_effects
 from ..properties import editing, effects, widgets
 from ..properties.stubs import active_object, full_context, present
 from ..properties.typed import EffectProps, LayerProps, effect_of, effect_props, layers_of
-from . import summaries, view_state
+from . import controls, summaries, view_state
 from .common import ForEmitter
 
 
@@ -207,6 +207,7 @@ class _SectionPanel(ForEmitter):
         for name, (setting, _) in kinds.declared(Layer).items():
             if setting.section == self.section and setting.when(layer):
                 _draw_setting(layout, layer, name, setting)
+                controls.draw_setters(layout, layer, name)
 
 
 def _section_panel(key: str) -> type:

@@ -140,7 +140,8 @@ def test_a_new_default_moves_the_emitters_that_were_at_the_old_one():
 
 def test_a_value_at_its_default_takes_that_of_the_next_effect():
     emitter = api.add_emitter("Campfire")
-    value(emitter, "Smoke").value, emitter.emberline.effect = 2, api.load_effect("Torch")
+    api.add_control(torch := api.load_effect("Torch"), "Wind", default=0)
+    value(emitter, "Smoke").value, emitter.emberline.effect = 2, torch
     assert (value(emitter, "Wind").value, value(emitter, "Smoke").value) == (0, 2)
 
 

@@ -39,7 +39,7 @@ SCENARIOS = [
     *(f"directing.{name}" for name in ("a_campfire_turns_blue_at_half_speed", "clicking_particles", "framing")),
     *(f"directing.{name}" for name in ("an_explosion_freezes_while_the_view_orbits", "launch_handles")),
     "directing.editing_several_layers",
-    "keys.moving_a_key_in_the_timeline",
+    *(f"keys.{name}" for name in ("moving_a_key_in_the_timeline", "an_unkeyed_life_that_needs_more_of_the_past")),
     *(f"keys.{name}" for name in ("a_key_by_hand", "in_a_rendered_viewport", "a_driver_during_playback")),
     *(f"keys.{name}" for name in ("a_taller_flame", "linking_a_setting", "dragging_an_asset")),
     "reports.an_export_with_differences",

@@ -86,9 +86,13 @@ class Moment:
         adapt: Callable[[Effect], Effect] = lambda effect: effect,
         ignores_time_scale: bool = False,
         ignores_keys: bool = False,
+        edited: Object | None = None,
     ) -> None:
-        """With `ignores_keys`, layers' settings and controls keep the values that they have now."""
-        self._ignores_time_scale = ignores_time_scale
+        """With `ignores_keys`, layers' settings and controls keep the values that they have now.
+
+        The controls of `edited` and its effect's settings show as they are set, even where that has not been keyed yet.
+        """
+        self._ignores_time_scale, self._edited = ignores_time_scale, edited
         self._scene, self._tracks, self._clock = scene, tracks, Clock.of(scene)
         self._reader = Reader(tracks.signals, scene, self._clock.fps)
         self._times = self._clock.seconds(frame), self._clock.seconds(frame if last_frame is None else last_frame)
@@ -96,6 +100,8 @@ class Moment:
         self._sampled: dict[PlayedEffect, _Batch | None] = {}
         for tree, members in by_effect(placements).items():
             played = PlayedEffect(tree, members, None if ignores_keys else tracks.keyed_places(tree), adapt)
+            if edited and tracks.has_edits:
+                played.show_edits(edited, self._times[0] * self._clock.fps)
             self._effects.append(_Entry(played, shape_objects(tree, played.effect, is_whole=False)))
 
     def _clocks(self, entries: Sequence[_Entry]) -> tuple[dict[Placement, EmitterClock], set[Placement]]:
@@ -138,11 +144,7 @@ class Moment:
         return failures
 
     def _batch(
-        self,
-        played: PlayedEffect,
-        clocks: Mapping[Placement, EmitterClock],
-        lacking: set[Placement],
-        edited: Object | None = None,
+        self, played: PlayedEffect, clocks: Mapping[Placement, EmitterClock], lacking: set[Placement]
     ) -> _Batch | None:
         """Adds to `lacking` the placements whose tracks are not up to date. Raises ValueError for keys past a limit."""
         fps, (now, until), reach = self._clock.fps, self._times, self._reach(played)
@@ -151,7 +153,7 @@ class Moment:
             wanted = Wanted(placement, present(reach), clocks[placement])
             tracks, is_current = self._tracks.get(self._scene, wanted, fps, self._times)
             if tracks:
-                is_edited = placement.keyed and placement.emitter == edited
+                is_edited = placement.keyed and placement.emitter == self._edited
                 shown[placement] = _as_set(tracks, placement, now) if is_edited else tracks
             if not is_current:
                 lacking.add(placement)
@@ -181,24 +183,18 @@ class Moment:
             effect, layers, keys = self._tracks.recent(members, keyed_effect, *arguments)
         return _Batch(effect, layers, ScheduleQuery(batch, now, period, until - now, effect.use_restart, keys), owners)
 
-    def playing(self, depsgraph: Depsgraph, edited: Object | None = None) -> tuple[list[Playing], list[Placement]]:
-        """What plays, going by what is cached, and the placements whose tracks, keys or shapes are not up to date.
-
-        The controls of `edited` and its effect's settings show as they are set, even where that has not been keyed yet.
-        """
+    def playing(self, depsgraph: Depsgraph) -> tuple[list[Playing], list[Placement]]:
+        """What plays, going by what is cached, and the placements whose tracks, keys or shapes are not up to date."""
         found, shapes = [], self._tracks.shapes
         clocks, lacking = self._clocks(self._effects)
         for played, used in self._effects:
-            if edited and self._tracks.has_edits:
-                played.show_edits(edited, self._times[0] * self._clock.fps)
             misses, batch = self._reader.misses, None
             try:
-                batch = (not edited and self._sampled.get(played)) or self._batch(played, clocks, lacking, edited)
+                batch = self._sampled.get(played) or self._batch(played, clocks, lacking)
             except ValueError:  # sampling raises it again, and reports it
                 lacking.update(played.placements)
-            if self._reader.misses > misses or (
-                used and shapes.lacking(self._scene, present(depsgraph.view_layer), used.values())
-            ):
+            lacks_shapes = used and shapes.lacking(self._scene, present(depsgraph.view_layer), used.values())
+            if lacks_shapes or self._reader.misses > misses:
                 lacking.update(played.placements)
             if batch:
                 meshes = {name: shapes.get(depsgraph, shape) for name, shape in used.items()}

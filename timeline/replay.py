@@ -98,8 +98,8 @@ def playing(scene: Scene, shown: list[Placement], active: Object | None, depsgra
             )
         shown = others
     found: list[Playing] = []
-    for moment in (Moment(scene, shown, current_frame(scene), tracks.shown), *moments):
-        own, lacking = moment.playing(depsgraph, active)
+    for moment in (Moment(scene, shown, current_frame(scene), tracks.shown, edited=active), *moments):
+        own, lacking = moment.playing(depsgraph)
         watch.sample_soon(scene, lacking)
         found += own
     return found

@@ -141,10 +141,8 @@ def _from_blender(scene: Scene, wanted: Mapping[Animated, Request], frames: list
         if simulation.is_needed(scratch):
             exits.close()
             scratch = exits.enter_context(simulation.simulated(scene, objects, int(frames[-1])))
-        depsgraph, evaluated = (
-            present(scratch.scene.view_layers[0].depsgraph),
-            dict(zip(objects, scratch.objects, strict=True)),
-        )
+        depsgraph = present(scratch.scene.view_layers[0].depsgraph)
+        evaluated = dict(zip(objects, scratch.objects, strict=True))
 
         def owner(number: Animated, host: Object | None) -> ID:
             if host is None:
@@ -216,13 +214,7 @@ class Reader:
         old = self._known(number)
         return old if old and not old.is_stale and old.first <= request.first <= old.last else None
 
-    def _store(
-        self,
-        number: Animated,
-        request: Request,
-        new: Signal,
-        frames: tuple[float, float],
-    ) -> Signal:
+    def _store(self, number: Animated, request: Request, new: Signal, frames: tuple[float, float]) -> Signal:
         (first, last), old = frames, self._continued(number, request)
         keys = old.keys if old else _source_of(number)
         if old:

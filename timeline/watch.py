@@ -54,7 +54,8 @@ def _sample(scene: Scene) -> None:
         and each.tree.session_uid not in state.sampling_failures
     ]
     for layer in layers if wanted else ():
-        found = playback.Moment(scene, wanted, current_frame(scene), tracks.shown).sample_each(layer)
+        moment = playback.Moment(scene, wanted, current_frame(scene), tracks.shown, edited=layer.objects.active)
+        found = moment.sample_each(layer)
         state.sampling_failures.update({tree.session_uid: cause for tree, cause in found.items()})
 
 

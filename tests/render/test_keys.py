@@ -56,6 +56,18 @@ def test_the_nodes_late_in_a_long_shot():
     np.testing.assert_allclose(found, api.particles(emitter, 90_990.5).position, atol=1e-4)
 
 
+def test_the_nodes_under_time_stretching_and_an_odd_frame_rate(scene):
+    scene.render.fps_base, scene.render.frame_map_new = 1.001, 250
+    emitter = make(**STREAM, life=1, speed=1, sort=False)
+    key_layer(layer_of(emitter), "gravity", {1: (0, 0, 0), 20: (5, 0, 0)}, "BEZIER")
+    key_layer(layer_of(emitter), "alpha", {10: 1, 30: 0.2})
+    camera()
+    with staged(1, 100) as faces:
+        found, expected = faces(51), api.particles(emitter, 51)
+    np.testing.assert_allclose(found["position"].mean(axis=1), expected.position, atol=1e-4)
+    np.testing.assert_allclose(found["color"][:, 0, 3], 1 - 0.8 * (51 / 2.5 - 10) / 20, atol=1e-4)
+
+
 def test_a_keyed_soft_distance():
     """A wall stands half a meter behind the sprite."""
     set_up("cycles", 8, 1)

@@ -103,6 +103,17 @@ def a_driver_during_playback():
     yield from ui.rest()
 
 
+def an_unkeyed_life_that_needs_more_of_the_past():
+    layer = select(red_sprite(emission="RATE", loop=True, prewarm=True, life=(1, 1), speed=(1, 1), size=(0.3, 0.3)))[0]
+    layer.direction_min = layer.direction_max = (1, 0, 0)
+    layer.keyframe_insert("life", frame=1)
+    layer.driver_add("alpha").driver.expression = "1"
+    yield from ui.look((3, -20, 1), (3, 0, 0))
+    layer.life = 6, 6
+    yield from ui.wait_for(lambda: ui.is_red(ui.color_at((5, 0, 0.08))), "The edit does not show")
+    yield from ui.rest()
+
+
 def a_taller_flame():
     yield from ui.open_sidebar()
     yield from add("campfire")

@@ -214,7 +214,7 @@ def panels():
     bpy.context.view_layer.objects.active = emitter = red_sprite()
     layer = emitter.emberline.effect.emberline.layers[0]
     layer.bursts.add().repeats = 2
-    api.link_control(api.add_control(emitter.emberline.effect, "Height"), layer, "gravity")
+    api.link_control(api.add_control(emitter.emberline.effect, "Height"), layer, "gravity", "SET", 0)
     yield from open_sections(lambda _: True)
     ui.area("PROPERTIES").spaces.active.context = "PHYSICS"
     for bpy.context.window_manager.emberline_section in sections.MAIN:

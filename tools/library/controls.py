@@ -1,4 +1,4 @@
-"""Each bundled preset's own controls. All are at rest at their defaults."""
+"""Each bundled preset's own controls. They only scale, so a layer's own values always count."""
 
 from collections.abc import Iterator, Sequence
 
@@ -6,7 +6,6 @@ from bl_ext.user_default.emberline.core.model.controls import Control, Link
 from bl_ext.user_default.emberline.core.model.layer import Layer
 
 # A link is "layers: settings", where * is every layer. A setting may end in .x, .y or .z, and then in " x<amount>".
-# One that starts with = is set, and the others are scaled.
 # fmt: off
 CONTROLS: dict[str, dict[str, tuple[str, ...]]] = {
     "Sparks": {
@@ -36,7 +35,7 @@ CONTROLS: dict[str, dict[str, tuple[str, ...]]] = {
         "Flame Height": ("Flame: proportions.y", "Licks: offset, speed", "Smoke: offset", "Light: offset, light_power"),
         "Smoke": ("Smoke: alpha, rate x0.5",),
         "Embers": ("Embers: rate",),
-        "Wind": ("Smoke, Licks, Embers: =wind.x",),
+        "Swirl": ("Smoke, Licks, Embers: turbulence",),
     },
     "Explosion": {
         "Fireball": ("Fireball: size, speed", "Flash: size", "Flash Light, Fire Light: light_power"),
@@ -112,13 +111,13 @@ def _links(text: str, names: list[str]) -> Iterator[Link]:
     for layer in range(len(names)) if layers == ["*"] else map(names.index, layers):
         for each in settings:
             field, _, amount = each.partition(" x")
-            setting, _, axis = field.lstrip("=").partition(".")
-            yield Link(layer, setting, _PARTS[axis], "SET" if field[0] == "=" else "SCALE", float(amount or 1))
+            setting, _, axis = field.partition(".")
+            yield Link(layer, setting, _PARTS[axis], "SCALE", float(amount or 1))
 
 
 def controls_of(preset: str, layers: Sequence[Layer]) -> tuple[Control, ...]:
     names, found = [each.name for each in layers], []
     for name, texts in CONTROLS[preset].items():
         links = tuple(link for text in texts for link in _links(text, names))
-        found.append(Control(name, 0.0 if links[0].mode == "SET" else 1.0, links))
+        found.append(Control(name, 1.0, links))
     return tuple(found)
