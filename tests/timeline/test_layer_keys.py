@@ -189,6 +189,13 @@ def test_a_prewarm_reads_the_keys_before_its_play():
     np.testing.assert_allclose(api.particles(emitter, 25).size[:24], np.arange(25, 49), atol=1e-3)
 
 
+def test_a_prewarm_lasts_the_life_of_its_plays_first_frame():
+    emitter = make(**STREAM | {"rate": 24}, prewarm=True)
+    key_layer(layer_of(emitter), "life", {-99: 9, -20: 1}, "CONSTANT")
+    for frame in (30, 150):
+        assert np.rint(births(emitter, frame + 0.5))[:4].tolist() == [-23, -22, -21, frame - 23]
+
+
 def test_a_sub_emitter_reads_its_keys_at_its_own_birth():
     emitter = make(**STREAM | {"rate": 2}, life=1)
     child = add_layer(emitter, emission="DEATH", parent=layer_of(emitter))
