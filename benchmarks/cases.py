@@ -189,6 +189,49 @@ def directed(first: int) -> dict[str, Any]:
     return {name: float(np.mean(each[1:])) for name, each in times.items()}
 
 
+def _keyed_wind(emitters: list[Any]) -> None:
+    key_layer(layer_of(emitters[0]), "wind", {1: (0, 0, 0), 400: (3, 0, 0)}, "BEZIER")
+
+
+def _keyed_gravity(emitters: list[Any]) -> None:
+    key_layer(layer_of(emitters[0]), "gravity", {1: (0, 0, -9.81), 400: (0, 0, -7)}, "BEZIER")
+
+
+def _driven_rate(emitters: list[Any]) -> None:
+    layer_of(emitters[0]).driver_add("rate").driver.expression = "6 + sin(frame / 9)"
+
+
+def _own_controls(emitters: list[Any]) -> None:
+    for number, emitter in enumerate(emitters):
+        for control in emitter.emberline.controls:
+            control.value = 0.7 + 0.6 * number / len(emitters)
+
+
+_KEYINGS = {"wind": _keyed_wind, "gravity": _keyed_gravity, "driver": _driven_rate, "controls": _own_controls}
+
+
+def keyed_preset(preset: str, count: int, keyings: list[str]) -> dict[str, Any]:
+    """Without the keyings, and then with them."""
+    bench, effect = Bench(), api.load_effect(preset)
+    emitters = [api.add_emitter(effect, (n % 25 / 4, n // 25 / 4, 0)) for n in range(count)]
+    for emitter in emitters:
+        emitter.scale = (count**-0.5,) * 3
+
+    def prepared(frame: int) -> None:
+        _prepare(bench.scene, frame)
+        pool.release()
+
+    found = {}
+    for name, own in (("plain", []), ("keyed", keyings)):
+        for keying in own:
+            _KEYINGS[keying](emitters)
+        frames = [milliseconds(lambda frame=frame: bench.frame(frame)) for frame in range(100, 165)][1:]
+        found[name] = {"Mean frame": float(np.mean(frames)), "Worst frame": max(frames)}
+        found[name]["`api.particles`"] = median(lambda frame: api.particles(emitters[0], frame), range(100, 105))
+        found[name]["A render's set-up"] = median(prepared, range(100, 103))
+    return found
+
+
 def _prepare(scene: Any, frame: int) -> None:
     """Stages the particles and evaluates them, as a render does before it draws."""
     scene.frame_set(frame)

@@ -212,6 +212,21 @@ def keys() -> None:
         ("Keyed / unkeyed, ms", *found),
         *((name, *(cell(each, what) for each in found.values())) for name, what in rows.items()),
     )
+    cases = {
+        "Campfire, keyed wind": ("Campfire", 1, ["wind"]),
+        "Campfire, driven rate": ("Campfire", 1, ["driver"]),
+        "Sparks, keyed gravity over a ground": ("Sparks", 1, ["gravity"]),
+        "500 Campfires, each with its own controls": ("Campfire", 500, ["controls"]),
+        "The same, and keyed wind": ("Campfire", 500, ["controls", "wind"]),
+    }
+    pairs = {name: ours("keyed_preset", *arguments).values() for name, arguments in cases.items()}
+    table(
+        ("Keyed / unkeyed, ms", *next(iter(pairs[next(iter(cases))]))),
+        *(
+            (name, *(f"**{keyed[it] / plain[it]:.2f}** ({keyed[it]:,.0f} / {plain[it]:,.0f})" for it in plain))
+            for name, (plain, keyed) in pairs.items()
+        ),
+    )
 
 
 def renders() -> None:

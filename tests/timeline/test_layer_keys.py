@@ -149,12 +149,18 @@ def test_a_keyed_rate_is_integrated(mode, name):
     np.testing.assert_allclose(births(emitter, at_seconds(2.99)), at_seconds(np.array(expected)), atol=0.07)
 
 
-def test_a_late_frame_counts_every_birth_before_it():
+@pytest.mark.parametrize("is_moving", [False, True])
+def test_a_late_frame_counts_every_birth_before_it(is_moving):
+    """As many are born in the first six seconds as at the steady rate."""
     steady = make(**STREAM, life=1, speed=(1, 5))
+    if is_moving:
+        key(steady, "location", {1: (0, 0, 0), 20_000: (1, 0, 0)})
     expected = api.particles(steady, 10_000.3)
-    key_layer(layer_of(steady), "rate", {1: 50, 97: 150, 145: 100, 9000: 100}, "CONSTANT")
-    key_layer(layer_of(steady), "rate", {97: 200}, "CONSTANT")
+    key_layer(layer_of(steady), "rate", {1: 50, 97: 200, 145: 100}, "CONSTANT")
     assert_same(api.particles(steady, 10_000.3), expected, 1e-4)
+    key_layer(layer_of(steady), "rate", {97: 200.5}, "CONSTANT")
+    one_later = api.particles(steady, 10_000.3)
+    np.testing.assert_allclose(one_later.velocity[:-1], expected.velocity[1:], atol=1e-4)
 
 
 def test_bursts_take_their_counts_as_they_fire():
