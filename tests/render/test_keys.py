@@ -68,14 +68,14 @@ def test_the_nodes_under_time_stretching_and_an_odd_frame_rate(scene):
     np.testing.assert_allclose(found["color"][:, 0, 3], 1 - 0.8 * (51 / 2.5 - 10) / 20, atol=1e-4)
 
 
-def test_a_keyed_soft_distance():
+def test_a_keyed_soft_distance(tmp_path):
     """A wall stands half a meter behind the sprite."""
     set_up("cycles", 8, 1)
     camera(width=1)
     emitter = make(size=3, use_soft=True)
     bpy.ops.mesh.primitive_plane_add(size=9, location=(0, 0.5, 0), rotation=(np.pi / 2, 0, 0))
     key_layer(layer_of(emitter), "soft_distance", {1: 0.1, 11: 2})
-    found = render(6)[..., 0].mean()
+    found = on_farm(saved(tmp_path), 6)[0][..., 0].mean()
     emitter.emberline.effect.animation_data_clear()
     layer_of(emitter).soft_distance = 1.05
     assert found == pytest.approx(render(6)[..., 0].mean(), abs=1e-3) and 0.1 < found < 0.9

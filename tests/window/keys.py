@@ -88,12 +88,12 @@ def a_driver_during_playback():
     layer = select(red_sprite(size=(0.6, 0.6), life=(9, 9)))[0]
     light = bpy.data.objects["Light"]
     driver = layer.driver_add("gravity", 0).driver
-    variable, light.location.x = driver.variables.new(), 2
-    variable.type, variable.targets[0].id, driver.expression = "TRANSFORMS", light, "var"
+    variable, light.location.x = driver.variables.new(), 8
+    variable.type, variable.targets[0].id, driver.expression = "TRANSFORMS", light, "var * (frame >= 25)"
     yield from ui.look((3, -20, 1), (3, 0, 0))
     yield from ui.scrub(49)
     yield from ui.wait_for(lambda: is_red_at(4), "The driver is not read")
-    light.location.x = 3
+    light.location.x = 12
     yield from ui.wait_for(lambda: is_red_at(6), "The driver is not read again")
     yield from ui.move(400, 400)
     yield from ui.press("SPACE")
