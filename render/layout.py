@@ -124,6 +124,7 @@ SWEEP = _input("sweep", lambda it: it.sweep)
 DEPTH_JITTER = _input("depth jitter", lambda it: it.depth_jitter)
 STYLE_NUMBER = _input("style number", lambda it: it.style_number)
 ORDER = _input("order", lambda it: it.order)
+SOFT_DISTANCE = _input("soft distance", lambda it: it.drawable.style.soft_distance)
 GRID = RenderInput("grid", Kind.VECTOR, lambda it: it.drawable.style.grid)
 CUTOUTS = RenderInput("cutouts", Kind.TABLE, lambda it: present(it.cutouts))
 # The knots by the scene's time, as a whole frame, the rest of one, and the inverse of the frames to the next.
@@ -159,7 +160,7 @@ def _rows(*groups: tuple[Input, ...]) -> Layout:
 
 VALUES = _rows(
     (SPAN_COUNT, PIECE_COUNT, FRAME_SECONDS, STRETCH, SWEEP, DEPTH_JITTER),
-    (STYLE_NUMBER, ORDER, GRID, LINKED_MATRICES, CUTOUTS, MOST_LAMPS, SETBACK, SCENE_KNOTS),
+    (STYLE_NUMBER, ORDER, SOFT_DISTANCE, GRID, LINKED_MATRICES, CUTOUTS, MOST_LAMPS, SETBACK, SCENE_KNOTS),
 )
 # A column whose rows are all equal is stored as one row, so what seldom varies is kept apart from what does.
 SPAN = _rows(
@@ -197,7 +198,6 @@ SETTINGS_ROWS = [SPAN_ROWS[-1] + SPAN.rows + generation * SETTINGS.rows for gene
 HEADER_ROWS = SETTINGS_ROWS[-1] + SETTINGS.rows
 
 # What a particle's material and the sort read of it besides its colour, as the vector attributes named by `attribute`.
-SOFT_DISTANCE = Input("soft distance", Kind.FLOAT)
 THIS_TILE, NEXT_TILE = Input("this tile", Kind.VECTOR), Input("next tile", Kind.VECTOR)  # the first's Z is the share
 ATTRIBUTES = _rows(
     tuple(each for each in DETAIL if each != RECOLOR),

@@ -263,12 +263,12 @@ def _thickness(x: Expr, y: Expr) -> Expr:
 
 
 @function
-def _attributes(detail: tuple[Expr, ...], soft_distance: Expr) -> tuple[Expr, ...]:
+def _attributes(detail: tuple[Expr, ...], soft_scale: Expr) -> tuple[Expr, ...]:
     values: dict[Input, Expr] = dict(zip(DETAIL, detail, strict=True))
     values |= {each: _value(each) for each in (layout.STYLE_NUMBER, layout.ORDER)}
     tiles = pixel.tiles(values[sprites.TILE], _value(layout.GRID))
     values |= {layout.THIS_TILE: vector(tiles.first.x, tiles.first.y, tiles.share), layout.NEXT_TILE: tiles.second}
-    values[layout.SOFT_DISTANCE] = soft_distance
+    values[layout.SOFT_DISTANCE] = _value(layout.SOFT_DISTANCE) * soft_scale
     numbers = layout.ATTRIBUTES.spread(values)
     return tuple(vector(*(numbers.get((row, axis), 0) for axis in range(3))) for row in range(layout.ATTRIBUTES.rows))
 
@@ -311,13 +311,11 @@ class Options(NamedTuple):
 def program(layer: CompiledLayer, options: Options) -> Program:
     """`layer` has calls."""
     with with_calls():
-        own, from_memory = (
-            layer.sprite.particle.layer,
-            _from_memory(options.is_animated, options.is_retimed, options.is_linked),
-        )
-        sprite, softness = rewritten(
-            (layer.sprite, own.soft_distance if own.use_soft else lift(0)), expand, from_memory
-        )
+        own, soft_scale = layer.sprite.particle.layer, layer.sprite.particle.birth.scale
+        if "soft_distance" in (own.varying or ()):
+            soft_scale *= own.soft_distance / layout.SOFT_DISTANCE.expr
+        from_memory = _from_memory(options.is_animated, options.is_retimed, options.is_linked)
+        sprite, soft_scale = rewritten((layer.sprite, soft_scale), expand, from_memory)
         flight, velocity = sprite.particle.flight, lift(0, Kind.VECTOR)
         if not options.is_trail:  # a particle in local space also rides on its emitter
             pace = _of_piece_now(layout.PACE) if options.is_retimed else 1
@@ -329,7 +327,7 @@ def program(layer: CompiledLayer, options: Options) -> Program:
         if options.is_set_back:
             sprite = replace(sprite, center=_set_back(sprite.center, *sprite.axes[:2]))
         instance = _instance(sprite, velocity, options.is_flat)
-        attributes = _attributes(tuple(each.of(sprite) for each in DETAIL), softness * sprite.particle.birth.scale)
+        attributes = _attributes(tuple(each.of(sprite) for each in DETAIL), soft_scale)
         attributes = attributes if options.recolors else attributes[:-1]
         if options.is_light:
             group = _of_span(inputs.OWNER) + _value(layout.STYLE_NUMBER)

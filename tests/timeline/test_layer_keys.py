@@ -303,7 +303,7 @@ def test_the_viewports_particles_do_not_depend_on_the_frames_before(frames, is_d
     key_layer(layer_of(emitter), "life", {1: 2, 200: 0.5})
     if is_driven:
         layer_of(emitter).driver_add("rate").driver.expression = "30 + 20 * sin(frame / 9)"
-    for frame in np.round(frames, 2):
+    for frame in np.round(np.add.outer(frames, (0, 33)), 2).ravel():
         np.testing.assert_allclose(records(frame)["position"], api.particles(emitter, frame).position, atol=1e-4)
 
 
