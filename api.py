@@ -150,6 +150,10 @@ def set_parent(layer: LayerProps, parent: LayerProps | None) -> None:
 
 def add_control(effect: NodeTree, name: str, default: float = 1) -> ControlProps:
     """Adds a named value that each of an effect's emitters has, as `emitter.emberline.controls[name].value`."""
+    if not (isinstance(effect, NodeTree) and is_effect(effect)):
+        raise TypeError(f"Expected an effect, not {type(effect).__name__}")
+    if not math.isfinite(default):
+        raise ValueError(f"A control's default must be a finite number, not {default}")
     return controls.add(effect, name, default)
 
 

@@ -210,6 +210,10 @@ def test_a_bad_link_is_refused():
         with pytest.raises(ValueError, match=r"own effect|not a layer's number|neither"):
             api.link_control(control, layer, *rest)
     assert len(control.links) == 4
+    for error, *arguments in ((TypeError, emitter, "A"), (ValueError, emitter.emberline.effect, "A", float("nan"))):
+        with pytest.raises(error):
+            api.add_control(*arguments)
+    assert len(emitter.emberline.controls) == 1
 
 
 @pytest.mark.parametrize("name", api.library())

@@ -49,12 +49,11 @@ def _sample_sets(
     layer: Layer, name: str, values: Floats, is_shown: NDArray[np.bool_]
 ) -> tuple[Floats, dict[str, Rows]]:
     """The number of the set of samples at the start and at the end of each piece, and the tables of those."""
-    in_turn = values[:, is_shown].swapaxes(0, 1).reshape(-1, values.shape[2])
-    is_new = np.append(True, (in_turn[1:] != in_turn[:-1]).any(axis=1))
-    _check_size(layer, (is_new.sum() + 1) * CURVE_SAMPLES)
+    pairs, places = np.unique(np.hstack(list(values[:, is_shown])), axis=0, return_inverse=True)
+    _check_size(layer, (2 * len(pairs) + 1) * CURVE_SAMPLES)
     numbers = np.zeros((*values.shape[:2], 1))
-    numbers[:, is_shown, 0] = (np.cumsum(is_new) - 1).reshape(-1, 2).T
-    shapes = [keyed_shape(getattr(layer, name), each) for each in in_turn[is_new].tolist()]
+    numbers[:, is_shown, 0] = 2 * places.ravel(), 2 * places.ravel() + 1
+    shapes = [keyed_shape(getattr(layer, name), each) for each in pairs.reshape(-1, values.shape[2]).tolist()]
     shapes.append(shapes[-1])  # the law reads the set after the last, and takes none of it
     tables = {name: np.concatenate([sample_rows(each) for each in shapes])}
     if isinstance(shapes[0], Ramp):

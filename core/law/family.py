@@ -53,7 +53,7 @@ def _child(layer: LayerInputs, parent: Motion, place: Expr) -> tuple[Birth, Expr
         events: dict[Emission, Expr] = {"BIRTH": lift(0), "DEATH": last_age, "BOUNCE": parent.flight.impact_age}
         event = events[layer.emission]
         exists &= event < elapsed + _SLACK
-    time = parent.birth.time and keys.later(layer, parent.birth.time, event + layer.delay)
+    time = parent.birth.time and keys.of_event(layer, parent.birth.time, event + layer.delay)
     if layer.emission != "PATH" and "count" in (layer.varying or ()):
         exists &= to_float(place) + 0.5 < keys.at_birth(layer, time).count
     own = replace(

@@ -34,6 +34,11 @@ def found(layer: LayerInputs, whole: Expr, rest: Expr, first: Expr, last: Expr) 
     return KeyTime(whole, rest, search(layer.tables.knots, key, first, last, layer.tables.most_knots))
 
 
+def of_event(layer: LayerInputs, birth: KeyTime, seconds: Expr) -> KeyTime:
+    """That long after a birth. Unlike `later`, it stays where it is while a freeze goes on."""
+    return found(layer, birth.whole, birth.rest + seconds, birth.piece, inputs.KNOT_NOW.expr)
+
+
 @function
 def later(layer: LayerInputs, time: KeyTime, seconds: Expr) -> KeyTime:
     """No later than now, which it mostly is. Then there is nothing to search."""

@@ -231,6 +231,16 @@ def test_keys_stay_on_their_frames_under_a_time_scale():
         assert found.color[:, 0] == pytest.approx(frame, abs=1e-3)
 
 
+def test_a_child_that_is_born_in_a_freeze_keeps_its_value():
+    emitter = make()
+    key(emitter, "emberline.time_scale", {1: 1, 10: 0, 40: 1}, "CONSTANT")
+    key_layer(add_layer(emitter, emission="BIRTH", parent=layer_of(emitter)), "size", {0: 0, 100: 100})
+    for frame in (1, 15):
+        api.trigger(emitter, frame)
+    for frame in (15, 30, 60):
+        assert api.particles(emitter, frame).size[2:] == pytest.approx([1, 15], abs=1e-3)
+
+
 def by_a_driver(layer):
     source = empty()
     key(source, "location", {1: (1, 0, 0), 41: (9, 0, 0)}, "BEZIER")
