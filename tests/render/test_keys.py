@@ -3,8 +3,8 @@
 import bpy
 import numpy as np
 import pytest
-from rendering import camera, load, on_farm, render, saved, set_up, staged
-from support import STREAM, api, key, key_layer, layer_of, make
+from rendering import camera, evaluated_lamps, load, on_farm, render, saved, set_up, staged
+from support import STREAM, api, key, key_layer, layer_of, link, make, reset
 
 BLUE, RED = [(0, 0, 0, 1, 1), (1, 0, 1, 1, 1)], [(0.3, 1, 0, 0, 1), (1, 1, 1, 0, 0.5)]
 FRAMES = (11, 12, 13)
@@ -79,3 +79,22 @@ def test_a_keyed_soft_distance(tmp_path):
     emitter.emberline.effect.animation_data_clear()
     layer_of(emitter).soft_distance = 1.05
     assert found == pytest.approx(render(6)[..., 0].mean(), abs=1e-3) and 0.1 < found < 0.9
+
+
+def test_a_lamp_follows_its_keys():
+    camera()
+    emitter = make(orientation="LIGHT")
+    key_layer(layer_of(emitter), "light_power", {1: 0, 49: 96})
+    key_layer(layer_of(emitter), "gravity", {1: (0, 0, 0), 13: (8, 0, 0)}, "CONSTANT")
+    assert evaluated_lamps(25)[0, :4] == pytest.approx((1, 0, 0, 48), abs=1e-3)
+
+
+def test_a_linked_set_plays_its_keys_on_a_farm(tmp_path):
+    emitter = make(size=9)
+    key_layer(layer_of(emitter), "intensity", {1: 0, 11: 1})
+    path = saved(tmp_path, "set.blend")
+    scene = reset()
+    scene.background_set = link(path, "scenes", "Scene")
+    set_up("cycles", 4, 1)
+    camera(width=1)
+    assert [each[..., 0].mean() for each in on_farm(saved(tmp_path), 3, 8)] == pytest.approx([0.2, 0.7], abs=1e-3)

@@ -21,6 +21,10 @@ def reads_the_scene(emitter):
     rigs.drive(emitter, "location", "var", 0, bpy.context.scene, "gravity[2]")
 
 
+def driven_layer(emitter):
+    layer_of(emitter).driver_add("gravity", 0).driver.expression = "frame / 10"
+
+
 def shaped(emitter):
     bpy.ops.mesh.primitive_cube_add()
     bpy.context.object.modifiers.new("Smooth", "SUBSURF")
@@ -29,7 +33,7 @@ def shaped(emitter):
 
 
 @pytest.mark.parametrize("action", ACTIONS)
-@pytest.mark.parametrize("rig", [rigs.keys, rigs.bone, reads_the_scene, shaped, "cube", "cloth"])
+@pytest.mark.parametrize("rig", [rigs.keys, rigs.bone, reads_the_scene, driven_layer, shaped, "cube", "cloth"])
 def test_played_simulations_keep_their_caches(scene, tmp_path, action, rig):
     set_up("cycles", 4, 1)
     camera()

@@ -7,6 +7,7 @@ import re
 import bpy
 import numpy as np
 import pytest
+import rigs
 from bl_ext.user_default.emberline.core.model import settings as kinds
 from bl_ext.user_default.emberline.core.model.keys import LayerKeys
 from bl_ext.user_default.emberline.core.model.layer import Layer
@@ -269,7 +270,22 @@ def by_its_name(layer):
         curve.data_path = f'emberline.layers["{layer.name}"].size'
 
 
-@pytest.mark.parametrize("animate", [by_a_driver, by_a_strip, by_a_modifier, by_its_name])
+def by_a_simulation(layer):
+    bpy.ops.mesh.primitive_cube_add(location=(0, 0, 20))
+    bpy.ops.rigidbody.object_add()
+    for index in (0, 1):
+        rigs.drive(layer.id_data, layer.path_from_id("size"), "var", index, bpy.context.object, "matrix_world[3][2]")
+
+
+def by_the_scene(layer):
+    key(bpy.context.scene, "gravity", {1: (1, 0, 0), 30: (8, 0, 0)}, "BEZIER")
+    for index in (0, 1):
+        rigs.drive(layer.id_data, layer.path_from_id("size"), "var", index, bpy.context.scene, "gravity[0]")
+
+
+@pytest.mark.parametrize(
+    "animate", [by_a_driver, by_a_strip, by_a_modifier, by_its_name, by_a_simulation, by_the_scene]
+)
 def test_whatever_animates_it_gives_what_blender_does(scene, animate):
     emitter = make(**STREAM | {"rate": 24})
     animate(layer_of(emitter))
