@@ -299,7 +299,10 @@ def _playing(emitter: Object, frame: float, scene: Scene | None, within: Sequenc
     placement = placements.Placement((*within, emitter))
     # No cached tracks are used, because a script can make edits that Blender reports to nobody.
     moment = Moment(scene or _scene_of(placement.chain[0]), [placement], frame, tracks.Tracks())
-    return moment.sample().playing(bpy.context.evaluated_depsgraph_get())[0]
+    playing = moment.sample().playing(bpy.context.evaluated_depsgraph_get())[0]
+    if playing and playing[0].refusals:
+        raise ValueError(playing[0].refusals[0])
+    return playing
 
 
 def particles(emitter: Object, frame: float, *, scene: Scene | None = None, within: Sequence[Object] = ()) -> Particles:

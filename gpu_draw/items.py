@@ -1,5 +1,6 @@
 """Decides what a frame draws: the spans that can be on screen, thinned if they are past the budget."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +11,7 @@ from bpy.types import Image
 from .. import state
 from ..core.evaluation import bounds
 from ..core.evaluation.drawables import Drawable
+from ..core.evaluation.particles import check_steps
 from ..core.expressions.interval import Interval
 from ..core.history.track import COLUMNS, Floats, scale_of
 from ..core.schedule.births import stride_for
@@ -31,7 +33,7 @@ class Item:
     playing: Playing
     drawable: Drawable
     spans: Spans
-    boxes: Interval  # one for each span
+    boxes: Interval  # one for each span. A replayed layer's are those of its formula, and its particles may leave them
     box: Interval
     distance: float  # of the effect from the view
     scale: float  # of its newest particle's emitter
@@ -84,6 +86,7 @@ def _schedule(drawable: Drawable, query: ScheduleQuery, stride: int) -> _Schedul
     spans = drawable.spans(query, stride, is_cut=False)
     if not spans.total or (drawable.mesh and not drawable.mesh.triangle_bytes):
         return None
+    check_steps(drawable, query, min(spans.total, BUDGET))
     extent = bounds.extents(drawable, spans)
     return _Scheduled(spans, extent.box, extent.width)
 
@@ -116,7 +119,8 @@ def _item(playing: Playing, drawable: Drawable, view: View, stride: int) -> Item
     except ScheduleError as error:
         state.drawing_failures[playing.tree.session_uid] = str(error)
         return None
-    if own and not (is_seen := view.sees(own.boxes)).all():
+    is_bounded = not drawable.lineage.replayed
+    if own and is_bounded and not (is_seen := view.sees(own.boxes)).all():
         rows = np.flatnonzero(is_seen)
         own = _Scheduled(own.spans.take(rows), own.boxes[rows], own.widths[rows])
     if own is None or not own.spans.total:
@@ -124,7 +128,7 @@ def _item(playing: Playing, drawable: Drawable, view: View, stride: int) -> Item
     distances, width = view.distances(own.emitters[:, COLUMNS.origin]), float(own.widths[-1])
     # With the view inside the cloud, most particles are still some way off.
     nearest = max(float(distances.min()), min(float(own.box.half.max()), 100 * width) / 4)
-    pixels = view.pixels(width, nearest), view.most_pixels(own.widths, own.boxes)
+    pixels = view.pixels(width, nearest), view.most_pixels(own.widths, own.boxes) if is_bounded else math.inf
     return Item(playing, drawable, own.spans, own.boxes, own.box, float(distances.mean()), own.scale, *pixels)
 
 
@@ -133,6 +137,7 @@ def items(playing: Sequence[Playing], view: View, is_complete: bool) -> list[Ite
     _schedules.turn_over()
     for each in playing:
         state.drawing_failures.pop(each.tree.session_uid, None)
+    state.drawing_failures.update({each.tree.session_uid: each.refusals[0] for each in playing if each.refusals})
     drawn = [(each, drawable) for each in playing for drawable in each.drawables if not drawable.is_light]
     found = [item for each, drawable in drawn if (item := _item(each, drawable, view, 1))]
     if is_complete:

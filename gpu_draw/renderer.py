@@ -16,7 +16,7 @@ from ..core.history.track import COLUMNS
 from ..core.law.pixel import ROUND_MASKS
 from ..properties.stubs import MatrixLike
 from ..timeline.playback import Playing
-from . import resources, sort_pass
+from . import replay_pass, resources, sort_pass
 from .display import Display, accumulating
 from .items import Item, items
 from .law_pass import LawPass
@@ -146,6 +146,7 @@ def draw(
     """
     view = View(view_matrix, projection_matrix, *gpu.state.viewport_get()[2:])
     found = items(playing, view, is_complete)
+    replay_pass.turn_over()
     if not found:
         return 1
     lights = Lights.of(stage, playing, view) if any(item.is_lit for item in found) else None
@@ -165,6 +166,7 @@ def draw(
             draw_all(view, None, owns_depth=False)
         else:
             area = view.around(reduce(or_, (item.box for item in found)))
+            area = (0, 0, view.width, view.height) if any(item.drawable.lineage.replayed for item in found) else area
             with accumulating(view, area, display, is_soft, has_solids) as scene_depth:
                 draw_all(view.cropped(area), scene_depth, owns_depth=True)
     return max(item.spans.stride for item in found)

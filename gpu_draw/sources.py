@@ -32,12 +32,16 @@ class ShaderError(RuntimeError):
     """A shader did not compile. Blender has printed the driver's log."""
 
 
+def text(name: str) -> str:
+    return (_FOLDER / f"{name}.glsl").read_text()
+
+
 def source(name: str, **generated: str) -> str:
     """A shader's text, with GLSL generated from the law in place of each marker."""
-    library, body = ((_FOLDER / f"{each}.glsl").read_text() for each in ("sprites_lib", name))
-    for marker, text in generated.items():
-        body = body.replace(f"/* {marker} */", text)
-    return library + body
+    body = text(name)
+    for marker, own in generated.items():
+        body = body.replace(f"/* {marker} */", own)
+    return text("sprites_lib") + body
 
 
 def compiled_once(build: Callable[_Key, GPUShaderCreateInfo]) -> Callable[_Key, GPUShader]:
@@ -80,9 +84,9 @@ def interface() -> gpu.types.GPUStageInterfaceInfo:
     return gpu.types.GPUStageInterfaceInfo("emberline_passed")
 
 
-def with_compute(info: GPUShaderCreateInfo, text: str) -> GPUShaderCreateInfo:
+def with_compute(info: GPUShaderCreateInfo, code: str) -> GPUShaderCreateInfo:
     info.local_group_size(GROUP_SIZE, 1, 1)
-    info.compute_source(text)
+    info.compute_source(code)
     return info
 
 

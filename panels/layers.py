@@ -188,7 +188,7 @@ class _SectionPanel(ForEmitter):
         layer, toggle = _active_layer(context) if super().poll(context) else None, SECTIONS[cls.section].toggle
         if layer is None or cls.section in MAIN:
             return layer is not None and cls.section == getattr(context.window_manager, view_state.SECTION)
-        return kinds.declared(Layer)[toggle][0].when(layer)
+        return kinds.declared(Layer)[toggle][0].when(layer) if toggle else layer.use_ground or layer.use_collision
 
     def draw_header_preset(self, context: Context) -> None:
         """The layer's name stays in view however far the list has scrolled away."""
@@ -216,7 +216,7 @@ def _section_panel(key: str) -> type:
         "section": key,
         "bl_label": section.label,
         "bl_parent_id": f"EMBERLINE_PT_{section.parent or 'layers'}",
-        "bl_options": {"HIDE_HEADER"} if key in MAIN else {"DEFAULT_CLOSED"},
+        "bl_options": {"HIDE_HEADER"} if key in MAIN else {"DEFAULT_CLOSED"} if section.toggle else set(),
     }
     return type(f"EMBERLINE_PT_{key}", (_SectionPanel,), attributes)
 

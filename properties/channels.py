@@ -12,6 +12,7 @@ from .versions import FCurves, fcurves
 OWN_PREFIX = "emberline."  # of the data paths of an emitter's properties, and a scene's
 TIME_SCALE = f"{OWN_PREFIX}time_scale"
 CONTROLS = f"{OWN_PREFIX}controls"
+FIELD_PREFIX = "field."  # of a force field's settings
 
 Owner = Object | Scene | Camera | NodeTree
 

@@ -202,6 +202,22 @@ class EMBERLINE_PG_emitter(bpy.types.PropertyGroup):
         options=set(),
         override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"},
     )
+    colliders: props.PointerProperty(
+        type=bpy.types.Collection,
+        name="Colliders",
+        description="The objects that this emitter's particles hit. Without one, all that have a Collision modifier",
+        **_EDITED,
+    )
+    collider_kind: props.EnumProperty(
+        name="Acts As",
+        description="What this object is to Emberline's particles, when it is one of their colliders",
+        items=(
+            ("SURFACE", "Surface", "Particles hit either side of its faces", 0),
+            ("SOLID", "Keep Out", "A closed volume: particles hit it, and none is born inside", 1),
+            ("KILL", "Kill", "A closed volume: particles vanish as they enter, and none is born inside", 2),
+        ),
+        **_EDITED,
+    )
     identity: props.StringProperty(
         description="Shared only by an object and a fresh copy of it, which is how a copy is found",
         **_FIXED,

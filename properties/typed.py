@@ -11,8 +11,9 @@ from collections.abc import Callable
 from operator import attrgetter
 from typing import TYPE_CHECKING, Literal, Never
 
-from bpy.types import Image, Material, NodeTree, Object, Scene
+from bpy.types import Collection, Image, Material, NodeTree, Object, Scene
 
+from ..core.environment.colliders import ColliderKind
 from ..core.model.controls import LinkMode, Part
 from ..core.model.layer import Settings
 from ..core.model.menus import Emission
@@ -101,6 +102,8 @@ class EmitterProps(PropertyGroup):
     brightness: float
     recolor: tuple[float, float, float, float]
     controls: Items[ControlValueProps]
+    colliders: Collection | None
+    collider_kind: ColliderKind
     identity: str
 
 

@@ -131,3 +131,11 @@ if bpy.app.version < (5, 0):
     # Python 3.11's `typing` do, through the generic classes of the modules that were replaced.
     for _clear_cache in typing._cleanups:  # pyright: ignore[reportAttributeAccessIssue]
         atexit.register(_clear_cache)
+
+
+def modifier_datablocks(modifier: bpy.types.NodesModifier) -> list[object]:
+    """The values of a geometry nodes modifier's inputs."""
+    if (own := getattr(modifier, "properties", None)) is None:
+        return list(modifier.values())
+    inputs = (getattr(own.inputs, each.identifier) for each in own.inputs.bl_rna.properties)
+    return [getattr(each, "value", None) for each in inputs]

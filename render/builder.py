@@ -30,6 +30,7 @@ SOCKETS: dict[Kind, SocketType] = {
     Kind.VECTOR: "Vector",
     Kind.INT: "Int",
     Kind.TABLE: "Geometry",
+    Kind.BUFFER: "Geometry",
     Kind.TEXTURE: "Image",
 }
 

@@ -1,5 +1,7 @@
 """The node group that turns one drawable's memory into instances of its shape, at the frame it is given."""
 
+from collections.abc import Sequence
+from functools import partial
 from typing import Literal
 
 from bpy.types import NodeTree
@@ -7,11 +9,13 @@ from bpy.types import NodeTree
 from .. import state
 from ..core.expressions.expr import Expr, Kind, lookup, variable, vector
 from ..core.expressions.functions import closed
+from ..core.law.inputs import NUMBER
+from ..core.law.replay import RESULT_TEXELS
 from . import generated, layout, program
 from .builder import SOCKETS, Builder, Sockets, Value
 from .cutouts import CORNERS
-from .node_backend import evaluate, formula_key
-from .program import Instance, Program, schedule
+from .node_backend import evaluate, formula_key, record_attributes
+from .program import Instance, Level, Program, ReplayProgram, schedule
 
 Shape = Literal["QUAD", "STRIP", "OBJECT", "CUTOUT"]
 
@@ -75,7 +79,7 @@ def _shape(shape: Shape) -> NodeTree:
     return b.finish(b.out("GeometryNodeSetMaterial", mesh, Material=inputs["Material"]))
 
 
-def _points(follows_emitter: bool, is_retimed: bool, has_keys: bool) -> NodeTree:
+def _points(follows_emitter: bool, is_retimed: bool, has_keys: bool, level: Level | None) -> NodeTree:
     """A point for each particle that can be alive, with its span, its number in it, and where its emitter is in time.
 
     The sections of the header are cut out too, so that the groups which read them need not be told where they start.
@@ -91,7 +95,7 @@ def _points(follows_emitter: bool, is_retimed: bool, has_keys: bool) -> NodeTree
     outputs |= {each.name: "Float" for each in program.KNOT_NOW} if has_keys else {}
     b = Builder.group("Points", _SCHEDULE, outputs)
     inputs: dict[str, Value] = dict(b.inputs().items())
-    index, own = b.out("GeometryNodeInputIndex"), schedule(is_retimed)
+    index, own = b.out("GeometryNodeInputIndex"), schedule(is_retimed, level)
 
     def of_points(*formulas: Expr) -> list[Value]:
         return evaluate(b, formulas, lambda name: inputs.get(name, index))
@@ -151,24 +155,46 @@ def _layout_key() -> str:
     )
 
 
+def _with_points(b: Builder, own: Program, level: Level | None) -> dict[str, Value]:
+    """The group's inputs, with its points and what they tell."""
+    inputs: dict[str, Value] = dict(b.inputs().items())
+    timing = own.follows_emitter, own.is_retimed, own.has_keys, level
+    make_points = generated.template(generated.digest("points", timing, _layout_key()), lambda: _points(*timing))
+    inputs |= b.call(make_points, *map(inputs.get, _SCHEDULE)).items()
+    return inputs | dict.fromkeys(("point", NUMBER.name), b.out("GeometryNodeInputIndex"))
+
+
+def _replay(own: Program, replay: ReplayProgram, earlier: Sequence[str]) -> NodeTree:
+    """Points that hold a replay's records."""
+    b = Builder.group("Records", _SCHEDULE | dict.fromkeys(earlier, "Geometry"), {"Records": "Geometry"})
+    inputs = _with_points(b, own, replay.level)
+    values = evaluate(b, replay.results, inputs.__getitem__)
+    points, values = b.capture(inputs["Points"], [(it, each.kind) for it, each in zip(values, replay.results, strict=True)])
+    names = (each for texel in range(RESULT_TEXELS) for each in record_attributes(texel))
+    for value, (name, kind) in zip(values, names, strict=True):
+        points = b.store(points, name, value, kind)
+    return b.finish(points)
+
+
 def _build(own: Program, shape: Shape) -> NodeTree:
     b = Builder.group("Layer", _INPUTS | _shape_inputs(shape), {"Instances": "Geometry"})
-    inputs: dict[str, Value] = dict(b.inputs().items())
     outputs = own.instance._asdict() | {layout.attribute(row): each for row, each in enumerate(own.attributes)}
     outputs |= {"pick": own.cutouts[2]} if own.cutouts else {}
     kinds = {name: each.kind for name, each in outputs.items()}
 
-    timing = own.follows_emitter, own.is_retimed, own.has_keys
-    make_points = generated.template(generated.digest("points", timing, _layout_key()), lambda: _points(*timing))
     make_shape = generated.template(generated.digest("shape", shape), lambda: _shape(shape))
     make_instances = generated.template(generated.digest("instances", kinds), lambda: _instances(kinds))
 
-    points = b.call(make_points, *map(inputs.get, _SCHEDULE))
-    inputs |= [*points.items(), *b.call(view_group(), inputs["Camera"]).items()]
-    inputs["point"] = b.out("GeometryNodeInputIndex")
+    inputs = _with_points(b, own, None)
+    inputs |= b.call(view_group(), inputs["Camera"]).items()
+    for number, each in enumerate(own.replays):
+        earlier, timing = [it.name for it in own.replays[:number]], (own.follows_emitter, own.is_retimed, own.has_keys)
+        name = generated.digest(formula_key(closed(each.results)), each.level, earlier, timing, _layout_key())
+        make_records = generated.template(name, partial(_replay, own, each, earlier))
+        inputs[each.name] = b.call(make_records, *map(inputs.get, (*_SCHEDULE, *earlier)))[0]
     values = evaluate(b, [*outputs.values(), *own.cutouts[:2]], inputs.__getitem__)
     mesh = b.call(make_shape, *map(inputs.get, _shape_inputs(shape)), *values[len(outputs) :])[0]
-    return b.finish(b.call(make_instances, points[0], mesh, *values[: len(outputs)])[0])
+    return b.finish(b.call(make_instances, inputs["Points"], mesh, *values[: len(outputs)])[0])
 
 
 def key(own: Program, shape: Shape) -> str:

@@ -49,6 +49,7 @@ class Contents:
     depth_jitter: float = 0
     cutouts: Rows | None = None  # the corners of each tile's shape
     setback: float = 0  # away from the camera, in the sprite's lengths
+    cells: Rows | None = None  # of its colliders in the atlas
 
 
 @dataclass(frozen=True)
@@ -129,6 +130,7 @@ GRID = RenderInput("grid", Kind.VECTOR, lambda it: it.drawable.style.grid)
 CUTOUTS = RenderInput("cutouts", Kind.TABLE, lambda it: present(it.cutouts))
 # The knots by the scene's time, as a whole frame, the rest of one, and the inverse of the frames to the next.
 SCENE_KNOTS = RenderInput("scene knots", Kind.TABLE, _scene_knots)
+CELLS = RenderInput("cells", Kind.TABLE, lambda it: present(it.cells))
 SETBACK = _input("setback", lambda it: it.setback)
 MOST_LAMPS = _input("most lamps", lambda it: it.drawable.layer.max_lights)
 
@@ -136,7 +138,7 @@ BIRTH = _time("birth", lambda it: it.spans.birth)
 # The scene's time until which a span shows nothing, though its births may be earlier: by a prewarm, or in a freeze.
 BEGINNING = _time("beginning", _beginning)
 LEAST_AGE, GREATEST_AGE = _input("least age", _least_age), _input("greatest age", _greatest_age)
-TICKS = span_input("ticks", lambda spans: spans.ticks)
+TICKS = span_input("ticks", lambda spans: spans.all_ticks)
 INTO_PIECE = span_input("into piece", _into_piece)
 OWN_KNOTS = [span_input(f"own {end} knot", partial(_own_knots, ends=attrgetter(end))) for end in ("first", "last")]
 SLOWNESS = span_input("slowness", lambda spans: spans.batch.slowness[spans.piece])
@@ -160,7 +162,7 @@ def _rows(*groups: tuple[Input, ...]) -> Layout:
 
 VALUES = _rows(
     (SPAN_COUNT, PIECE_COUNT, FRAME_SECONDS, STRETCH, SWEEP, DEPTH_JITTER),
-    (STYLE_NUMBER, ORDER, SOFT_DISTANCE, GRID, LINKED_MATRICES, CUTOUTS, MOST_LAMPS, SETBACK, SCENE_KNOTS),
+    (STYLE_NUMBER, ORDER, SOFT_DISTANCE, GRID, LINKED_MATRICES, CUTOUTS, MOST_LAMPS, SETBACK, SCENE_KNOTS, CELLS),
 )
 # A column whose rows are all equal is stored as one row, so what seldom varies is kept apart from what does.
 SPAN = _rows(
@@ -177,6 +179,7 @@ SPAN = _rows(
     (inputs.BIRTH_SIXTEENTHS, inputs.BIRTH_REST),
     (inputs.FIRST_KNOT, inputs.LAST_KNOT),
     tuple(OWN_KNOTS),
+    (inputs.BIRTH_SECOND, inputs.PAST_SECOND),
 )
 TRACK = _rows(
     *(

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.evaluation.drawables import Drawable
+from ..core.evaluation.particles import check_steps
 from ..core.expressions.expr import Input, Kind
 from ..core.expressions.packing import HALF, Layout, Rows
 from ..core.history.batch import EmitterBatch
@@ -55,6 +56,7 @@ def scheduled(drawable: Drawable, query: ScheduleQuery) -> Spans:
         raise ValueError(
             f'"{drawable.layer.name}" has up to {most:,.0f} particles in a frame; renders take {MAX_RENDERED:,}'
         )
+    check_steps(drawable, query, most)
     return spans.no_longer_than(_LONGEST_SPAN, _MOST_IN_SPAN)
 
 
@@ -132,13 +134,13 @@ class _Memory:
             }
             layout.SETTINGS.fill(header[first:].reshape(-1), of_layer, of_layer.__getitem__)
 
-    def rows(self) -> Rows:
-        self.headers[:, layout.VALUES.row(layout.LINKED_MATRICES)] = (*divmod(self._size, HALF), 1)
-        return np.concatenate([self.headers.reshape(-1, 3), *self._columns])
+    def rows(self, last: Rows) -> Rows:
+        self.headers[:, layout.VALUES.row(layout.LINKED_MATRICES)] = (*divmod(self._size + len(last), HALF), 1)
+        return np.concatenate([self.headers.reshape(-1, 3), *self._columns, last])
 
 
-def laid_out(drawables: Sequence[tuple[Program, Contents]]) -> Rows:
-    """The drawables of one effect share a track, which is stored once."""
+def laid_out(drawables: Sequence[tuple[Program, Contents]], vertices: Rows) -> Rows:
+    """The drawables of one effect share a track, which is stored once. The atlas's `vertices` come last."""
     memory = _Memory(len(drawables))
     sharing: dict[Track, list[int]] = {}
     for place, (program, contents) in enumerate(drawables):
@@ -148,4 +150,4 @@ def laid_out(drawables: Sequence[tuple[Program, Contents]]) -> Rows:
         reads = {each for place in places for each in drawables[place][0].reads}
         descriptors = memory.columns(layout.TRACK, reads, len(track.start), drawables[places[0]][1])
         memory.headers[places, layout.TRACK_ROW : layout.TRACK_ROW + len(descriptors)] = descriptors
-    return memory.rows()
+    return memory.rows(vertices)

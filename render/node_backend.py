@@ -10,12 +10,13 @@ from typing import NamedTuple, TypeAlias, cast
 from bpy.types import NodeOutputs, NodeSocket, NodeTree
 
 from .. import state
+from ..core.environment.groups import MISS
 from ..core.expressions import hashing
-from ..core.expressions.expr import Expr, Kind, floor, in_order, node, variable, vector
+from ..core.expressions.expr import Expr, Kind, floor, in_order, length, normalize, select, node, variable, vector
 from ..core.expressions.float_integers import without_integers
 from ..core.expressions.functions import Function, callee, closed, inlined, substitute_throughout
 from ..core.expressions.operations import Node, expand, operation
-from . import generated
+from . import atlas, generated, loop_nodes
 from .builder import SOCKETS, Builder, Sockets, TreeType, Value
 
 
@@ -28,7 +29,9 @@ class Picture(NamedTuple):
 
 
 Supply: TypeAlias = Callable[[str], Value | Picture]
-_Result: TypeAlias = Value | Picture | NodeOutputs
+_Result: TypeAlias = Value | Picture | NodeOutputs | list[Value]
+
+_NAMED = "GeometryNodeInputNamedAttribute"
 
 
 def evaluate(b: Builder, outputs: Sequence[Expr], supply: Supply) -> list[Value]:
@@ -61,11 +64,22 @@ def _step(b: Builder, expr: Expr, results: Sequence[_Result], supply: Supply) ->
             return supply(_argument(expr))
         case "call":
             group, count = _function_group(callee(expr), b.type), len(callee(expr).results)
-            for _ in range(callee(expr).repeats - 1):
+            if (repeats := callee(expr).repeats) is None:
+                return loop_nodes.looped(b, expr, group, cast(Value, supply(loop_nodes.POINTS)), args)
+            for _ in range(repeats - 1):
                 args = [*b.call(group, *args).values(), *args[count:]]
             return b.call(group, *args)
         case "result" | "rgb" | "alpha":
             return cast(NodeOutputs, results[0])[expr.number if expr.op == "result" else int(expr.op == "alpha")]
+        case "hit_normal" | "hit_fraction" | "hit_label":
+            return cast(NodeOutputs, results[0])[expr.op]
+        case "raycast":
+            return b.call(generated.template(generated.digest("raycast"), _raycast_group), args[0], *args[2:])
+        case "stored":
+            return [
+                b.out("GeometryNodeSampleIndex", args[0], b.out(_NAMED, name, data_type=kind), args[1], data_type=kind)
+                for name, kind in record_attributes(int(expr.args[2].value))
+            ]
         case "vector" if all(isinstance(arg, float) for arg in args):
             return cast(tuple[float, ...], tuple(args))
         case "x" | "y" | "z" if isinstance(args[0], NodeSocket | tuple):
@@ -108,6 +122,25 @@ def _look_up(b: Builder, expr: Expr, source: _Result, place: Value) -> _Result:
     return b.out("ShaderNodeTexImage", uv, label=source.label, extension="EXTEND", interpolation="Closest")
 
 
+def record_attributes(texel: int) -> list[tuple[str, str]]:
+    """The names and types under which points hold what `stored` reads."""
+    return [(f"vector {texel}", "FLOAT_VECTOR"), (f"float {texel}", "FLOAT")]
+
+
+def _raycast_group() -> NodeTree:
+    outputs: Sockets = {"hit_normal": "Vector", "hit_fraction": "Float", "hit_label": "Float"}
+    b = Builder.group("Raycast", {"Mesh": "Geometry", "origin": "Vector", "way": "Vector"}, outputs)
+    inputs, way = b.inputs(), variable("way", Kind.VECTOR)
+    direction, reach = _written(b, [normalize(way), length(way)], inputs.__getitem__)
+    label = b.out(_NAMED, atlas.LABEL, data_type="FLOAT")
+    hit = b.node(
+        "GeometryNodeRaycast", inputs["Mesh"], label, Source_Position=inputs["origin"], Ray_Direction=direction, Ray_Length=reach
+    ).outputs
+    fraction = select(variable("Is Hit", Kind.BOOL), variable("Hit Distance") / variable("reach"), MISS)
+    (fraction,) = _written(b, [fraction], {"reach": reach, **dict(hit.items())}.__getitem__)
+    return b.finish(hit["Hit Normal"], fraction, hit["Attribute"])
+
+
 def _signed(number: int) -> int:
     return (number + 2**31) % 2**32 - 2**31
 
@@ -147,6 +180,8 @@ def _key(called: Function) -> str:
 
 def _function_group(called: Function, kind: TreeType) -> NodeTree:
     def build() -> NodeTree:
+        if called.repeats is None:
+            return loop_nodes.round_group(called, lambda b, given: _written(b, called.results, given.__getitem__))
         inputs: Sockets = {_argument(each): SOCKETS[each.kind] for each in called.parameters}
         outputs: Sockets = {f"Result {number}": SOCKETS[each.kind] for number, each in enumerate(called.results)}
         b = Builder.group(called.name.replace("_", " ").title(), inputs, outputs, kind)

@@ -1,11 +1,12 @@
 """A compiled layer, rewritten to read everything from memory as `layout` arranges it. So an edit builds no nodes."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from ..core.evaluation.compiled import DETAIL, CompiledLayer
+from ..core.evaluation.compiled import DETAIL, CompiledLayer, replays_of
 from ..core.expressions.derivative import derivative
 from ..core.expressions.expr import (
     Expr,
@@ -24,6 +25,7 @@ from ..core.expressions.expr import (
     saturate,
     search,
     select,
+    to_float,
     to_int,
     vector,
 )
@@ -34,9 +36,9 @@ from ..core.history.track import COLUMNS, POSE_CHANNELS, Channel
 from ..core.law import inputs, pixel, sprites
 from ..core.law.birth import transform
 from ..core.law.inputs import TRACK_SLOPE, TRACK_STATE, VIEW, ChannelInput, SpanInput
-from ..core.law.layer_inputs import KEY_TABLES, LayerInput
+from ..core.law.layer_inputs import KEY_TABLES, LayerInput, layer_inputs
 from ..core.law.sprites import Sprite
-from . import layout
+from . import atlas, layout
 from .layout import RenderInput
 from .node_backend import formula_key
 
@@ -146,6 +148,15 @@ def _channel(given: ChannelInput, is_animated: bool, is_retimed: bool, is_linked
     return turned + origin if given.channel == POSE_CHANNELS[-1] else turned
 
 
+_OF_HIT = "hit_normal", "hit_fraction", "hit_label"
+
+
+@function
+def _in_atlas(group: Expr, origin: Expr, way: Expr) -> tuple[Expr, Expr, Expr]:
+    a, b, c = (_memory_row(_value(layout.CELLS), group * atlas.CELL_ROWS + row)[0] for row in range(atlas.CELL_ROWS))
+    return atlas.cast(MEMORY.expr, (a, b, c), origin, way)
+
+
 @cache
 def _from_memory(is_animated: bool, is_retimed: bool, is_linked: bool) -> Callable[[Expr], Expr]:
     """For `substitute`. One of the law's tables becomes its descriptor."""
@@ -153,6 +164,8 @@ def _from_memory(is_animated: bool, is_retimed: bool, is_linked: bool) -> Callab
     def rewrite(expr: Expr) -> Expr:
         if expr.op == "lookup":
             return _memory_row(expr.args[0], floor(expr.args[1]))[0]
+        if expr.op in _OF_HIT:
+            return _in_atlas(*expr.args[0].args[1:])[_OF_HIT.index(expr.op)]
         if expr.op == "parameter" and expr.kind is Kind.TABLE:
             return node("parameter", Kind.VECTOR, detail=expr.detail)
         match expr.detail if expr.op == "input" else None:
@@ -169,6 +182,19 @@ def _from_memory(is_animated: bool, is_retimed: bool, is_linked: bool) -> Callab
     return rewrite
 
 
+Level = tuple[int, int, bool]  # of a replay: its generation, its lineage's length, and whether it is of a trail
+
+
+def _per_tick(level: Level | None) -> Expr:
+    """As `Spans.of_generation`."""
+    if level is None:
+        return _of_span(inputs.PER_TICK)
+    first, generations, has_trail = level
+    counts = (inputs.GROUP, *inputs.CHILDREN_PER_PARENT[first : generations - 1])
+    joints = _value(layer_inputs(()).trail_segments.input) + 1 if has_trail else lift(1)
+    return math.prod((to_float(_of_span(each)) for each in counts), start=joints)
+
+
 class Schedule(NamedTuple):
     """The same for every drawable that has a time scale, and for every one that has none."""
 
@@ -181,13 +207,13 @@ class Schedule(NamedTuple):
 
 
 @cache
-def schedule(is_retimed: bool) -> Schedule:
+def schedule(is_retimed: bool, level: Level | None = None) -> Schedule:
     def ticks_older_than(age: RenderInput) -> Expr:
         ticks = floor((_age(is_retimed) - _of_span(age)) / _of_span(inputs.INTERVAL)) + 1
         return minimum(maximum(ticks, 0), _of_span(layout.TICKS))
 
     with with_calls():
-        first, per_tick = ticks_older_than(layout.GREATEST_AGE), _of_span(inputs.PER_TICK)
+        first, per_tick = ticks_older_than(layout.GREATEST_AGE), _per_tick(level)
         is_playing = _since(layout.BEGINNING, _of_span) > -layout.SLACK
         has_begun = _into_piece_now() > _of_piece_now(layout.FROM)
         return Schedule(
@@ -228,9 +254,16 @@ class Instance(NamedTuple):
     velocity: Expr
 
 
+class ReplayProgram(NamedTuple):
+    name: str
+    results: tuple[Expr, ...]
+    level: Level
+
+
 @dataclass(frozen=True, eq=False)
 class Program:
     key: str
+    replays: tuple[ReplayProgram, ...]  # each after those that it reads
     instance: Instance
     attributes: tuple[
         Expr, ...
@@ -305,6 +338,7 @@ class Options(NamedTuple):
     is_cut_out: bool
     is_light: bool
     is_set_back: bool
+    generations: int
 
 
 @lru_cache(maxsize=256)
@@ -333,8 +367,18 @@ def program(layer: CompiledLayer, options: Options) -> Program:
             group = _of_span(inputs.OWNER) + _value(layout.STYLE_NUMBER)
             attributes = (vector(group, _value(layout.MOST_LAMPS), 0),)
         cutouts = _cutouts(sprite) if options.is_cut_out else ()
-    follows_emitter = _PIECE_NOW in contents([*instance, *attributes])
-    everything = [*instance, *attributes, *cutouts, *schedule(options.is_retimed)[: None if follows_emitter else 3]]
+        replays = tuple(
+            ReplayProgram(
+                each.name,
+                rewritten(each.results, expand, from_memory),
+                (each.generation, options.generations, each.has_trail),
+            )
+            for each in (replays_of((*instance, *attributes)) if own.meets is not None else ())
+        )
+    everything = [*instance, *attributes, *cutouts, *(it for each in replays for it in each.results)]
+    follows_emitter = _PIECE_NOW in contents(everything)
+    for level in (None, *(each.level for each in replays)):
+        everything += schedule(options.is_retimed, level)[: None if follows_emitter else 3]
     has_keys = own.varying is not None
     everything += knot_now() if has_keys else ()
     reads = frozenset(
@@ -342,6 +386,7 @@ def program(layer: CompiledLayer, options: Options) -> Program:
     )
     return Program(
         formula_key(closed(everything)),
+        replays,
         instance,
         attributes,
         cutouts,

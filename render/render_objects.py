@@ -1,7 +1,7 @@
 """Fills the object that renders some effects: its mesh of memory, its nodes and its materials."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import accumulate
 from typing import Literal, NamedTuple, Protocol, cast
@@ -9,14 +9,16 @@ from typing import Literal, NamedTuple, Protocol, cast
 import bpy
 import numpy as np
 
+from ..core.environment.groups import Groups
 from ..core.evaluation.drawables import Drawable
 from ..core.expressions.packing import Rows
 from ..core.history.track import Indices, Track
-from ..core.schedule.spans import Spans
+from ..core.schedule.spans import Spans, StepsError
 from ..properties.stubs import mesh_of, present
 from ..timeline.clock import Clock
 from ..timeline.playback import Playing
 from . import cutouts, dithering, generated, linked, materials, memory, object_nodes
+from .atlas import LABEL, Atlas
 from .builder import put
 from .layout import Contents
 from .looks import Look
@@ -38,13 +40,18 @@ class Scheduled:
     spans: Spans
 
     @classmethod
-    def all_of(cls, playing: Sequence[Playing]) -> list["Scheduled"]:
-        """Raises ValueError for what is past a limit."""
-        return [
-            cls(each, drawable, memory.scheduled(drawable, each.query))
-            for each in playing
-            for drawable in each.drawables
-        ]
+    def all_of(cls, playing: Sequence[Playing], refusals: list[str] | None = None) -> list["Scheduled"]:
+        """Raises ValueError for what is past a limit. With `refusals`, a replayed layer's cause is put there instead."""
+        found, causes = [], [cause for each in playing for cause in each.refusals]
+        for each, drawable in ((each, drawable) for each in playing for drawable in each.drawables):
+            try:
+                found.append(cls(each, drawable, memory.scheduled(drawable, each.query)))
+            except StepsError as error:
+                causes.append(str(error))
+        if causes and refusals is None:
+            raise ValueError(causes[0])
+        (causes if refusals is None else refusals).extend(causes)
+        return found
 
     @cached_property
     def peak(self) -> float:
@@ -144,6 +151,7 @@ class _Part(NamedTuple):
             is_cut_out=self.cutouts is not None,
             is_light=drawable.is_light,
             is_set_back=self.setback > 0,
+            generations=len(drawable.lineage.layers),
         )
         flat = "CUTOUT" if options.is_cut_out else "STRIP" if drawable.is_strip else "QUAD"
         compiled = drawable.compiled(options.is_animated, has_calls=True, has_live_controls=batch.has_live_controls)
@@ -189,10 +197,23 @@ def _parts(members: Sequence[Scheduled], around: Surroundings) -> Iterator[_Part
             yield _Part(each, look, _sweep(look, around), corners, setback)
 
 
-def _write(mesh: bpy.types.Mesh, rows: Rows) -> None:
+def _write(mesh: bpy.types.Mesh, rows: Rows, atlas: Atlas) -> None:
     mesh.vertices.add(len(rows))
     cast(bpy.types.FloatVectorAttribute, mesh.attributes["position"]).data.foreach_set("vector", rows.ravel())
-    mesh.update()
+    if count := len(atlas.triangles):
+        mesh.loops.add(3 * count)
+        mesh.polygons.add(count)
+        corners = atlas.triangles.ravel() + np.int32(len(rows) - len(atlas.vertices))
+        cast(bpy.types.IntAttribute, mesh.attributes[".corner_vert"]).data.foreach_set("value", corners)
+        mesh.polygons.foreach_set("loop_start", np.arange(0, 3 * count, 3, dtype=np.int32))
+        cast(bpy.types.FloatAttribute, mesh.attributes.new(LABEL, "FLOAT", "FACE")).data.foreach_set("value", atlas.labels)
+    mesh.update(calc_edges=bool(count))
+
+
+def _groups(contents: Contents) -> Groups | None:
+    lineage = contents.drawable.lineage
+    is_met = any(each.colliders for each in lineage.meets)
+    return present(present(lineage.environment).colliders).groups if is_met else None
 
 
 def _attach(
@@ -204,12 +225,14 @@ def _attach(
     copies: generated.Copies,
 ) -> bpy.types.NodeTree:
     """Gives it its memory and its nodes."""
-    rows = memory.laid_out(list(zip((slot.program for slot in structure.slots), contents, strict=True)))
+    atlas = Atlas(filter(None, map(_groups, contents := list(contents))))
+    contents = [replace(each, cells=(groups := _groups(each)) and atlas.tables[groups]) for each in contents]
+    rows = memory.laid_out(list(zip((slot.program for slot in structure.slots), contents, strict=True)), atlas.vertices)
     cast(bpy.types.NodesModifier, obj.modifiers[0]).node_group = tree = object_nodes.tree(copies, structure)
     linked.set_objects(tree.nodes, links.chains)
     if around.cameras and structure.cameras:
         around.cameras.apply(tree)
-    _write(mesh_of(obj), rows)
+    _write(mesh_of(obj), rows, atlas)
     return tree
 
 

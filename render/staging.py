@@ -112,6 +112,7 @@ class Staging:
         self.pool, self.copies = pool.Pool(), generated.Copies()
         self._tracks = Tracks(None if is_viewport else RenderShapes(self.pool))
         self.sampling_seconds = 0.0
+        self._refusals: list[str] | None = None  # of single layers, while `_effects` gathers them
 
     def _moment(self, scene: Scene, group: Sequence[Placement], frames: Frames, beyond: int = 0) -> Moment:
         """Over some frames, and the half shutter on either side of them."""
@@ -121,11 +122,12 @@ class Staging:
     def scheduled(self, scene: Scene, group: Sequence[Placement], frames: Frames, beyond: int = 0) -> list[Scheduled]:
         """Raises ValueError for what cannot be rendered."""
         moment = self._moment(scene, group, frames, beyond).sample()
-        return Scheduled.all_of(moment.playing(bpy.context.evaluated_depsgraph_get())[0])
+        return Scheduled.all_of(moment.playing(bpy.context.evaluated_depsgraph_get())[0], self._refusals)
 
     def _effect(self, scene: Scene, group: Sequence[Placement], frames: Frames, beyond: int) -> list[Scheduled]:
         still, moving = [each for each in group if each.is_still], [each for each in group if not each.is_still]
         is_keyed = PlayedEffect(group[0].tree, group, self._tracks.keyed_places(group[0].tree)).numbers()
+        is_keyed = is_keyed or (beyond and self._moment(scene, still, frames).meets_changes)
         try:
             found = self.scheduled(scene, still, frames, 0 if is_keyed else beyond)
         except ValueError:  # it may be only the frames outside the shot that are too heavy
@@ -156,10 +158,13 @@ class Staging:
         causes = self._moment(scene, [each for each in group if not each.is_still], frames).sample_each()
         found = []
         for tree, members in placements.by_effect(group).items():
+            self._refusals = []
             try:
                 found += [] if tree in causes else self._effect(scene, members, frames, beyond)
             except ValueError as error:
                 causes[tree] = str(error)
+            failures += [f'A layer of "{tree.name}" is missing from renders. {it}' for it in dict.fromkeys(self._refusals)]
+        self._refusals = None
         failures += [f'The effect "{tree.name}" is missing from renders. {cause}' for tree, cause in causes.items()]
         failures += filter(None, map(scripted.failure, group))
         self.sampling_seconds += time.perf_counter() - began

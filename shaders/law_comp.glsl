@@ -1,4 +1,4 @@
-/* Runs the law once for each particle of a layer, and stores the results in the sprite buffer. */
+/* Runs the law once for each particle of a layer, and stores the results in the sprite buffer or a replay's. */
 
 vec4 span_texel(int span, int texel)
 {
@@ -61,6 +61,7 @@ void main()
   int number = first_number + offset;
   int span = find_span(number);
   uint index = uint(number - int(span_texel(span, 0).x));
+  /* SKIP */
 
 #ifdef TRACK
   uint first_piece, last_piece;

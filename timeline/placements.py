@@ -159,6 +159,10 @@ class Placement:
         return not self.keyed and not self.instancers and all(map(follows_keys, self.chain))
 
     @cached_property
+    def colliders(self) -> Collection | None:
+        return emitter_props(self.emitter).colliders
+
+    @cached_property
     def life_factor(self) -> float:
         return emitter_props(self.emitter).life
 
@@ -271,6 +275,14 @@ def by_effect(found: Iterable[Placement]) -> dict[NodeTree, list[Placement]]:
     for placement in found:
         groups.setdefault(placement.tree, []).append(placement)
     return groups
+
+
+def in_batches(found: Iterable[Placement]) -> list[list[Placement]]:
+    """Those that can be scheduled together."""
+    groups: dict[tuple[NodeTree, Collection | None], list[Placement]] = {}
+    for placement in found:
+        groups.setdefault((placement.tree, placement.colliders), []).append(placement)
+    return list(groups.values())
 
 
 def known(scene: Scene) -> list[Placement]:

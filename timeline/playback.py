@@ -1,5 +1,6 @@
 """Gathers what plays in a scene at one frame: each effect with the batch of its emitters."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, overload
 import numpy as np
 from bpy.types import ID, Depsgraph, Image, Material, NodeTree, Object, Scene, ViewLayer
 
-from ..core.evaluation.drawables import Drawable, drawables
+from ..core.evaluation.drawables import Drawable, drawables, refusals
 from ..core.evaluation.keyed_effect import keyed_effect
 from ..core.history.batch import EmitterBatch
 from ..core.history.clock import SCENE_CLOCK, EmitterClock
@@ -22,7 +23,10 @@ from ..properties.stubs import full_context, present
 from ..properties.typed import layers_of
 from . import time_scales
 from .clock import Clock
-from .placements import Placement, by_effect, factors
+from .collider_motion import BLOCK
+from .environments import Wants
+from ..core.model.limits import MAX_GENERATIONS, MAX_REPLAYED_SECONDS
+from .placements import Placement, factors, in_batches
 from .shapes import Shape
 from .signals import Reader
 from .tracks import Tracks, Wanted
@@ -37,6 +41,7 @@ class Playing:
     drawables: list[Drawable]
     query: ScheduleQuery
     placements: list[Placement]  # one for each emitter of the batch
+    refusals: Sequence[str] = ()  # why some of its layers are left out
 
     if TYPE_CHECKING:  # `typing` holds overloads for good, and with them bpy, so the 4.5 module would hang at exit
 
@@ -62,6 +67,7 @@ def _as_set(tracks: tuple[Track, ...], placement: Placement, time: float) -> tup
 class _Entry(NamedTuple):
     played: PlayedEffect
     shapes: dict[str, Shape]
+    wants: Wants | None  # if the scene has any of it
 
 
 class _Batch(NamedTuple):
@@ -71,6 +77,19 @@ class _Batch(NamedTuple):
     keys: Sequence[LayerKeys]
     query: ScheduleQuery
     owners: list[Placement]
+    clocks: list[EmitterClock]
+    reach: Reach
+
+    def blocks(self, fps: float) -> range:
+        """Of the frames that its particles can have lived through."""
+        query = self.query
+        lives = min(self.reach.life * float(query.batch.longest_life.max()), MAX_GENERATIONS * MAX_REPLAYED_SECONDS)
+        past = lives + self.reach.delay + 1e-3
+        oldest = min(each.first_time(float(each.read(query.time)) - past) for each in set(self.clocks))
+        if not self.reach.prewarmed_life:
+            oldest = max(oldest, query.batch.scene_play_start.min(initial=query.time))
+        first, last = min(oldest, query.time) * fps - 0.01, query.last_time * fps + 1.01
+        return range(math.floor(first / BLOCK), math.floor(last / BLOCK) + 1)
 
 
 class Moment:
@@ -87,8 +106,11 @@ class Moment:
         ignores_time_scale: bool = False,
         ignores_keys: bool = False,
         edited: Object | None = None,
+        meets: Literal["ALL", "STILL", "NOTHING"] = "ALL",
     ) -> None:
         """With `ignores_keys`, layers' settings and controls keep the values that they have now.
+
+        `meets` says which of the scene's colliders and force fields count.
 
         The controls of `edited` and its effect's settings show as they are set, even where that has not been keyed yet.
         """
@@ -98,11 +120,14 @@ class Moment:
         self._times = self._clock.seconds(frame), self._clock.seconds(frame if last_frame is None else last_frame)
         self._effects: list[_Entry] = []
         self._sampled: dict[PlayedEffect, _Batch | None] = {}
-        for tree, members in by_effect(placements).items():
+        for members in in_batches(placements):
+            tree = members[0].tree
             played = PlayedEffect(tree, members, None if ignores_keys else tracks.keyed_places(tree), adapt)
             if edited and tracks.has_edits:
                 played.show_edits(edited, self._times[0] * self._clock.fps)
-            self._effects.append(_Entry(played, shape_objects(tree, played.effect, is_whole=False)))
+            wants = None if meets == "NOTHING" else Wants.of(played.effect, members[0].colliders, meets == "STILL")
+            wants = wants if wants and tracks.environments.has_any(scene, wants) else None
+            self._effects.append(_Entry(played, shape_objects(tree, played.effect, is_whole=False), wants))
 
     def _clocks(self, entries: Sequence[_Entry]) -> tuple[dict[Placement, EmitterClock], set[Placement]]:
         members = [each for entry in entries for each in entry.played.placements]
@@ -119,10 +144,18 @@ class Moment:
         moving = ((each, reach) for played, reach in reaches.items() for each in played.placements if not each.is_still)
         wanted = [Wanted(each, present(reach), clocks[each]) for each, reach in moving]
         self._tracks.update(self._scene, wanted, self._clock.fps, self._times)
-        varying = [played for played in reaches if played.varying]
-        self._sampled |= self._reader.completed(lambda: {each: self._batch(each, clocks, set()) for each in varying})
+        early = [each.played for each in entries if each.played.varying or each.wants]
+        self._sampled |= self._reader.completed(lambda: {each: self._batch(each, clocks, set()) for each in early})
         shapes = [shape for entry in entries for shape in entry.shapes.values()]
-        self._tracks.shapes.update(self._scene, view_layer or full_context().view_layer, shapes)
+        self._tracks.shapes.update(self._scene, view_layer := view_layer or full_context().view_layer, shapes)
+        for entry in entries:
+            if entry.wants and (batch := self._sampled[entry.played]):
+                self._tracks.environments.update(self._scene, view_layer, entry.wants, batch.blocks(self._clock.fps))
+
+    @property
+    def meets_changes(self) -> bool:
+        """Whether any of the colliders and fields that it meets is animated."""
+        return any(each.wants and self._tracks.environments.changes(self._scene, each.wants) for each in self._effects)
 
     def sample(self, view_layer: ViewLayer | None = None) -> "Moment":
         """Brings the tracks and shapes up to date. This writes Blender data, so it must not be called while drawing."""
@@ -181,13 +214,14 @@ class Moment:
             variants = [varied.variants[each] for each in owners]
             arguments = effect, varied.variations, batch, variants, varied.window, period
             effect, layers, keys = self._tracks.recent(members, keyed_effect, *arguments)
-        return _Batch(effect, layers, ScheduleQuery(batch, now, period, until - now, effect.use_restart, keys), owners)
+        query = ScheduleQuery(batch, now, period, until - now, effect.use_restart, keys)
+        return _Batch(effect, layers, query, owners, [source.clock for _, source in sources], reach)
 
     def playing(self, depsgraph: Depsgraph) -> tuple[list[Playing], list[Placement]]:
         """What plays, going by what is cached, and the placements whose tracks, keys or shapes are not up to date."""
         found, shapes = [], self._tracks.shapes
         clocks, lacking = self._clocks(self._effects)
-        for played, used in self._effects:
+        for played, used, wants in self._effects:
             misses, batch = self._reader.misses, None
             try:
                 batch = self._sampled.get(played) or self._batch(played, clocks, lacking)
@@ -196,9 +230,16 @@ class Moment:
             lacks_shapes = used and shapes.lacking(self._scene, present(depsgraph.view_layer), used.values())
             if lacks_shapes or self._reader.misses > misses:
                 lacking.update(played.placements)
-            if batch:
+            environment, fps = None, self._clock.fps
+            if batch and wants:
+                asked = wants, batch.blocks(fps), fps, batch.clocks
+                environment, is_current = self._tracks.environments.get(self._scene, depsgraph, *asked)
+                lacking.update(() if is_current else played.placements)
+            if batch and (environment or not wants):
                 meshes = {name: shapes.get(depsgraph, shape) for name, shape in used.items()}
-                given = batch.effect, meshes, batch.keys  # nothing else holds the drawables that have keys
-                drawn = self._tracks.recent(batch.owners, drawables, *given) if batch.keys else drawables(*given)
-                found.append(Playing(played.tree, drawn, batch.query, batch.owners))
+                given = batch.effect, meshes, batch.keys, environment
+                is_weak = batch.keys or environment  # nothing else holds those drawables
+                drawn = self._tracks.recent(batch.owners, drawables, *given) if is_weak else drawables(*given)
+                refused = list(refusals(batch.effect, environment).values())
+                found.append(Playing(played.tree, drawn, batch.query, batch.owners, refused))
         return found, list(lacking)

@@ -93,15 +93,16 @@ def playing(scene: Scene, shown: list[Placement], active: Object | None, depsgra
         others = [each for each in shown if each.objects != (emitter,)]
         if len(others) < len(shown):
             frame = seconds / Clock.of(scene).seconds(1)
+            own = [_Replayed((emitter,))]
             moments.append(
-                Moment(scene, [_Replayed((emitter,))], frame, tracks.shown, ignores_time_scale=True, ignores_keys=True)
+                Moment(scene, own, frame, tracks.shown, ignores_time_scale=True, ignores_keys=True, meets="STILL")
             )
         shown = others
     found: list[Playing] = []
     for moment in (Moment(scene, shown, current_frame(scene), tracks.shown, edited=active), *moments):
-        own, lacking = moment.playing(depsgraph)
+        known, lacking = moment.playing(depsgraph)
         watch.sample_soon(scene, lacking)
-        found += own
+        found += known
     return found
 
 

@@ -16,6 +16,7 @@ from ..core.schedule.reach import Reach
 from ..core.schedule.runs import SLACK_SECONDS
 from ..state import Until
 from . import unreported
+from .environments import Environments
 from .layer_keys import KeyedPlaces, keyed_places
 from .placements import Key, Placement
 from .sampler import AHEAD, MAX_FRAMES, Request, check_size, sample
@@ -59,6 +60,7 @@ class Tracks:
         self._sampled: dict[tuple[int, Key], Sampled] = {}
         self.shapes = shapes or Shapes()
         self.signals = Signals()
+        self.environments = Environments()
         self.has_edits = False  # since the last change of frame, so a value may differ from what its keys give
         self._places: dict[int, KeyedPlaces] = {}
         # Joining hundreds of tracks costs more than a frame, so each effect's last few batches and tables are cached.
@@ -71,6 +73,7 @@ class Tracks:
         self._sampled.clear()
         self.shapes.clear()
         self.signals.clear()
+        self.environments.clear()
         self._places.clear()
         self._recent.clear()
         self.has_edits = False
@@ -78,6 +81,7 @@ class Tracks:
     def note_edit(self, edited: Sequence[ID] | None = None) -> None:
         """`edited` has evaluated copies of what it touched, if that is known."""
         self.signals.mark_stale(edited)
+        self.environments.note_edit(edited)
         self.shapes.mark_stale({each.name for each in edited or ()})
         self._places.clear()
         self.has_edits = True

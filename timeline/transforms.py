@@ -4,7 +4,7 @@ import numpy as np
 from bpy.types import Object
 
 from ..core.history.track import Floats
-from ..properties.channels import OWN_PREFIX, animated_paths, channels, is_played
+from ..properties.channels import FIELD_PREFIX, OWN_PREFIX, animated_paths, channels, is_played
 from ..properties.stubs import present
 
 _KEYED = ("location", "rotation_euler", "scale")
@@ -17,7 +17,7 @@ def _is_driven_by_others(obj: Object) -> bool:
 
 
 def _moving_paths(obj: Object) -> set[str]:
-    return {path for path in animated_paths(obj) if not path.startswith(OWN_PREFIX)}
+    return {path for path in animated_paths(obj) if not path.startswith((OWN_PREFIX, FIELD_PREFIX))}
 
 
 def can_move(obj: Object | None) -> bool:

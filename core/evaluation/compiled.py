@@ -13,10 +13,11 @@ from ..expressions.expr import Expr, Input, Kind, in_order, to_int, variable
 from ..expressions.functions import closed, with_calls
 from ..law import pixel, sprites
 from ..law.family import descend
-from ..law.inputs import INDEX
+from ..law.inputs import INDEX, NUMBER
 from ..law.layer_inputs import LayerInputs, layer_inputs
 from ..law.motion import Motion
 from ..law.pixel import Fragment, Style
+from ..law.replay import Replay
 from ..law.sprites import Sprite, SpriteOutput
 from ..model.lineage import Features
 
@@ -29,6 +30,13 @@ def inputs_of(outputs: Sequence[Expr], kind: type[Given]) -> list[Given]:
     if any(each.op == "call" for each in used):
         used = in_order(closed(outputs))
     return [each.detail for each in used if each.op == "input" and isinstance(each.detail, kind)]
+
+
+@lru_cache(maxsize=512)
+def replays_of(outputs: tuple[Expr, ...]) -> list[Replay]:
+    """The passes that must come before these expressions, each after those that it reads itself."""
+    own = inputs_of(outputs, Replay)
+    return list(dict.fromkeys(it for each in own for it in (*replays_of(each.results), each)))
 
 
 # A style whose every value is an input of the same name.
@@ -73,18 +81,16 @@ def _layers(features: Sequence[Features]) -> list[LayerInputs]:
 @lru_cache(maxsize=512)
 def particle(features: tuple[Features, ...], animated: bool) -> Motion:
     """The formulas for a lineage with these features. `animated` is whether the emitter's state changes over time."""
-    return descend(_layers(features), animated, INDEX.expr)
+    return descend(_layers(features), animated, INDEX.expr, NUMBER.expr)
 
 
 def _sprite(layers: Sequence[LayerInputs], animated: bool, is_trail: bool) -> Sprite:
-    index = INDEX.expr
     if is_trail:
-        segments = to_int(layers[0].trail_segments)
-        owner = index // segments
-        return sprites.trail(descend(layers, animated, owner), index - owner * segments)
+        return sprites.trail(layers, animated)
     if layers[0].is_ribbon:
-        return sprites.ribbon(layers[0], animated, index)
-    return (sprites.lamp if layers[0].orientation == "LIGHT" else sprites.body)(descend(layers, animated, index))
+        return sprites.ribbon(layers[0], animated)
+    p = descend(layers, animated, INDEX.expr, NUMBER.expr)
+    return sprites.lamp(p) if layers[0].orientation == "LIGHT" else sprites.body(p)
 
 
 @lru_cache(maxsize=512)

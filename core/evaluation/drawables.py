@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from ..caching import while_in_use
+from ..environment.environment import Environment
 from ..history.batch import EmitterBatch
 from ..history.track import COLUMNS, LIVE_COLUMNS
 from ..law.pixel import MASKS, Mask, Style
@@ -12,12 +13,13 @@ from ..model.assets import Mesh
 from ..model.effect import Effect
 from ..model.keys import LayerKeys
 from ..model.layer import Layer, tile_count
+from ..model.limits import MAX_REPLAYED_SECONDS
 from ..model.lineage import Lineage, lineage
 from ..model.menus import OBJECT_SHAPES, SOLID_ORIENTATIONS, Shading, Sides
 from ..model.settings import Vector
 from ..schedule.births import spans
 from ..schedule.query import ScheduleQuery
-from ..schedule.spans import ScheduleError, Spans
+from ..schedule.spans import ScheduleError, Spans, StepsError
 from .compiled import CompiledLayer, compiled
 
 _HIDDEN_SIDE: dict[Sides, float] = {"BOTH": 0, "BACK": 1, "FRONT": -1}
@@ -132,7 +134,18 @@ class Drawable:
         """The viewport always has the live controls, so that their sliders compile nothing."""
         return compiled(self.lineage.features, animated, self.is_trail, has_calls, has_live_controls)
 
+    def replayed_seconds(self, query: ScheduleQuery) -> float:
+        """The longest life that is stepped."""
+        lives = [max(each.life) for each in self.lineage.replayed]
+        return max(lives) * float(query.batch.longest_life.max()) if lives else 0
+
     def spans(self, query: ScheduleQuery, stride: int = 1, is_cut: bool = True) -> Spans:
+        """Raises ScheduleError for what is past a limit."""
+        if (life := self.replayed_seconds(query)) > MAX_REPLAYED_SECONDS:
+            raise StepsError(
+                f'"{self.layer.name}" needs {life:,.0f} seconds of steps for a particle; the limit is '
+                f"{MAX_REPLAYED_SECONDS:,.0f}. Shorten its Life, or turn off Collision, Force Fields and Flow"
+            )
         try:
             return spans(self.lineage, query, self.is_trail, stride, is_cut)
         except ScheduleError as error:
@@ -148,13 +161,25 @@ def used_objects(layer: Layer) -> list[str]:
     return [name for name in is_used if is_used[name] and getattr(layer, name)]
 
 
-def drawables(effect: Effect, meshes: Mapping[str, Mesh], keys: Sequence[LayerKeys] = ()) -> list[Drawable]:
-    """In drawing order. Equal settings give the same objects, so a drawable can be the key of a cache."""
-    found = []
-    for index, ancestry in effect.playing():
+def refusals(effect: Effect, environment: Environment | None) -> dict[int, str]:
+    """Why layers cannot be played, by their positions."""
+    found = {}
+    for index, ancestry in effect.playing() if environment else ():
+        causes = (environment.refusal(each) for each in ancestry if environment and ancestry[-1].space == "WORLD")
+        if cause := next(filter(None, causes), ""):
+            found[index] = f'"{ancestry[0].name}" would meet {cause}'
+    return found
+
+
+def drawables(
+    effect: Effect, meshes: Mapping[str, Mesh], keys: Sequence[LayerKeys] = (), environment: Environment | None = None
+) -> list[Drawable]:
+    """In drawing order, less `refusals`. Equal settings give the same objects, so one can be the key of a cache."""
+    found, refused = [], refusals(effect, environment)
+    for index, ancestry in (each for each in effect.playing() if each[0] not in refused):
         own = tuple([keys[each] for each in effect.family(index)]) if keys else ()
-        line, layer = lineage(ancestry, meshes, effect.working_space, own), ancestry[0]
-        interned = _keyed if line.keys else _steady
+        line, layer = lineage(ancestry, meshes, effect.working_space, own, environment), ancestry[0]
+        interned = _keyed if line.keys or line.environment else _steady
         if layer.use_trail and layer.orientation != "LIGHT":
             found.append(interned(index, line, True, None))
         found.append(interned(index, line, False, meshes[layer.mesh] if "mesh" in used_objects(layer) else None))

@@ -1,7 +1,7 @@
 """The law's results as numpy arrays."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
@@ -12,16 +12,19 @@ from numpy.typing import ArrayLike, NDArray
 from ..expressions.arrays import Array
 from ..expressions.expr import Expr, Input, vector
 from ..expressions.numpy_backend import evaluate
-from ..history.track import AXES, COLUMNS
+from ..history.track import AXES, COLUMNS, Indices
 from ..law import look
 from ..law.birth import transform
-from ..law.inputs import INDEX, OWNER, SpanInput, ViewValues
-from ..law.layer_inputs import LayerInput
+from ..law.inputs import INDEX, NUMBER, OWNER, SpanInput, ViewValues
+from ..law.layer_inputs import MESHES, LayerInput
+from ..law.replay import RESULT_TEXELS
+from ..law.stepping import STEPS_PER_SECOND
+from ..model.limits import MAX_STEPS
 from ..model.lineage import Features, Lineage
 from ..schedule.births import stride_for
 from ..schedule.query import ScheduleQuery
-from ..schedule.spans import Spans
-from .compiled import particle
+from ..schedule.spans import StepsError, Spans
+from .compiled import particle, replays_of
 from .drawables import Drawable
 
 MAX_PARTICLES = 20_000_000
@@ -61,10 +64,9 @@ class Quads:
     is_trail: NDArray[np.bool_]  # (n,)
 
 
-def evaluated(
-    test: Expr, outputs: Sequence[Expr], lineage: Lineage, found: Spans, view: ViewValues | None = None
-) -> Iterator[tuple[int, list[Array]]]:
-    """In chunks: how many particles pass the test, and the outputs for those, with a row for each."""
+def _in_chunks(
+    outputs: Sequence[Expr], lineage: Lineage, found: Spans, known: Mapping[Input, Array], view: ViewValues | None
+) -> Iterator[tuple[Indices, list[Array]]]:
     columns: dict[Input, Array] = {}
     for begin in range(0, found.total, _CHUNK):
         number = np.arange(begin, min(begin + _CHUNK, found.total))
@@ -78,9 +80,41 @@ def evaluated(
                 return columns[given][rows]
             if isinstance(given, LayerInput):
                 return given.of(lineage)
-            return number - found.first_number[rows] if given == INDEX else (view or {})[given.name]
+            if given == INDEX:
+                return number - (found.first_number - found.skipped)[rows]
+            return number if given == NUMBER else known[given] if given in known else (view or {})[given.name]
 
-        values = evaluate([test, *outputs], supply)
+        yield number, evaluate(outputs, supply)
+
+
+def check_steps(drawable: Drawable, query: ScheduleQuery, count: float) -> None:
+    if (steps := count * drawable.replayed_seconds(query) * STEPS_PER_SECOND) > MAX_STEPS:
+        raise StepsError(
+            f'"{drawable.layer.name}" needs up to {steps:,.0f} steps for a frame; the limit is {MAX_STEPS:,}'
+        )
+
+
+def _replayed(outputs: Sequence[Expr], lineage: Lineage, found: Spans) -> dict[Input, Array]:
+    """The records that they read."""
+    known: dict[Input, Array] = {}
+    if lineage.environment and lineage.environment.colliders:
+        known[MESHES] = np.array(lineage.environment.colliders.groups)
+    for each in replays_of(tuple(outputs)) if lineage.replayed else ():
+        spans = found.of_generation(each.generation, each.has_trail)
+        records = np.empty((RESULT_TEXELS, 4, spans.total), np.float32)
+        for number, values in _in_chunks(each.results, lineage, spans, known, None):
+            for texel, vectors, floats in zip(records[..., number[0] : number[-1] + 1], values[::2], values[1::2], strict=True):
+                texel[:3], texel[3] = vectors, floats
+        known[each] = records
+    return known
+
+
+def evaluated(
+    test: Expr, outputs: Sequence[Expr], lineage: Lineage, found: Spans, view: ViewValues | None = None
+) -> Iterator[tuple[int, list[Array]]]:
+    """In chunks: how many particles pass the test, and the outputs for those, with a row for each."""
+    outputs = [test, *outputs]
+    for number, values in _in_chunks(outputs, lineage, found, _replayed(outputs, lineage, found), view):
         passed, *values = (np.broadcast_to(value, (*value.shape[:-1], len(number))) for value in values)
         count = int(passed.sum())
         yield count, [(value if count == len(number) else value.compress(passed, axis=-1)).T for value in values]
@@ -101,6 +135,8 @@ def with_spans(
         (drawable, drawable.spans(query, stride_for(found.total, most)) if found.total > most else found)
         for drawable, found in scheduled
     ]
+    for drawable, found in scheduled:
+        check_steps(drawable, query, found.total)
     total = sum(found.total for _, found in scheduled)
     if total > MAX_PARTICLES:
         raise ValueError(f"The effect has up to {total:,} particles at this frame; the limit is {MAX_PARTICLES:,}")

@@ -48,7 +48,8 @@ def shown_along(
     for drawable, whole in with_spans([each for each in drawables if not each.is_light], query, _MOST):
         if not whole.total:
             continue
-        spans = whole.take(np.flatnonzero(sees(bounds.extents(drawable, whole).box)))
+        is_seen = sees(bounds.extents(drawable, whole).box) | bool(drawable.lineage.replayed)
+        spans = whole.take(np.flatnonzero(is_seen))
         sprite = drawable.compiled(spans.animated).sprite
         for _, (shown, owner) in evaluated(
             sprite.shown, (_shown(drawable, sprite), OWNER.expr), drawable.lineage, spans, view

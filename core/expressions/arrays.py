@@ -1,6 +1,6 @@
 """The operations that numpy has no one function for. A vector's axes, and a texel's channels, lie on the first axis."""
 
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -68,3 +68,19 @@ def sample(texture: Array, uv: Array, _is_needed: Array) -> Array:
         for x in (0, 1)
     )
     return (a + (b - a) * across) * (1 - up) + (c + (d - c) * across) * up
+
+
+def stored(records: Array, number: Array, texel: Array) -> Array:
+    return records[int(texel[0])].take(number.astype(np.intp), axis=1, mode="clip")
+
+
+class Meshes(Protocol):
+    def cast(self, group: Array, origin: Array, way: Array) -> Array:
+        """The three axes of each hit's normal, its fraction and its label."""
+        ...
+
+
+def raycast(meshes: Array, group: Array, origin: Array, way: Array) -> Array:
+    """`meshes` holds one `Meshes`."""
+    origin, way, groups = np.broadcast_arrays(origin, way, group)
+    return meshes.item().cast(groups[0].astype(np.intp), origin, way)

@@ -17,7 +17,7 @@ def _rate(output: Expr, known: dict[Expr, Expr], variable: Expr | None) -> Expr:
     for expr in in_order([output]):
         if expr in rates or expr.op == "call" or expr.kind not in (Kind.FLOAT, Kind.VECTOR):
             continue
-        if expr.op == "result" and callee(expr.args[0]).repeats > 1:
+        if expr.op == "result" and callee(expr.args[0]).repeats != 1:
             continue
         if expr.op == "result":
             rate = _through_call(expr, rates, variable)

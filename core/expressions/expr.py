@@ -15,10 +15,11 @@ from typing import Literal, TypeAlias, cast
 
 Op = Literal[
     "add", "subtract", "multiply", "divide", "minimum", "maximum", "absolute", "floor", "saturate", "smooth", "mix",
-    "sqrt", "exp", "log", "power", "sin", "cos", "atan2", "less", "both", "select",
+    "sqrt", "exp", "log", "power", "sin", "cos", "atan2", "less", "both", "either", "negate", "select",
     "vector", "x", "y", "z", "dot", "cross", "length", "normalize",
     "quotient", "to_float", "to_int", "scramble", "fraction",
     "lookup", "ramp", "search", "sample", "rgb", "alpha", "alias", "held", "assume", "monotonic", "multiply_add",
+    "stored", "raycast", "hit_normal", "hit_fraction", "hit_label",
 ]  # fmt: skip
 Structure = Literal["constant", "input", "parameter", "call", "result"]
 
@@ -30,7 +31,9 @@ class Kind(Enum):
     INT = auto()  # 32 bits, wrapping
     TABLE = auto()  # rows of vectors
     TEXTURE = auto()
-    TEXEL = auto()  # a colour and its alpha
+    TEXEL = auto()  # a vector and a float, such as a colour and its alpha
+    BUFFER = auto()  # records or meshes, which each back end holds in its own way
+    HIT = auto()  # of a ray
 
     __hash__ = object.__hash__  # Enum's own is written in Python, and every new expression is looked up by it
 
@@ -100,6 +103,14 @@ class Expr:
         if self is TRUE or other is FALSE:
             return other
         return self if self is FALSE or other is TRUE else node("both", Kind.BOOL, (self, other))
+
+    def __or__(self, other: Expr) -> Expr:
+        if self is FALSE or other is TRUE:
+            return other
+        return self if self is TRUE or other is FALSE else node("either", Kind.BOOL, (self, other))
+
+    def __invert__(self) -> Expr:
+        return FALSE if self is TRUE else TRUE if self is FALSE else node("negate", Kind.BOOL, (self,))
 
     def __bool__(self) -> bool:
         raise TypeError("An expression has no value yet: use select() instead of `if`")
@@ -317,8 +328,25 @@ def search(table: Expr, key: Expr, low: Expr, high: Expr, most: Expr) -> Expr:
 
 def sample(texture: Expr, uv: Expr, is_needed: Expr = TRUE) -> tuple[Expr, Expr]:
     """The filtered colour and alpha at a place. Where it is not needed, a back end may save the work and give zeros."""
-    texel = node("sample", Kind.TEXEL, (texture, uv, is_needed))
+    return _parts(node("sample", Kind.TEXEL, (texture, uv, is_needed)))
+
+
+def _parts(texel: Expr) -> tuple[Expr, Expr]:
     return node("rgb", Kind.VECTOR, (texel,)), node("alpha", Kind.FLOAT, (texel,))
+
+
+def stored(records: Expr, number: Expr, texel: int) -> tuple[Expr, Expr]:
+    """One vector and one float of a record that an earlier pass has written."""
+    return _parts(node("stored", Kind.TEXEL, (records, number, lift(texel))))
+
+
+def raycast(meshes: Expr, group: Expr, origin: Expr, way: Expr) -> tuple[Expr, Expr, Expr]:
+    """The first triangle of one group of meshes that lies between `origin` and `origin + way`.
+
+    It gives the unit normal of its front, the fraction of the way, which is above 1 for a miss, and its label.
+    """
+    hit = (node("raycast", Kind.HIT, (meshes, group, origin, way)),)
+    return node("hit_normal", Kind.VECTOR, hit), node("hit_fraction", Kind.FLOAT, hit), node("hit_label", Kind.FLOAT, hit)
 
 
 def alias(x: Expr, label: Hashable) -> Expr:

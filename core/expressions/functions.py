@@ -4,7 +4,7 @@ A law function marked `@function` normally builds its expressions in place. With
 of one call instead. Calls with equal bodies share one `Function`, whichever layer makes them.
 """
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, is_dataclass
@@ -26,7 +26,7 @@ class Function:
     name: str
     parameters: tuple[Expr, ...]
     results: tuple[Expr, ...]
-    repeats: int = 1  # each time with the last one's results as its first parameters
+    repeats: int | None = 1  # each time with the last one's results as its first parameters. See `loops` for None
 
     @cached_property
     def contents(self) -> frozenset[Expr]:
@@ -62,10 +62,15 @@ def with_arguments(body: Sequence[Expr], arguments: Sequence[Expr]) -> list[Expr
     return substitute(body, lambda each: arguments[each.number] if each.op == "parameter" else each)
 
 
-def _called(
-    name: str, results: Sequence[Expr], arguments: Collection[Expr], first: Sequence[Expr] = (), repeats: int = 1
+def called_with(
+    name: str,
+    results: Sequence[Expr],
+    arguments: Collection[Expr],
+    first: Mapping[Expr, Expr] | None = None,
+    repeats: int | None = 1,
 ) -> list[Expr]:
-    """Its parameters are `first`, and then those `arguments` that the results depend on."""
+    """Its parameters are the keys of `first`, which has their values, and then the `arguments` that it depends on."""
+    first = first or {}
     body = {each: parameter(number, each.kind) for number, each in enumerate(first)}
     taken = list(first)
     for expr in in_order(results, stop_at={*arguments, *first}):
@@ -75,14 +80,14 @@ def _called(
         elif expr not in body:
             body[expr] = node(expr.op, expr.kind, tuple([body[arg] for arg in expr.args]), expr.detail)
     called = _interned(name, tuple(body[each] for each in taken), tuple(body[each] for each in results), repeats)
-    call = node("call", Kind.FLOAT, tuple(taken), called)
+    call = node("call", Kind.FLOAT, tuple(first.get(each, each) for each in taken), called)
     return [node("result", each.kind, (call,), number) for number, each in enumerate(results)]
 
 
 def as_call(name: str, outputs: Sequence[Expr], arguments: Collection[Expr]) -> list[Expr]:
     """The same outputs, as the results of a function of those `arguments` that they depend on."""
     computed = list(dict.fromkeys(each for each in outputs if each not in arguments and each.op != "constant"))
-    results = dict(zip(computed, _called(name, computed, arguments), strict=True))
+    results = dict(zip(computed, called_with(name, computed, arguments), strict=True))
     return [results.get(each, each) for each in outputs]
 
 
@@ -102,14 +107,20 @@ def expressions(value: object, with_globals: bool = False) -> list[Expr]:
     return [each for member in members for each in expressions(member, with_globals)]
 
 
-def _replaced(value: object, new: dict[Expr, Expr]) -> object:
-    if isinstance(value, Expr):
-        return new[value]
-    if isinstance(value, tuple | list):
-        return type(value)(_replaced(each, new) for each in value)
-    if _is_record(value):
-        return type(value)(**{name: _replaced(each, new) for name, each in vars(value).items()})
-    return value
+def rebuilt(record: T, values: Iterable[Expr]) -> T:
+    """With these in place of its `expressions`."""
+    new = iter(values)
+
+    def filled(value: object) -> object:
+        if isinstance(value, Expr):
+            return next(new)
+        if isinstance(value, tuple | list):
+            return type(value)([filled(each) for each in value])
+        if _is_record(value):
+            return type(value)(**{name: filled(each) for name, each in vars(value).items()})
+        return value
+
+    return cast(T, filled(record))
 
 
 def function(formula: Callable[P, T]) -> Callable[P, T]:
@@ -125,9 +136,7 @@ def function(formula: Callable[P, T]) -> Callable[P, T]:
         # An axis of a vector that was just put together is the float that went into it.
         arguments |= {axis for each in arguments if each.op == "vector" for axis in each.args if axis.op != "constant"}
         arguments |= {each for each in given if isinstance(each, Expr)}
-        outputs = expressions(returned)
-        results = as_call(formula.__name__.strip("_"), outputs, arguments)
-        return cast(T, _replaced(returned, dict(zip(outputs, results, strict=True))))
+        return rebuilt(returned, as_call(formula.__name__.strip("_"), expressions(returned), arguments))
 
     return call
 
@@ -139,7 +148,7 @@ def repeated(count: int, step: Callable[..., Sequence[Expr]], state: Sequence[Ex
     """
     marks = [alias(each, (step, number)) for number, each in enumerate(state)]
     arguments = {each for each in expressions(given, with_globals=True) if each.op != "constant"}
-    return _called(step.__name__.strip("_"), step(given, *marks), arguments, marks, count)
+    return called_with(step.__name__.strip("_"), step(given, *marks), arguments, {each: each for each in marks}, count)
 
 
 @contextmanager
@@ -169,17 +178,17 @@ def substitute_throughout(outputs: Sequence[Expr], replace: Callable[[Expr], Exp
 
 def rewritten(record: T, *replacements: Callable[[Expr], Expr]) -> T:
     """A dataclass of expressions, after `substitute_throughout` with each replacement in turn."""
-    old = new = expressions(record)
+    new = expressions(record)
     for replace in replacements:
         new = substitute_throughout(new, replace)
-    return cast(T, _replaced(record, dict(zip(old, new, strict=True))))
+    return rebuilt(record, new)
 
 
 def inlined(outputs: Sequence[Expr], is_wanted: Callable[[Function], bool] = lambda _: True) -> list[Expr]:
-    """With the body of each wanted function in place of its calls."""
+    """With the body of each wanted function in place of its calls. Loops stay as they are."""
 
     def inline(expr: Expr) -> Expr:
-        if expr.op != "result" or not is_wanted(called := callee(expr.args[0])):
+        if expr.op != "result" or (called := callee(expr.args[0])).repeats is None or not is_wanted(called):
             return expr
         arguments = list(expr.args[0].args)
         for _ in range(called.repeats - 1):

@@ -1,6 +1,7 @@
 """Writes expressions as GLSL. Only numbers and names from our own source reach the text.
 
-The shader declares `table_row(table, row)` and `texture_at(texture, uv)` if the expressions look anything up.
+The shader declares `table_row(table, row)` and `texture_at(texture, uv)` if the expressions look anything up, and
+likewise `stored(records, number, texel)` and `raycast(group, origin, way)`.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -20,6 +21,8 @@ TYPES = {
     Kind.TABLE: "vec3",
     Kind.TEXTURE: "int",
     Kind.TEXEL: "vec4",
+    Kind.BUFFER: "int",
+    Kind.HIT: "Hit",
 }
 
 _ROUNDS = "".join(f"  x = (x ^ (x >> {shift}u)) * {factor}u;\n" for shift, factor in hashing.ROUNDS)
@@ -57,9 +60,13 @@ class Writer:
         if called not in self._names:
             targets = [f"result{number}" for number in range(len(called.results))]
             body = self._body(targets, called.results)
-            if called.repeats > 1:
+            carried = " ".join(f"argument{number} = {each};" for number, each in enumerate(targets))
+            if called.repeats is None:
+                kept = " ".join(f"{each} = argument{number};" for number, each in enumerate(targets))
+                header = f"for (int n = int(argument{len(targets)}); argument0 && n > 0; n--)"
+                body = f"{{\n{header} {{\n{body}\n{carried}\n}}\n{kept}\n}}"
+            elif called.repeats > 1:
                 is_same = " && ".join(f"argument{number} == {each}" for number, each in enumerate(targets))
-                carried = " ".join(f"argument{number} = {each};" for number, each in enumerate(targets))
                 step = f"{body}\nif ({is_same}) {{ break; }}\n{carried}"
                 body = f"{{\nfor (int n = 0; n < {called.repeats}; n++) {{\n{step}\n}}\n}}"
             self._names[called] = f"law{len(self._names)}_{called.name.replace(' ', '_')}"

@@ -159,6 +159,8 @@ OPERATIONS: dict[Op, Operation] = {
         lambda _, y, x, dy, dx: (dy * x - dx * y) / e.maximum(x * x + y * y, 1e-30)),
     "less": Operation(np.less, "{} < {}", _math("LESS_THAN"), interval.less),
     "both": Operation(np.logical_and, "{} && {}", _math("MULTIPLY"), rising(np.logical_and)),
+    "either": Operation(np.logical_or, "{} || {}", _math("MAXIMUM"), rising(np.logical_or)),
+    "negate": Operation(np.logical_not, "!{}", _math("LESS_THAN", 0.5), lambda x: Interval(~x.high, ~x.low)),
     "select": Operation(
         np.where, "{} ? {} : {}", None, interval.select, lambda _, c, a, b, dc, da, db: e.select(c, da, db)),
 
@@ -197,6 +199,13 @@ OPERATIONS: dict[Op, Operation] = {
     "sample": Operation(arrays.sample, "{2} ? texture_at({0}, {1}.xy) : vec4(0.0)", None, _any_row),
     "rgb": Operation(operator.itemgetter(slice(3)), "{}.rgb", None, operator.itemgetter(slice(3))),
     "alpha": Operation(operator.itemgetter(3), "{}.a", None, operator.itemgetter(3)),
+
+    # Only replays use these, and they have no bounds.
+    "stored": Operation(arrays.stored, "stored({}, int({}), int({}))", None, None),
+    "raycast": Operation(arrays.raycast, "raycast(int({1}), {2}, {3})", None, None),
+    "hit_normal": Operation(operator.itemgetter(slice(3)), "{}.normal", None, None),
+    "hit_fraction": Operation(operator.itemgetter(3), "{}.fraction", None, None),
+    "hit_label": Operation(operator.itemgetter(4), "{}.label", None, None),
 
     # Marks for derivatives and bounds, which `functions.closed` drops.
     "alias": Operation(arrays.same, None, None, _first, lambda _, x, dx: dx),

@@ -49,6 +49,8 @@ class Birth:
     scale: Expr  # the mean length of the emitter's axes
     time: KeyTime | None = None  # for a lineage that has keys
     age_now: Expr | None = None  # likewise. `aged` leaves it as it is
+    reading: tuple[Expr, Expr] | None = None  # of the clock, as whole seconds and a rest, for a lineage with a replay
+    level: tuple[Expr, Expr] | None = None  # the X and Y along the surface that its parent hit
 
     def random(self, purpose: str) -> Expr:
         """A value in [0, 1). Each purpose has its own, so turning one feature on leaves the others' values alone."""
@@ -101,6 +103,8 @@ def born(layer: LayerInputs, animated: bool, index: Expr, behind: int = 0) -> Bi
     age, emitter = alias(maximum(first_age - into_span, 0), "age"), EmitterState(*map(state, CHANNELS))
     scale = maximum((length(emitter.x_axis) + length(emitter.y_axis) + length(emitter.z_axis)) * (1 / 3), 1e-12)
     birth = Birth(TRUE, scramble(serial), age, span(inputs.PHASE) + into_span, emitter, emitter.origin, scale)
+    if layer.meets is not None:
+        birth = replace(birth, reading=(span(inputs.BIRTH_SECOND), span(inputs.PAST_SECOND) + into_span))
     if layer.varying is None:
         return birth
     whole, rest = span(inputs.BIRTH_SIXTEENTHS) * (1 / 16), span(inputs.BIRTH_REST) + into_span

@@ -3,29 +3,89 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..expressions.expr import Expr, floor, held, lift, maximum, minimum, scramble, to_float, to_int
+from ..expressions.expr import Expr, cross, dot, select, vector, floor, held, lift, maximum, minimum, scramble, to_float, to_int
 from ..expressions.functions import function
 from ..expressions.hashing import GOLDEN
+from ..expressions.loops import chosen
 from ..history.track import EmitterState
 from ..model.menus import Emission
 from . import keys, look
 from .birth import Birth, born
-from .inputs import CHILDREN_PER_PARENT
+from .inputs import CHILDREN_PER_PARENT, INDEX, NUMBER
 from .layer_inputs import LayerInputs
 from .motion import Motion
+from .replay import Replay, replay, surface_hit, with_record
 
 _SLACK = 4e-6  # seconds by which an event that is meant to fall on a frame may miss it
 
 
-def descend(layers: Sequence[LayerInputs], animated: bool, index: Expr) -> Motion:
-    """The particle with this number among those of `layers[0]`, whose ancestors follow it in the list."""
+Layers = Sequence[LayerInputs]  # a layer, and then its ancestors
+
+
+def formula(layers: Layers, animated: bool, index: Expr, number: Expr) -> Motion:
+    """A particle as it would be if it met nothing itself. It has an index within its span, and a number in its pass."""
     layer, *ancestors = layers
     if not ancestors:
         return Motion.of(layer, born(layer, animated, index))
     parent_index, place = _among_siblings(layer, index)
-    parent = descend(ancestors, animated, parent_index)
-    own, parent_age = _child(layer, parent, place)
-    return Motion.of(layer, replace(own, emitter=as_emitter(layer, parent.aged(parent_age))).aged(own.age))
+    if ancestors[0].meets is not None:
+        own, emitter = _of_replayed(layers, animated, index, number)
+    else:
+        parent = formula(ancestors, animated, parent_index, number)
+        own, parent_age = _child(layer, parent, place)
+        emitter = as_emitter(layer, parent.aged(parent_age))
+    return Motion.of(layer, replace(own, emitter=emitter).aged(own.age))
+
+
+def needed_age(p: Motion, age: Expr) -> Expr:
+    return select(p.flight.alive, age, 0)
+
+
+def descend(layers: Layers, animated: bool, index: Expr, number: Expr) -> Motion:
+    """The particle now, with all that it has met."""
+    p = formula(layers, animated, index, number)
+    if not p.layer.is_replayed:
+        return p
+    own = formula(layers, animated, INDEX.expr, NUMBER.expr)
+    return with_record(p, replay(own, needed_age(own, own.birth.age), "now", 0), number)
+
+
+def _event(layers: Layers, animated: bool, index: Expr, number: Expr) -> tuple[Motion, Replay | None, Birth, Expr]:
+    """A child's parent by the formula, the records of how that ended, and what `_child` gives."""
+    layer, *ancestors = layers
+    (parent_index, place), parent_number = _among_siblings(layer, index), _among_siblings(layer, number)[0]
+    parent = ended = formula(ancestors, animated, parent_index, parent_number)
+    records = None
+    if parent.layer.is_replayed:
+        own, is_hit = formula(ancestors, animated, INDEX.expr, NUMBER.expr), layer.emission == "BOUNCE"
+        records = replay(own, select(own.birth.exists, own.birth.age, 0), "end", parent.layer.generation, is_hit)
+        ended = with_record(parent, records, parent_number)
+    return parent, records, *_child(layer, ended, place)
+
+
+def _of_replayed(layers: Layers, animated: bool, index: Expr, number: Expr) -> tuple[Birth, EmitterState[Expr, Expr]]:
+    layer, parent_number = layers[0], _among_siblings(layers[0], number)[0]
+    parent, records, own, age = _event(layers, animated, index, number)
+    if records is None or layer.emission == "BIRTH":
+        return own, as_emitter(layer, parent.aged(age))
+    if layer.emission == "PATH":
+        each, _, child, until = _event(layers, animated, INDEX.expr, NUMBER.expr)
+        path = replay(each, select(child.exists, until, 0), "path", layer.generation)
+        return own, as_emitter(layer, with_record(parent.aged(age), path, number))
+    emitter = as_emitter(layer, with_record(parent.aged(age), records, parent_number))
+    return _on_surface(own, emitter, *surface_hit(parent, records, parent_number))
+
+
+@function
+def _on_surface(
+    own: Birth, emitter: EmitterState[Expr, Expr], normal: Expr, to_surface: Expr
+) -> tuple[Birth, EmitterState[Expr, Expr]]:
+    """Turned by the shortest way from the world's Z to the normal, unless that is zero."""
+    is_hit, lean = dot(normal, normal) > 0.25, 1 / maximum(1 + normal.z, 1e-6)
+    x = vector(1 - normal.x * normal.x * lean, -normal.x * normal.y * lean, -normal.x)
+    y = select(is_hit, cross(normal, x), vector(0, 1, 0))
+    turned = replace(emitter, x_axis=x * own.scale, y_axis=y * own.scale, z_axis=normal * own.scale)
+    return replace(own, level=(x, y)), replace(chosen(is_hit, turned, emitter), origin=emitter.origin + to_surface)
 
 
 @function
@@ -46,7 +106,10 @@ def _child(layer: LayerInputs, parent: Motion, place: Expr) -> tuple[Birth, Expr
         # A parent has an endless row of children, and these are the latest few: only as many as can be alive.
         rate = keys.at_birth(layer, parent.birth.time).rate
         newest = floor(minimum(elapsed + _SLACK, last_age - _SLACK) * rate)
-        number = newest + 1 + to_float(place) - to_float(CHILDREN_PER_PARENT[layer.generation].expr)
+        siblings = to_float(CHILDREN_PER_PARENT[layer.generation].expr)
+        number = newest + 1 + to_float(place) - siblings
+        if layer.meets is not None:  # a child keeps its place, so that a replay can resume
+            number = to_float(place) + floor((newest - to_float(place) + 0.5) / siblings) * siblings
         exists &= number > -0.5
         event, place = number / maximum(rate, 1e-9), to_int(maximum(number, 0))
     else:
@@ -63,6 +126,7 @@ def _child(layer: LayerInputs, parent: Motion, place: Expr) -> tuple[Birth, Expr
         age=maximum(elapsed - event, 0),
         phase=parent.birth.phase + event + layer.delay,
         time=time,
+        reading=(reading := parent.birth.reading) and (reading[0], reading[1] + event + layer.delay),
         age_now=time and held(maximum(elapsed - event, 0)),
     )
     return own, minimum(maximum(event, 0), last_age)

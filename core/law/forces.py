@@ -5,6 +5,8 @@ from collections.abc import Callable
 
 from ..expressions.expr import (
     Expr,
+    Kind,
+    lift,
     absolute,
     assume,
     cos,
@@ -121,23 +123,47 @@ _OCTAVES = (
 )
 
 
-@displacement(lambda layer: layer.use_turbulence)
-def turbulence(layer: LayerInputs, birth: Birth, position: Expr, t: Expr) -> Expr:
-    """Moves a position along curl noise.
+def _octave(number: int, place: Expr, phase: Expr, shift: Expr) -> Expr:
+    """Three waves, each pushing at right angles to the way it varies.
 
-    An octave is three waves, each pushing at right angles to the way it varies. Such a field is the curl of another,
-    so it swirls without bunching particles up. Each octave starts where the last one left off, which folds the swirls.
+    Such a field is the curl of another, so it swirls without bunching particles up.
     """
+    a, b, c = (vector(*axis) for axis in _OCTAVES[number][2])
+    drift = vector(1, -1, 2) * phase + vector(1, 2 + number, 5) * (shift + number)
+    waves = sin(vector(dot(place, a), dot(place, b), dot(place, c)) + drift)
+    return b * waves.x + c * waves.y + a * waves.z
+
+
+def _noise_phase(layer: LayerInputs, birth: Birth, age: Expr) -> tuple[Expr, Expr]:
+    """And the shift that tells plays apart."""
     cycle = CYCLE.expr
     turns = floor(layer.turbulence_rate * cycle + 0.75)  # whole turns in a cycle, so that cycles join up
-    phase = (birth.phase + birth.age) * (turns * math.tau / cycle)
-    shift = PLAY_RANDOM.expr * math.tau
+    return (birth.phase + age) * (turns * math.tau / cycle), PLAY_RANDOM.expr * math.tau
+
+
+@displacement(lambda layer: layer.use_turbulence and not layer.flows)
+def turbulence(layer: LayerInputs, birth: Birth, position: Expr, t: Expr) -> Expr:
+    """Moves a position along curl noise. Each octave starts where the last one left off, which folds the swirls."""
     amount = (1 - exp(-t / layer.turbulence_onset)) * (layer.turbulence * birth.scale)
     origin, per_meter = birth.home, math.pi / (layer.turbulence_size * birth.scale)
-    for number, (frequency, strength, frame) in enumerate(_OCTAVES):
-        a, b, c = (vector(*axis) for axis in frame)
+    for number, (frequency, strength, _) in enumerate(_OCTAVES):
         place = (position - origin) * (per_meter * frequency)
-        drift = vector(1, -1, 2) * phase + vector(1, 2 + number, 5) * (shift + number)
-        waves = sin(vector(dot(place, a), dot(place, b), dot(place, c)) + drift)
-        position += (b * waves.x + c * waves.y + a * waves.z) * (amount * strength)
+        position += _octave(number, place, *_noise_phase(layer, birth, birth.age)) * (amount * strength)
     return position
+
+
+@function
+def swirl(place: Expr, phase: Expr, shift: Expr) -> Expr:
+    """Curl noise, whose root mean square is 1."""
+    scale, total = (1.5 * sum(each[1] ** 2 for each in _OCTAVES)) ** -0.5, lift(0, Kind.VECTOR)
+    for number, (frequency, strength, _) in enumerate(_OCTAVES):
+        total += _octave(number, place * frequency, phase, shift) * (strength * scale)
+    return total
+
+
+@function
+def flow(layer: LayerInputs, birth: Birth, position: Expr, age: Expr) -> Expr:
+    """The velocity of the current that carries a particle."""
+    place = (position - birth.home) * (math.pi / (layer.turbulence_size * birth.scale))
+    speed = (1 - exp(-age / layer.turbulence_onset)) * (layer.flow_speed * birth.scale)
+    return swirl(place, *_noise_phase(layer, birth, age)) * speed

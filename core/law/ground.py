@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Protocol
 
-from ..expressions.expr import Expr, absolute, exp, floor, length, log, maximum, minimum, power, select, sqrt
+from ..expressions.expr import Expr, absolute, exp, floor, length, lift, log, maximum, minimum, power, select, sqrt
 from ..expressions.functions import function
 from .birth import Birth
 from .forces import coast, fall
@@ -80,7 +80,7 @@ class Rebound:
 
 def first_bounce(layer: LayerInputs, birth: Birth, drop: Falling, impact: Expr) -> tuple[Expr, Expr, Expr]:
     """The particle's restitution, its upward speed after the impact, and the pull that brings it down again."""
-    e = maximum(birth.between("restitution", *layer.restitution), 1e-3)
+    e = maximum(birth.between("restitution", *layer.restitution) if layer.on_ground == "BOUNCE" else 0, 1e-3)
     return e, maximum(-drop.velocity(impact), 1e-6) * e, maximum(drop.pull(impact), 1e-4)
 
 
@@ -88,7 +88,9 @@ def first_bounce(layer: LayerInputs, birth: Birth, drop: Falling, impact: Expr) 
 def rebound(layer: LayerInputs, birth: Birth, drop: Falling, impact: Expr, sideways: Expr, since: Expr) -> Rebound:
     """Each bounce is a parabola e times as long as the last, so their number and their sum are a geometric series."""
     e, up, g = first_bounce(layer, birth, drop, impact)
-    retained = maximum(1 - layer.friction, 1e-6)
+    if layer.on_ground == "STICK":
+        return Rebound(lift(0), lift(0), lift(0))
+    retained = maximum(1 - layer.friction, 1e-6) if layer.on_ground == "BOUNCE" else lift(1)
     first = 2 * up / g
 
     def series(ratio: Expr, terms: Expr) -> Expr:

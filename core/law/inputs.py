@@ -18,6 +18,7 @@ from ..model.limits import MAX_GENERATIONS
 from ..schedule.spans import Spans
 
 INDEX = Input("index", Kind.INT)  # of a particle within its span
+NUMBER = Input("number", Kind.INT)  # among all those of a pass
 MOST_BEHIND = 2
 
 
@@ -72,6 +73,11 @@ FIRST_KNOT = span_input("first knot", lambda spans: spans.first_knot[0])
 LAST_KNOT = span_input("last knot", lambda spans: spans.last_knot)
 KNOT_NOW = span_input("knot now", lambda spans: spans.query.knot_now[0][spans.owner])
 FRACTION_NOW = span_input("fraction now", lambda spans: spans.query.knot_now[1][spans.owner])
+
+# For replays: the first birth as whole seconds on the clock and a rest, and the particles of a span that are left out.
+BIRTH_SECOND = span_input("birth second", lambda spans: np.floor(spans.birth))
+PAST_SECOND = span_input("past second", lambda spans: spans.birth % 1)
+SKIPPED = span_input("skipped", lambda spans: spans.skipped, Kind.INT)
 
 # For a back end that holds the tracks, and finds each span's place in them.
 PIECE = span_input("piece", lambda spans: spans.piece)

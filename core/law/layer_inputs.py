@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..environment.environment import Meets
 from ..expressions.expr import Expr, Input, Kind, floor, lookup, minimum, mix, ramp, saturate
 from ..expressions.functions import Globals, expressions, function
 from ..expressions.packing import Rows
@@ -22,6 +23,8 @@ from .shape_table import ShapeTables, shape_tables
 
 _Reader = Callable[[Layer, Mesh | None], ArrayLike]
 
+_NO_ROWS = np.zeros((1, 3), np.float32)
+
 
 @dataclass(frozen=True)
 class LayerInput(Input):
@@ -33,6 +36,8 @@ class LayerInput(Input):
     def of(self, lineage: Lineage) -> ArrayLike:
         if lineage.keys and self.name in (keyed := lineage.keys[self.generation].inputs):
             return keyed[self.name]
+        if lineage.environment and self.name in (met := lineage.environment.inputs):
+            return met[self.name]
         return self.reader(lineage.layers[self.generation], lineage.shapes[self.generation])
 
 
@@ -90,6 +95,27 @@ class KeyTables(NamedTuple):
     knot_count: Expr
 
 
+class SceneTables(NamedTuple):
+    """See `environment`, which fills them."""
+
+    meshes: Expr
+    surfaces: Expr
+    bodies: Expr
+    poses: Expr
+    vertices: Expr
+    fields: Expr
+    readings: Expr
+    frames: Expr
+    own_readings: Expr
+    body_count: Expr
+    last_field_frame: Expr
+    most_readings: Expr
+    first_second: Expr
+
+
+MESHES = Input("meshes", Kind.BUFFER)
+
+
 class ShapeInput(NamedTuple):
     """See `shape_table`."""
 
@@ -108,7 +134,13 @@ class LayerInputs(Settings[Expr, Expr, Expr, PaletteInput, CurveInput, RampInput
     working_space: WorkingSpace | None
     tables: KeyTables
     varying: frozenset[str] | None = None  # None unless some layer of its lineage has keys
+    scene: SceneTables
+    meets: Meets | None = None  # None unless some layer of its lineage is replayed
     _computed: tuple[Expr, ...] = ()
+
+    @property
+    def is_replayed(self) -> bool:
+        return self.meets is not None and (self.flows or self.meets != Meets())
 
     def with_values(self, **values: object) -> "LayerInputs":
         """With other expressions for some settings."""
@@ -145,6 +177,11 @@ class _Generation:
         tables = (self._input(name, Kind.TABLE, lambda *_: ()) for name in KeyTables._fields[:-2])
         self.tables = KeyTables(
             *tables, *(self._input(name, Kind.FLOAT, lambda *_: 0) for name in KeyTables._fields[-2:])
+        )
+        self.scene = SceneTables(
+            MESHES.expr,
+            *(self._input(name, Kind.TABLE, lambda *_: _NO_ROWS) for name in SceneTables._fields[1:-4]),
+            *(self._input(name, Kind.FLOAT, lambda *_: 0) for name in SceneTables._fields[-4:]),
         )
 
     def _input(self, name: str, kind: Kind, reader: _Reader) -> Expr:
@@ -197,4 +234,4 @@ KEY_TABLES = _generation(0).tables
 def layer_inputs(features: Features, generation: int = 0) -> LayerInputs:
     own = _generation(generation)
     settings = own.settings | dict(features)
-    return LayerInputs(**settings, generation=generation, tile_count=own.tile_count, tables=own.tables)  # pyright: ignore[reportArgumentType]
+    return LayerInputs(**settings, generation=generation, tile_count=own.tile_count, tables=own.tables, scene=own.scene)  # pyright: ignore[reportArgumentType]

@@ -21,6 +21,15 @@ class Life:
     progress: Expr  # the clock as a fraction of the life
     eased: Expr
 
+    @classmethod
+    def of(cls, layer: LayerInputs, lifetime: Expr, speed: Expr, age: Expr) -> "Life":
+        clock = assume(select(speed < 0, lifetime - age, age), 0)
+        progress = assume(clock / lifetime, 0, 1)
+        return cls(lifetime, speed, clock, progress, EASINGS[layer.easing](progress))
+
+    def at(self, layer: LayerInputs, age: Expr) -> "Life":
+        return Life.of(layer, self.lifetime, self.speed, age)
+
 
 @dataclass(frozen=True)
 class Flight:
@@ -38,9 +47,7 @@ class Flight:
 def live(layer: LayerInputs, birth: Birth) -> Life:
     lifetime = birth.between("life", *layer.life) * birth.emitter.life
     speed = birth.between("speed", *layer.speed) * birth.emitter.speed
-    clock = assume(select(speed < 0, lifetime - birth.age, birth.age), 0)
-    progress = assume(clock / lifetime, 0, 1)
-    return Life(lifetime, speed, clock, progress, EASINGS[layer.easing](progress))
+    return Life.of(layer, lifetime, speed, birth.age)
 
 
 def _in_air(layer: LayerInputs, birth: Birth, life: Life, t: Expr, pushes: list[tuple[Expr, Expr]]) -> Expr:
@@ -70,7 +77,7 @@ def _in_air(layer: LayerInputs, birth: Birth, life: Life, t: Expr, pushes: list[
 
 
 @function
-def _heading(pace: Expr, last: Expr) -> Expr:
+def heading_of(pace: Expr, last: Expr) -> Expr:
     return select(dot(pace, pace) > 1e-10, pace, last)
 
 
@@ -79,31 +86,43 @@ def _velocities(layer: LayerInputs, birth: Birth, life: Life) -> tuple[Expr, Exp
     return shapes.direction(layer, birth) * life.speed, birth.emitter.velocity * layer.inherit_velocity
 
 
+def _drop(layer: LayerInputs, birth: Birth, life: Life, launch: Expr) -> ground.Drop | KeyedDrop:
+    start = shapes.start_position(layer, birth).z - ground.level(layer, birth)
+    if HEIGHT in (layer.varying or ()):
+        return KeyedDrop.of(layer, birth, life.lifetime, life.speed < 0, start, launch.z)
+    return ground.Drop(layer, start, launch.z, forces.steady_acceleration(layer, birth).z)
+
+
+def unhindered(layer: LayerInputs, birth: Birth, life: Life) -> tuple[Expr, Expr]:
+    """The position if it hits nothing, and the same without the easing."""
+    (launch, inherited), t = _velocities(layer, birth, life), life.clock
+    if layer.use_ground:
+        free = _in_air(layer, birth, life, t, [(launch + inherited, t)])
+        height = ground.level(layer, birth) + _drop(layer, birth, life, launch + inherited).height(t)
+        return (vector(free.x, free.y, height),) * 2
+    uneased = _in_air(layer, birth, life, t, [(launch, t), (inherited, birth.age)])
+    if layer.easing == "LINEAR":
+        return uneased, uneased
+    return _in_air(layer, birth, life, t, [(launch, life.lifetime * life.eased), (inherited, birth.age)]), uneased
+
+
 @function
 def fly(layer: LayerInputs, birth: Birth, life: Life) -> Flight:
+    """A replay meets the ground for itself."""
     launch, inherited = _velocities(layer, birth, life)
-    if layer.use_ground:
+    if layer.use_ground and not layer.is_replayed:
         return _over_ground(layer, birth, life, launch + inherited)
-    uneased = position = _in_air(layer, birth, life, life.clock, [(launch, life.clock), (inherited, birth.age)])
-    if layer.easing != "LINEAR":
-        position = _in_air(
-            layer, birth, life, life.clock, [(launch, life.lifetime * life.eased), (inherited, birth.age)]
-        )
+    position, uneased = unhindered(layer, birth, life)
     pace = derivative(uneased, birth.age) * select(life.speed < 0, -1, 1)
     velocity, alive = derivative(position, birth.age), birth.age < life.lifetime
     return Flight(
-        position, velocity, pace, _heading(pace, launch), life.clock, alive, lift(ground.NEVER), life.lifetime
+        position, velocity, pace, heading_of(pace, launch), life.clock, alive, lift(ground.NEVER), life.lifetime
     )
 
 
 def _over_ground(layer: LayerInputs, birth: Birth, life: Life, launch: Expr) -> Flight:
     """The time of impact has a formula only while the height does, so here the other forces act sideways alone."""
-    floor = ground.level(layer, birth)
-    start = shapes.start_position(layer, birth).z - floor
-    is_reversed = life.speed < 0
-    drop = ground.Drop(layer, start, launch.z, forces.steady_acceleration(layer, birth).z)
-    if HEIGHT in (layer.varying or ()):
-        drop = KeyedDrop.of(layer, birth, life.lifetime, is_reversed, start, launch.z)
+    floor, is_reversed, drop = ground.level(layer, birth), life.speed < 0, _drop(layer, birth, life, launch)
     impact = drop.impact_time()
     t = alias(minimum(life.clock, impact), "flight")
     free = _in_air(layer, birth.aged(select(is_reversed, life.lifetime - t, t)), life, t, [(launch, t)])
@@ -118,13 +137,13 @@ def _over_ground(layer: LayerInputs, birth: Birth, life: Life, launch: Expr) -> 
         after = ground.rebound(layer, birth, drop, impact, sideways, life.clock - t)
         landed = free + sideways * forces.coast(layer, after.slid)
         position = select(life.clock < impact, position, vector(landed.x, landed.y, floor + after.height))
-        active, heading = t + after.moving, _heading(sideways, launch)
+        active, heading = t + after.moving, heading_of(sideways, launch)
 
     velocity = derivative(position, birth.age)
     pace = velocity * select(is_reversed, -1, 1)
     leaving = life.lifetime * (1 + 1e-6) - impact  # a little late, or rounding would pick the side of the impact
     impact_age = select(impact < life.lifetime, select(is_reversed, leaving, impact), ground.NEVER)
-    return Flight(position, velocity, pace, _heading(pace, heading), active, alive, impact_age, last_age)
+    return Flight(position, velocity, pace, heading_of(pace, heading), active, alive, impact_age, last_age)
 
 
 def with_any_impact(p: "Motion", altitude: Expr) -> "Motion":
@@ -146,7 +165,7 @@ def with_any_impact(p: "Motion", altitude: Expr) -> "Motion":
     position = vector(free.x, free.y, drop.height(t))
     velocity = derivative(position, birth.age)
     pace = velocity * select(life.speed < 0, -1, 1)
-    if layer.on_ground == "BOUNCE":
+    if layer.on_ground != "DIE":
         _, up, g = ground.first_bounce(layer, birth, drop, t)
         left, some = maximum(life.lifetime - t, 0), birth.random("any")
         slid = forces.coast(layer, left)

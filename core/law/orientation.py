@@ -59,7 +59,7 @@ def _plane(p: Motion) -> tuple[Expr, Expr]:
     position, toward = p.flight.position, VIEW.toward(p.flight.position)
     match p.layer.orientation:
         case "GROUND":
-            return _WORLD[:2]
+            return p.birth.level or _WORLD[:2]
         case "UPRIGHT":
             return across(UP, position), UP
         case "STRETCHED":

@@ -11,6 +11,8 @@ from ..expressions.expr import (
     length,
     lift,
     maximum,
+    minimum,
+    to_int,
     normalize,
     select,
     to_float,
@@ -19,7 +21,9 @@ from ..expressions.expr import (
 from ..expressions.functions import function
 from . import look
 from .birth import Axes, born, transform
-from .inputs import LINKS, LIVE, MOST_BEHIND, VIEW
+from .family import Layers, formula, needed_age
+from .replay import Replay, replay, with_record
+from .inputs import INDEX, NUMBER, LINKS, LIVE, MOST_BEHIND, VIEW
 from .layer_inputs import LayerInputs
 from .motion import Motion
 from .orientation import across, orient
@@ -120,21 +124,47 @@ def _along_trail(layer: LayerInputs, age: Expr, segment: Expr) -> tuple[list[Exp
     return places, [maximum(age - place * layer.trail_length, 0) for place in places]
 
 
-def trail(p: Motion, segment: Expr) -> Sprite:
+def _within_trail(layer: LayerInputs, index: Expr, extra: int = 0) -> tuple[Expr, Expr]:
+    """The number of its particle, and its own among that one's segments and so many more."""
+    count = to_int(layer.trail_segments) + extra
+    return index // count, index - index // count * count
+
+
+def _joints(layers: Layers, animated: bool) -> Replay:
+    (index, joint), (number, _) = (_within_trail(layers[0], each.expr, 1) for each in (INDEX, NUMBER))
+    p = formula(layers, animated, index, number)
+    return replay(p, needed_age(p, _along_trail(p.layer, p.birth.age, joint)[1][0]), "trail", 0, has_trail=True)
+
+
+def trail(layers: Layers, animated: bool) -> Sprite:
     """Counted from the head. The trail tapers, and reaches back no further than the birth."""
+    (index, segment), (number, _) = (_within_trail(layers[0], each.expr) for each in (INDEX, NUMBER))
+    p = formula(layers, animated, index, number)
     places, ages = _along_trail(p.layer, p.birth.age, segment)
-    points = [p.aged(age).flight.position for age in ages]
+    joints = [p.aged(age) for age in ages]
+    if p.layer.is_replayed:
+        records, head = _joints(layers, animated), number * (to_int(p.layer.trail_segments) + 1)
+        own = [to_int(minimum(to_float(segment) + step, p.layer.trail_segments)) for step in range(3)]
+        places_of = zip(joints, own, strict=True)
+        joints = [with_record(each, records, head + joint) for each, joint in places_of]
+        p = with_record(p, records, head)
+    points = [each.flight.position for each in joints]
     width = look.size(p) * p.layer.trail_width
     center, axes = _segment(points, [width * (1 - place * 0.7) for place in places[:2]], ages[1] > 0)
     alpha = look.alpha(p, twinkling=False) * p.layer.trail_alpha
     return _seen(p, p.flight.alive & (ages[0] > 0), center, axes, alpha, (1 - places[1], 1 - places[0]))
 
 
-def ribbon(layer: LayerInputs, animated: bool, index: Expr) -> Sprite:
+def _linked(layer: LayerInputs, animated: bool, behind: int) -> Motion:
+    p = Motion.of(layer, born(layer, animated, INDEX.expr, behind))
+    if not layer.is_replayed:
+        return p
+    return with_record(p, replay(p, needed_age(p, p.birth.age), f"behind {behind}", 0), NUMBER.expr)
+
+
+def ribbon(layer: LayerInputs, animated: bool) -> Sprite:
     """From the particle born before this one, to this one."""
-    front, rear, third = chain = [
-        Motion.of(layer, born(layer, animated, index, behind)) for behind in range(MOST_BEHIND + 1)
-    ]
+    front, rear, third = chain = [_linked(layer, animated, behind) for behind in range(MOST_BEHIND + 1)]
     links = LINKS.expr
     points = [each.flight.position for each in chain]
     center, axes = _segment(points, [look.size(front), look.size(rear)], (links > 1.5) & third.flight.alive)

@@ -26,6 +26,7 @@ from .menus import (
     Shape,
     Sides,
     Space,
+    TurbulenceMode,
 )
 from .settings import (
     CROSSFADE,
@@ -64,9 +65,12 @@ Gradient = TypeVar("Gradient")
 Fill = TypeVar("Fill")
 
 _Menu = Literal[
-    "emission", "shape", "direction_mode", "on_ground", "orientation", "appearance", "shading", "flipbook_mode"
-]
-_Chosen = Emission | Shape | DirectionMode | OnGround | Orientation | Appearance | Shading | FlipbookMode
+    "emission", "shape", "direction_mode", "turbulence_mode", "on_ground", "orientation", "appearance", "shading",
+    "flipbook_mode",
+]  # fmt: skip
+_Chosen = (
+    Emission | Shape | DirectionMode | TurbulenceMode | OnGround | Orientation | Appearance | Shading | FlipbookMode
+)
 
 
 def _easing_option(name: Easing) -> tuple[Easing, str, str]:
@@ -92,6 +96,10 @@ def _has_texture(layer: "Layer") -> bool:
 
 def _has_sides(layer: "Layer") -> bool:
     return (layer.orientation == "MESH" or layer.use_rotation or layer.sides != "BOTH") and _is_drawn(layer)
+
+
+def _is_in_world(layer: "Layer") -> bool:
+    return layer.space == "WORLD" or layer.emission in EVENTS
 
 
 def _has_duration(layer: "Layer") -> bool:
@@ -140,7 +148,7 @@ class Settings(Generic[Float, Vec, Int, Colors, Factors, Gradient, Fill]):
         ("DISTANCE", "Distance", "A number of particles for each meter that the emitter travels"),
         ("BIRTH", "On Birth", "A burst where each particle of another layer is born"),
         ("DEATH", "On Death", "A burst where each particle of another layer dies"),
-        ("BOUNCE", "On Bounce", "A burst where each particle of another layer first hits its ground"),
+        ("BOUNCE", "On Bounce", "A burst where each particle of another layer first hits its ground or a collider"),
         ("PATH", "Along Path", "A number of particles each second from each particle of another layer"),
     ), section="emission")("RATE")
     parent: int = LayerSetting(
@@ -272,9 +280,16 @@ class Settings(Generic[Float, Vec, Int, Colors, Factors, Gradient, Fill]):
         section="drag", read="FLIGHT", keying=_PUSHES)(ZERO)
     use_turbulence: bool = SectionToggle(
         "Turbulence", "Carry particles along swirls of curl noise", "turbulence", "motion")(False)
+    turbulence_mode: TurbulenceMode = Choice[TurbulenceMode]("Mode", "How the swirls move a particle", (
+        ("DISPLACE", "Displace", "Bend its path, which it never strays far from. This is the faster"),
+        ("FLOW", "Flow", "Carry it along, as a current does, so that it winds into curls and strands"),
+    ), section="turbulence")("DISPLACE")
     turbulence: Float = Number(
         "Strength", "About how far the swirls carry a particle", 0, FAR, (0, 5), "METERS", section="turbulence",
-        read="FLIGHT")(0.3)
+        when=_if("turbulence_mode", "DISPLACE"), read="FLIGHT")(0.3)
+    flow_speed: Float = Number(
+        "Speed", "About how fast the swirls carry a particle", 0, FAR, (0, 10), "SPEED", section="turbulence",
+        when=_if("turbulence_mode", "FLOW"), read="FLIGHT")(1.0)
     turbulence_size: Float = Number(
         "Size", "The width of the largest swirls", 1e-3, FAR, (0.05, 10), "METERS", section="turbulence",
         read="FLIGHT")(1.0)
@@ -302,23 +317,39 @@ class Settings(Generic[Float, Vec, Int, Colors, Factors, Gradient, Fill]):
     attraction_point: Vec = Number(
         "Point", "Where the point is, from the emitter", -FAR, FAR, (-10, 10), "METERS", XYZ,
         section="attraction")(ZERO)
+    use_force_fields: bool = SectionToggle(
+        "Force Fields", "Feel the scene's force fields, as a particle of 1 kg does", "force_fields", "motion",
+        when=_is_in_world)(False)
+    field_weight: Float = Number(
+        "Weight", "Factor on every field's force", -1000, 1000, (0, 2), section="force_fields", read="FLIGHT")(1.0)
+
+    use_collision: bool = SectionToggle(
+        "Collision", "Hit the scene's colliders", "collision", "motion", when=_is_in_world)(False)
+    collision_radius: Float = Number(
+        "Radius", "How far a mesh particle's center stays from colliders, in halves of the size that it was born with",
+        0, 100, (0, 2), section="collision")(1.0)
+    use_sprite_radius: bool = Toggle(
+        "Sprites Too", "Give the radius to particles that draw no mesh object. Otherwise they are points",
+        section="collision")(False)
     use_ground: bool = SectionToggle(
         "Ground", "Stop particles at a level plane. Those born below it are left alone", "ground", "motion")(False)
     ground_height: Float = Number("Height", "The plane's Z", -FAR, FAR, (-10, 10), "METERS", section="ground")(0.0)
     ground_space: GroundSpace = Choice[GroundSpace]("Measured From", "What the height is measured from", (
         ("WORLD", "World", "The world's origin"),
-        ("EMITTER", "Emitter", "Where the emitter was at the particle's birth"),
+        ("EMITTER", "Emitter", "Where the emitter was at the particle's birth. Colliders take this ground's place"),
     ), section="ground")("WORLD")
-    on_ground: OnGround = Choice[OnGround]("On Impact", "What a particle does there", (
+    on_ground: OnGround = Choice[OnGround]("On Impact", "What a particle does at its ground or a collider", (
         ("BOUNCE", "Bounce", "Bounce, slide and come to rest"),
         ("DIE", "Die", "Die at once"),
-    ), section="ground")("BOUNCE")
+        ("SLIDE", "Slide", "Keep all of its speed along the surface, and slide to rest"),
+        ("STICK", "Stick", "Stay where it hits, and ride on the collider"),
+    ), section="impact")("BOUNCE")
     restitution: tuple[Float, Float] = Number(
-        "Bounce", "How much of its upward speed a particle keeps at each bounce", 0, 0.99, None, "FACTOR", MIN_MAX,
-        section="ground", when=_if("on_ground", "BOUNCE"))((0.3, 0.5))
+        "Bounce", "How much of its speed toward the surface a particle keeps at each bounce", 0, 0.99, None, "FACTOR",
+        MIN_MAX, section="impact", when=_if("on_ground", "BOUNCE"))((0.3, 0.5))
     friction: Float = Number(
         "Friction", "How much of its sideways speed it loses at each bounce, and how hard it brakes as it slides",
-        0, 1, None, "FACTOR", section="ground", when=_if("on_ground", "BOUNCE"))(0.3)
+        0, 1, None, "FACTOR", section="impact", when=_if("on_ground", "BOUNCE", "SLIDE"))(0.3)
 
     use_rotation: bool = SectionToggle("Rotation", "Give particles an angle and a spin", "rotation", "motion")(False)
     rotation_min: Vec = Number(
@@ -505,6 +536,10 @@ class Settings(Generic[Float, Vec, Int, Colors, Factors, Gradient, Fill]):
     trail_segments: Int = Whole(
         "Segments", "More follow a curved path more closely", 1, 256, section="trail", instead="Length")(8)
     # fmt: on
+
+    @property
+    def flows(self) -> bool:
+        return self.use_turbulence and self.turbulence_mode == "FLOW"
 
     @property
     def is_ribbon(self) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from ..caching import while_in_use
+from ..environment.environment import Environment, Meets
 from .assets import Mesh
 from .keys import LayerKeys
 from .layer import Layer
@@ -12,9 +13,9 @@ from .menus import OBJECT_SHAPES
 from .settings import Choice, Toggle, declared
 from .working_space import WorkingSpace
 
-# By name: a layer's checkboxes and menus, the working space and, if its lineage has keys, which settings vary.
-# The law is specialised on them, and on no number.
-Features = tuple[tuple[str, bool | str | WorkingSpace | frozenset[str] | None], ...]
+# By name: a layer's checkboxes and menus, the working space, which settings vary if its lineage has keys, and what it
+# meets if its lineage has a replay. The law is specialised on them, and on no number.
+Features = tuple[tuple[str, bool | str | WorkingSpace | frozenset[str] | Meets | None], ...]
 
 _FEATURES = tuple(name for name, (setting, _) in declared(Layer).items() if isinstance(setting, Choice | Toggle))
 
@@ -27,6 +28,7 @@ class Lineage:
     shapes: tuple[Mesh | None, ...]
     working_space: WorkingSpace | None = None
     keys: tuple[LayerKeys, ...] = ()  # for every generation, or for none
+    environment: Environment | None = None  # if some generation meets any of it
 
     @property
     def layer(self) -> Layer:
@@ -46,11 +48,22 @@ class Lineage:
         return tuple((*((name, getattr(layer, name)) for name in _FEATURES), space) for layer in self.layers)
 
     @cached_property
+    def meets(self) -> tuple[Meets, ...]:
+        return tuple(self.environment.met_by(each) if self.environment else Meets() for each in self.layers)
+
+    @cached_property
+    def replayed(self) -> tuple[Layer, ...]:
+        """The generations that are stepped."""
+        return tuple(each for each, own in zip(self.layers, self.meets, strict=True) if each.flows or own != Meets())
+
+    @cached_property
     def features(self) -> tuple[Features, ...]:
-        if not self.keys:
-            return self.steady_features
-        pairs = zip(self.steady_features, self.keys, strict=True)
-        return tuple((*own, ("varying", keys.varying)) for own, keys in pairs)
+        found = self.steady_features
+        if self.keys:
+            found = tuple((*own, ("varying", keys.varying)) for own, keys in zip(found, self.keys, strict=True))
+        if self.replayed:
+            found = tuple((*own, ("meets", meets)) for own, meets in zip(found, self.meets, strict=True))
+        return found
 
 
 def lived_through(layers: Sequence[Layer]) -> list[int]:
@@ -75,9 +88,13 @@ def lineage(
     meshes: Mapping[str, Mesh],
     working_space: WorkingSpace | None,
     keys: tuple[LayerKeys, ...] = (),
+    environment: Environment | None = None,
 ) -> Lineage:
     """Equal settings give the same object, so it can be the key of a cache."""
+    if environment and (ancestry[-1].space == "LOCAL" or all(environment.met_by(each) == Meets() for each in ancestry)):
+        environment = None
+    keys = keys if any(each.values for each in keys) else ()
     shapes = (meshes.get(layer.shape_object) if layer.shape in OBJECT_SHAPES else None for layer in ancestry)
-    if any(each.values for each in keys):
-        return _keyed(ancestry, tuple(shapes), working_space, keys)
+    if keys or environment:
+        return _keyed(ancestry, tuple(shapes), working_space, keys, environment)
     return _steady(ancestry, tuple(shapes), working_space)

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from .layer import Layer
 from .settings import SectionToggle, declared
 
+_WITHIN = {"impact": "motion"}  # those that have no checkbox, and are no main section
+
 
 @dataclass(frozen=True)
 class Section:
@@ -19,7 +21,7 @@ def _sections() -> dict[str, Section]:
         if isinstance(setting, SectionToggle):
             sections[setting.opens] = Section(setting.title or setting.label, name, setting.within)
         elif setting.section:
-            sections.setdefault(setting.section, Section(setting.section.title()))
+            sections.setdefault(setting.section, Section(setting.section.title(), "", _WITHIN.get(setting.section, "")))
     return sections
 
 

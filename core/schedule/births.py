@@ -11,14 +11,16 @@ from ..model.layer import Layer
 from ..model.lineage import Lineage, longest_life
 from .query import ScheduleQuery
 from .runs import Pulse, pulses, runs
-from .spans import Spans
+from .spans import Spans, second_begun
 from .ticks import BirthTimes, as_spans
 
 
-def _children_per_parent(layers: tuple[Layer, ...], generation: int, life_factor: float) -> int:
+def _children_per_parent(lineage: Lineage, generation: int, life_factor: float) -> int:
+    layers = lineage.layers
     child, parent = layers[generation], layers[generation + 1]
     if child.emission != "PATH":
-        return child.count if child.emission != "BOUNCE" or parent.use_ground else 0
+        can_hit = parent.use_ground or lineage.meets[generation + 1].colliders
+        return child.count if child.emission != "BOUNCE" or can_hit else 0
     lives, delays = longest_life(layers[: generation + 1])
     return math.ceil(child.rate * min(lives * life_factor + delays, max(parent.life) * life_factor)) + (child.rate > 0)
 
@@ -27,7 +29,7 @@ def _thinned_children(lineage: Lineage, life_factor: float, stride: int) -> tupl
     """Each generation's children per parent, and the stride that is left for the oldest: children are thinned first."""
     counts = []
     for generation, layer in enumerate(lineage.layers[:-1]):
-        count = _children_per_parent(lineage.layers, generation, life_factor)
+        count = _children_per_parent(lineage, generation, life_factor)
         share = 1 if layer.emission == "PATH" else min(stride, max(count, 1))
         counts.append(-(-count // share))
         stride = -(-stride // share)
@@ -59,13 +61,16 @@ def spans(
     root, batch, is_ribbon = lineage.root, query.batch, lineage.layer.is_ribbon and not is_trail
     children, root_stride = _thinned_children(lineage, float(batch.longest_life.max()), stride)
     lives, delays = longest_life(lineage.layers)
-    times = BirthTimes(query.now - (lives * batch.longest_life + delays), query.until - delays)
+    oldest = query.now - (lives * batch.longest_life + delays)
+    times = BirthTimes(second_begun(oldest) if lineage.replayed else oldest, query.until - delays)
     of_pulses = []
     for pulse in _pulses(lineage, query):
         own = runs(lineage, pulse, query, times.oldest, times.newest)
         counts = _keyed_counts(lineage, pulse)
         of_pulses.append(as_spans(pulse, own, query, times, root_stride, is_cut or is_ribbon, counts))
     found = of_pulses[0].followed_by(of_pulses[1:]) if of_pulses[1:] else of_pulses[0]
+    if lineage.replayed:
+        found = found.by_seconds(times.oldest if is_ribbon else oldest)
     segments = lineage.layer.trail_segments if is_trail else 1
     found = replace(found, children_per_parent=children, trail_segments=segments, stride=stride)
     return found.chained(root.emission == "DISTANCE", root.space == "LOCAL") if is_ribbon else found

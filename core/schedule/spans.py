@@ -16,9 +16,20 @@ from .query import ScheduleQuery
 
 Counts = NDArray[np.int64]
 
+_OFF_THE_SECOND = 0.1234567  # where no tick falls by design
+
 
 class ScheduleError(ValueError):
     """A layer's emission is in too many pieces."""
+
+
+class StepsError(ScheduleError):
+    """Or its replay takes too many steps."""
+
+
+def second_begun(reading: Floats) -> Floats:
+    """The last time before it at which `Spans.by_seconds` cuts."""
+    return np.floor(reading - _OFF_THE_SECOND) + _OFF_THE_SECOND
 
 
 def check_span_count(count: float) -> None:
@@ -59,6 +70,7 @@ class Spans:
     behind: tuple["Spans", ...] = ()
     links: Floats | None = None
     lag: Floats | None = None  # for the spans in `behind`: how much older they are
+    skip: Counts | None = None  # ticks that are left out before `ticks`. The first of all is still the one described
 
     @property
     def batch(self) -> EmitterBatch:
@@ -85,8 +97,17 @@ class Spans:
         return self.query.knot_at(self.play, self.birth)
 
     @property
+    def all_ticks(self) -> Counts:
+        return self.ticks if self.skip is None else self.ticks + self.skip
+
+    @property
+    def skipped(self) -> Counts:
+        """The index of each span's first particle."""
+        return ((self.all_ticks - self.ticks) * self.per_tick).astype(np.int64)
+
+    @property
     def last_knot(self) -> Indices:
-        return self.query.knot_at(self.play, self.birth + (self.ticks - 1) * self.interval)[0]
+        return self.query.knot_at(self.play, self.birth + (self.all_ticks - 1) * self.interval)[0]
 
     @property
     def animated(self) -> bool:
@@ -124,6 +145,10 @@ class Spans:
     def _arrays(self) -> dict[str, Array]:
         return {f.name: value for f in fields(self) if isinstance(value := getattr(self, f.name), np.ndarray)}
 
+    def is_like(self, other: "Spans") -> bool:
+        """Whether they hold the same particles, for two of one query."""
+        return self.total == other.total and all(map(np.array_equal, self._arrays().values(), other._arrays().values()))
+
     def take(self, rows: Indices, skip: Counts | None = None, ticks: Counts | None = None) -> "Spans":
         """Some of the spans, each with `skip` ticks dropped from its start and `ticks` kept."""
         taken = {name: array[rows] for name, array in self._arrays().items()}
@@ -143,6 +168,28 @@ class Spans:
         rows, piece = ragged(0 * self.ticks, -(-self.ticks // limit))
         skip = piece * limit[rows]
         return self.take(rows, skip, np.minimum(limit[rows], self.ticks[rows] - skip))
+
+    def by_seconds(self, oldest: Floats) -> "Spans":
+        """Cuts at fixed times a second apart, and skips the ticks before each emitter's `oldest`.
+
+        A particle is then described from the same first tick on every frame, and so rounded alike. Bounces would
+        magnify a difference.
+        """
+        first = second_begun(self.birth)
+        rows, later = ragged(0 * self.ticks, np.floor(self.birth + (self.ticks - 1) * self.interval - first) + 1)
+
+        def ticks_before(time: Floats) -> Counts:
+            return np.ceil((time - self.birth[rows]) / self.interval[rows]).clip(0, self.ticks[rows]).astype(np.int64)
+
+        begin, end = ticks_before(first[rows] + later), ticks_before(first[rows] + later + 1)
+        alive = np.maximum(ticks_before(oldest[self.owner[rows]]), begin)
+        kept = alive < end
+        return replace(self.take(rows[kept], begin[kept], (end - alive)[kept]), skip=(alive - begin)[kept])
+
+    def of_generation(self, generation: int, has_trail: bool) -> "Spans":
+        """For a pass over an ancestor's particles, or over the joints of trails."""
+        children = (1,) * generation + self.children_per_parent[generation:]
+        return replace(self, children_per_parent=children, trail_segments=self.trail_segments + 1 if has_trail else 1)
 
     def chained(self, by_distance: bool, is_local: bool) -> "Spans":
         """Adds `behind` and `links`. A span's first two particles look back into other spans, so they are split off."""

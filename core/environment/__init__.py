@@ -1,0 +1,1 @@
+"""What particles meet in a scene: colliders and force fields, as arrays."""

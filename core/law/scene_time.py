@@ -1,0 +1,36 @@
+"""The scene's frame at a time of a particle's life."""
+
+from dataclasses import dataclass
+
+from ..expressions.expr import Expr, floor, lookup, maximum, minimum, search, vector
+from ..expressions.functions import function
+from .birth import Birth
+from .inputs import OWNER
+from .layer_inputs import LayerInputs
+
+
+@dataclass(frozen=True)
+class Frame:
+    """From the start of the window. In two terms, so that where the window starts changes no rounding."""
+
+    whole: Expr
+    fraction: Expr
+
+    def row(self, last: Expr, later: int = 0) -> Expr:
+        return maximum(minimum(self.whole + later, last), 0)
+
+
+@function
+def frame_at(layer: LayerInputs, birth: Birth, age: Expr) -> Frame:
+    """A time at which the emitter's clock is frozen gives the frame on which it froze."""
+    assert birth.reading and layer.meets
+    scene, (second, rest) = layer.scene, birth.reading
+    rest += age
+    if layer.meets.is_retimed:
+        own = lookup(scene.own_readings, OWNER.expr)
+        row = search(scene.readings, vector(second, rest - 2e-5, 0), own.x, own.y, scene.most_readings)
+    else:
+        row = minimum(maximum(second - scene.first_second + floor(rest), 0), scene.most_readings - 1)
+    reading, frame = lookup(scene.readings, row), lookup(scene.frames, row)
+    frames = frame.y + ((second - reading.x) + (rest - reading.y)) * frame.z
+    return Frame(frame.x + floor(frames), frames - floor(frames))

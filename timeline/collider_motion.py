@@ -1,0 +1,205 @@
+"""Samples colliders and force fields on every frame, a block of frames at a time."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+import numpy as np
+from bpy.types import Object, Scene
+
+from ..core.environment.groups import RigidGroup
+from ..core.environment.lighter import LighterMesh
+from ..core.environment.trees import Triangles
+from ..core.expressions.arrays import Array
+from ..core.history.track import Floats
+from ..core.model.limits import MAX_DEFORMED_TRIANGLES
+from ..properties import physics
+from ..properties.channels import FIELD_PREFIX, animated, animated_paths
+from ..properties.stubs import present
+from . import render_job, simulation
+from .collider_shapes import evaluated_shape, with_instancers
+from .scratch import ScratchScene, scratch_scene
+from .transforms import Keyed, can_move, follows_keys
+from .unreported import unobserved
+
+BLOCK = 32  # frames
+_SPARE_BLOCKS = 16  # that stay cached on either side of what is needed
+
+
+def _is_of_field(path: str) -> bool:
+    return path.startswith(FIELD_PREFIX)
+
+
+class Probe(NamedTuple):
+    """What is read of an object: on whole frames for a collider, and in the middle of each for a field."""
+
+    obj: Object
+    reads: Literal["MATRIX", "COLLIDER", "VERTICES", "FIELD MATRIX", "FIELD"]
+
+    @property
+    def key(self) -> tuple[int, str]:
+        return self.obj.session_uid, self.reads
+
+    @property
+    def offset(self) -> float:
+        return 0.5 * self.reads.startswith("FIELD")
+
+    @property
+    def is_steady(self) -> bool:
+        obj = self.obj
+        if self.reads == "FIELD":
+            return not any(map(_is_of_field, animated_paths(obj)))
+        is_passive = obj.rigid_body and obj.rigid_body.type == "PASSIVE" and not (obj.parent or obj.constraints)
+        return self.reads != "VERTICES" and not (bool(animated_paths(obj)) if is_passive else can_move(obj))
+
+    @property
+    def follows_keys(self) -> bool:
+        if self.reads != "FIELD":
+            return self.reads != "VERTICES" and follows_keys(self.obj)
+        played = {each.key[1] for *_, each in animated(self.obj, _is_of_field) if not each.needs_sampling}
+        return played.issuperset(filter(_is_of_field, animated_paths(self.obj)))
+
+    def from_keys(self, frames: list[float]) -> Floats:
+        """One row if there are no frames."""
+        if self.reads == "FIELD":
+            keyed = [(name, each, present(each.curve())) for _, name, each in animated(self.obj, _is_of_field) if frames]
+            values = ({name: min(max(curve.evaluate(it), each.low), each.high) for name, each, curve in keyed} for it in frames or [0])
+            return np.array([physics.field_numbers(self.obj, each) for each in values])
+        is_on = self.reads != "COLLIDER" or physics.is_switched_on(self.obj)
+        return np.broadcast_to(Keyed(self.obj).matrices(frames) * is_on, (max(len(frames), 1), 4, 4))
+
+
+class RefusalError(ValueError):
+    """It is worded to follow "would meet"."""
+
+
+@dataclass
+class Samples:
+    name: str
+    blocks: dict[int, Array] = field(default_factory=dict)
+    depends_on: frozenset[str] = frozenset()
+    lighter: LighterMesh | None = None
+    is_stale: bool = False
+
+    def over(self, blocks: range) -> Array | None:
+        is_known = all(each in self.blocks for each in blocks)
+        return np.concatenate([self.blocks[each] for each in blocks]) if is_known else None
+
+
+def _surface(evaluated: Object) -> tuple[Floats, Triangles]:
+    shape = evaluated_shape(evaluated)
+    return RigidGroup(shape).flattened()[:2] if shape else (np.zeros((1, 3)), np.zeros((1, 3), np.int32))
+
+
+def _read(probe: Probe, evaluated: Object, samples: Samples) -> Array:
+    if probe.reads == "FIELD":
+        return physics.field_numbers(evaluated)
+    matrix = np.array(evaluated.matrix_world)
+    if samples.lighter is None:
+        return matrix * (probe.reads != "COLLIDER" or physics.is_switched_on(evaluated))
+    vertices = _surface(evaluated)[0]
+    if len(vertices) != samples.lighter.original_count:
+        raise RefusalError(f'"{samples.name}", whose number of vertices changes. Use a stand-in that keeps its vertices')
+    return vertices[samples.lighter.chosen].astype(np.float32)
+
+
+Wanted = dict[Probe, tuple[Samples, list[int]]]  # with the blocks that are missing
+
+
+def _from_scratch_scene(scratch: ScratchScene, wanted: Wanted) -> None:
+    evaluated = dict(zip(wanted, scratch.objects, strict=True))
+    triangles = 0
+    for probe, (samples, blocks) in wanted.items():
+        if probe.reads == "VERTICES" and samples.lighter is None:
+            scratch.set_frame(scratch.users_scene.frame_start)
+            vertices, faces = _surface(evaluated[probe])
+            samples.lighter = LighterMesh.of(vertices.astype(np.float32), faces)
+        triangles += samples.lighter.leaves.size // 3 * len(blocks) * BLOCK if samples.lighter else 0
+        samples.depends_on |= {each.name for each in scratch.used}
+    if triangles > MAX_DEFORMED_TRIANGLES:
+        limit = f"the limit is {MAX_DEFORMED_TRIANGLES:,}"
+        raise RefusalError(f"{triangles:,} triangles of deforming colliders over all the frames; {limit}")
+    for block in sorted({each for _, blocks in wanted.values() for each in blocks}):
+        rows: dict[Probe, list[Array]] = {probe: [] for probe, (_, blocks) in wanted.items() if block in blocks}
+        for frame in range(block * BLOCK, (block + 1) * BLOCK):
+            for offset in sorted({probe.offset for probe in rows}):
+                scratch.set_frame(frame + offset)
+                for probe in (each for each in rows if each.offset == offset):
+                    rows[probe].append(_read(probe, evaluated[probe], wanted[probe][0]))
+        for probe, own in rows.items():
+            wanted[probe][0].blocks[block] = np.nan_to_num(own, posinf=0, neginf=0)
+
+
+def _without_simulating(scene: Scene, wanted: Wanted) -> Wanted:
+    """Returns those that need a simulation, with any others that it would do no harm to simulate beside them."""
+    shapes = with_instancers([each.obj for each in wanted if each.reads == "VERTICES"])
+    with scratch_scene(scene, [each.obj for each in wanted], shapes) as scratch:
+        if not simulation.is_needed(scratch):
+            _from_scratch_scene(scratch, wanted)
+            return {}
+        if len(wanted) == 1 or not simulation.has_bakes(scratch):
+            return wanted
+    items = list(wanted.items())
+    halves = dict(items[: len(items) // 2]), dict(items[len(items) // 2 :])
+    return _without_simulating(scene, halves[0]) | _without_simulating(scene, halves[1])
+
+
+def _from_blender(scene: Scene, wanted: Wanted) -> None:
+    with unobserved(scene):
+        if not (left := _without_simulating(scene, wanted)):
+            return
+        last = max(max(blocks) for _, blocks in left.values())
+        for probe, (samples, blocks) in left.items():  # a simulation starts again each time, so it runs ahead
+            ahead = min(2 * last, last + _SPARE_BLOCKS, scene.frame_end // BLOCK)
+            blocks += range(last + 1, ahead + 1) if samples.blocks and probe.reads != "VERTICES" else ()
+        last = max(max(blocks) for _, blocks in left.values())
+        with simulation.simulated(scene, [each.obj for each in left], (last + 1) * BLOCK) as scratch:
+            _from_scratch_scene(scratch, left)
+
+
+class Motion:
+    def __init__(self) -> None:
+        self._samples: dict[tuple[int, int, str], Samples] = {}
+
+    def _current(self, scene: Scene, probe: Probe) -> Samples | None:
+        found = self._samples.get((scene.session_uid, *probe.key))
+        return found if found and not found.is_stale and found.name == probe.obj.name else None
+
+    def _missing(self, scene: Scene, probes: Sequence[Probe], blocks: range) -> Wanted:
+        own = {each: self._current(scene, each) or Samples(each.obj.name) for each in probes}
+        missing = {each: [it for it in blocks if it not in samples.blocks] for each, samples in own.items()}
+        return {each: (own[each], missing[each]) for each in probes if missing[each]}
+
+    def _keep(self, scene: Scene, wanted: Wanted, blocks: range) -> None:
+        for probe, (samples, _) in wanted.items():
+            near = range(blocks.start - _SPARE_BLOCKS, blocks.stop + _SPARE_BLOCKS)
+            samples.blocks = {block: rows for block, rows in samples.blocks.items() if block in near}
+            self._samples[scene.session_uid, *probe.key] = samples
+
+    def is_lacking(self, scene: Scene, probes: Sequence[Probe], blocks: range) -> bool:
+        """It first reads what needs no depsgraph, so drawing code may call it."""
+        wanted = self._missing(scene, probes, blocks)
+        keyed = {each: own for each, own in wanted.items() if each.follows_keys}
+        for probe, (samples, missing) in keyed.items():
+            for block in missing:
+                samples.blocks[block] = probe.from_keys([block * BLOCK + each + probe.offset for each in range(BLOCK)])
+        self._keep(scene, keyed, blocks)
+        return len(keyed) < len(wanted)
+
+    def update(self, scene: Scene, probes: Sequence[Probe], blocks: range) -> None:
+        if self.is_lacking(scene, probes, blocks):
+            wanted = self._missing(scene, probes, blocks)
+            render_job.on_main_thread(lambda: _from_blender(scene, wanted))
+            self._keep(scene, wanted, blocks)
+
+    def get(self, scene: Scene, probe: Probe) -> Samples | None:
+        """Even if they are stale."""
+        return self._samples.get((scene.session_uid, *probe.key))
+
+    def mark_stale(self, edited: Collection[str] | None, hidden: Collection[int]) -> None:
+        for (_, uid, _), each in self._samples.items():
+            each.is_stale |= edited is None or uid in hidden or each.name in edited
+            each.is_stale |= not each.depends_on.isdisjoint(edited or ())
+
+    def clear(self) -> None:
+        self._samples.clear()
