@@ -10,7 +10,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from ..core.environment.groups import MISS, Groups
-from ..core.expressions.expr import Expr, absolute, length, lift, maximum, minimum, raycast, select
+from ..core.expressions.expr import Expr, absolute, floor, length, lift, maximum, minimum, raycast, select
 from ..core.expressions.packing import Rows
 
 LABEL = "ember_label"  # the faces' attribute
@@ -57,4 +57,4 @@ def cast(mesh: Expr, cell: tuple[Expr, Expr, Expr], origin: Expr, way: Expr) -> 
     share = select((first < last) & (length(way) > 0), last - first, 0)
     start = select(share > 0, origin + way * first + place, place * 0 + 1e12)
     normal, fraction, label = raycast(mesh, lift(0), start, way * share)
-    return normal, select(fraction > 1.5, MISS, first + fraction * share), label
+    return normal, select(fraction > 1.5, MISS, first + fraction * share), floor(label + 0.5)

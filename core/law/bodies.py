@@ -26,8 +26,7 @@ class Body:
 
     def group(self, frame: Frame) -> Expr:
         """A deforming body has one for each frame."""
-        nearest = select(frame.fraction < 0.5, frame.row(self.last_frame), frame.row(self.last_frame, 1))
-        return self.first_group + select(self.deforms, nearest, 0)
+        return self.first_group + select(self.deforms, frame.rounded(self.last_frame, 0.5), 0)
 
 
 @function

@@ -92,7 +92,7 @@ def push(layer: LayerInputs, position: Expr, frame: Frame) -> Push:
     """Of all the fields together."""
     assert layer.meets
     forms, total = layer.meets.fields, Push(lift(0, Kind.VECTOR), lift(0), lift(0))
-    first = frame.row(layer.scene.last_field_frame) * (len(forms) * FIELD_ROWS) if layer.meets.fields_change else lift(0)
+    first = frame.rounded(layer.scene.last_field_frame, 1) * (len(forms) * FIELD_ROWS) if layer.meets.fields_change else lift(0)
     for number, form in enumerate(forms):
         own = _push(form, _values(layer, first + number * FIELD_ROWS), position)
         total = Push(total.force + own.force, total.drag + own.drag, total.square_drag + own.square_drag)

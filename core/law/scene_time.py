@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..expressions.expr import Expr, floor, lookup, maximum, minimum, search, vector
+from ..expressions.expr import Expr, Value, select, floor, lookup, maximum, minimum, search, vector
 from ..expressions.functions import function
 from .birth import Birth
 from .inputs import OWNER
@@ -16,8 +16,12 @@ class Frame:
     whole: Expr
     fraction: Expr
 
-    def row(self, last: Expr, later: int = 0) -> Expr:
+    def row(self, last: Expr, later: Value = 0) -> Expr:
         return maximum(minimum(self.whole + later, last), 0)
+
+    def rounded(self, last: Expr, up_from: float) -> Expr:
+        """A little short of that fraction, since steps often end just on it."""
+        return self.row(last, select(self.fraction < up_from - 0.0123, 0, 1))
 
 
 @function
