@@ -123,12 +123,12 @@ def field_numbers(obj: Object, keyed: Mapping[str, float] | None = None) -> Floa
     def limits(least: str, most: str, uses: tuple[bool, bool], power: str) -> tuple[float, float, float]:
         return get(least) * uses[0], get(most) if uses[1] else _ENDLESS, get(power)
 
-    # Blender stores Quadratic Drag as the strength.
-    strength = get("quadratic_drag" if keyed and "quadratic_drag" in keyed else "strength")
+    # A drag's Linear is its strength, and acts on the square of the speed. Its Quadratic is its damping.
+    strength = get("linear_drag" if keyed and "linear_drag" in keyed else "strength")
     values = FieldValues(
         origin=(0, 0, 0),
         axis=(0, 0, 0),
-        strengths=(strength, get("linear_drag" if own.type == "DRAG" else "harmonic_damping"), get("flow")),
+        strengths=(strength, get("quadratic_drag" if own.type == "DRAG" else "harmonic_damping"), get("flow")),
         distances=limits("distance_min", "distance_max", (own.use_min_distance, own.use_max_distance), "falloff_power"),
         radii=limits("radial_min", "radial_max", (own.use_radial_min, own.use_radial_max), "radial_falloff"),
         size=(get("rest_length") if own.type == "HARMONIC" else get("size") or 1, get("seed"), 0),

@@ -36,7 +36,7 @@ from ..core.history.track import COLUMNS, POSE_CHANNELS, Channel
 from ..core.law import inputs, pixel, sprites
 from ..core.law.birth import transform
 from ..core.law.inputs import TRACK_SLOPE, TRACK_STATE, VIEW, ChannelInput, SpanInput
-from ..core.law.layer_inputs import KEY_TABLES, LayerInput, layer_inputs
+from ..core.law.layer_inputs import KEY_TABLES, LAYER_INPUTS, LayerInput
 from ..core.law.sprites import Sprite
 from . import atlas, layout
 from .layout import RenderInput
@@ -184,6 +184,8 @@ def _from_memory(is_animated: bool, is_retimed: bool, is_linked: bool) -> Callab
 
 Level = tuple[int, int, bool]  # of a replay: its generation, its lineage's length, and whether it is of a trail
 
+_SEGMENTS = next(each for each in LAYER_INPUTS if each.name == "trail_segments")
+
 
 def _per_tick(level: Level | None) -> Expr:
     """As `Spans.of_generation`."""
@@ -191,7 +193,7 @@ def _per_tick(level: Level | None) -> Expr:
         return _of_span(inputs.PER_TICK)
     first, generations, has_trail = level
     counts = (inputs.GROUP, *inputs.CHILDREN_PER_PARENT[first : generations - 1])
-    joints = _value(layer_inputs(()).trail_segments.input) + 1 if has_trail else lift(1)
+    joints = _value(_SEGMENTS) + 1 if has_trail else lift(1)
     return math.prod((to_float(_of_span(each)) for each in counts), start=joints)
 
 

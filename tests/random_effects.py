@@ -35,7 +35,11 @@ RANGES = {
 }
 LEFT_ALONE = ("name", "mute", "solo")
 # These take no dice, so that a seed goes on giving the same effect. Each is still tried alone.
-SINCE_VERSION_1 = ("use_camera_roll", "light_power", "max_lights", "use_light_shadow")
+SINCE_VERSION_1 = (
+    "use_camera_roll", "light_power", "max_lights", "use_light_shadow", "turbulence_mode", "flow_speed",
+    "use_force_fields", "field_weight", "use_collision", "collision_radius", "use_sprite_radius",
+)  # fmt: skip
+OF_REPLAYS = ("flow_speed", "field_weight", "collision_radius")
 
 
 def _drawn(menu):
@@ -56,6 +60,8 @@ def _value(dice, name, setting):
             ]
         case kinds.Choice() if name == "emission":
             return dice.choice(["RATE", "COUNT", "BURST", "DISTANCE"])
+        case kinds.Choice() if name == "on_ground":
+            return dice.choice(["BOUNCE", "DIE"])
         case kinds.Choice():
             return dice.choice(_drawn(setting))
         case kinds.Toggle():
@@ -149,7 +155,7 @@ def keyed_emitter(seed):
     for layer in layers_of(emitter):
         is_child = layer.emission in ("BIRTH", "DEATH", "BOUNCE", "PATH")
         for name in [*KEYABLE, "bursts"]:
-            if name != "camera_fade" and (seed % 4 == 0 or dice.random() < 1 / 3):
+            if name != "camera_fade" and name not in OF_REPLAYS and (seed % 4 == 0 or dice.random() < 1 / 3):
                 keys = {frame: other_value(layer, name, dice) for frame in (dice.uniform(-5, 5), 12, 20.5, 140)}
                 if name in ("life", "count", "rate") and (is_child or len(layers_of(emitter)) > 1):
                     keys = {frame: np.multiply(getattr(layer, name), dice.randint(1, 2)).tolist() for frame in keys}
@@ -192,6 +198,7 @@ def _alone():
         "use_surface": {"shape": "CONE"},
         "ground_space": {"use_ground": True},
         "on_ground": {"use_ground": True},
+        "turbulence_mode": {"use_turbulence": True},
         "flipbook_mode": {"use_flipbook": True},
         "use_tile_blend": {"use_flipbook": True},
         "direction_mode": {"shape": "SPHERE"},
@@ -207,6 +214,9 @@ def _alone():
         "sort",
         "use_soft",
         "use_light_shadow",
+        "use_collision",  # `tests/replays.py` has the cases of these three
+        "use_sprite_radius",
+        "use_force_fields",
     )
     for name, default in plain.items():
         setting = kinds.declared(Layer)[name][0]

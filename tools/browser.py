@@ -44,7 +44,10 @@ def _find(names: tuple[str, ...], debian_package: str) -> str:
 
 
 def npm() -> str:
-    return _find(("npm",), "nodejs npm")
+    """Debian's Node.js is older than `tests/web/package.json` asks for, so it is not installed."""
+    if found := shutil.which("npm"):
+        return found
+    raise MissingProgram("npm is not installed")
 
 
 def chromium() -> str:

@@ -170,7 +170,7 @@ class Colliders:
         self.moves = any(len(each.matrices) > 1 or each.deformed for each in colliders)
         self.deforms = any(each.deformed for each in colliders)
         self.has_volumes = self.has_bodies and any(each.is_volume for each in colliders)
-        self.kills = any(each.surface.effect != DEFLECTS for each in colliders)
+        self.kills = self.has_volumes or any(each.surface.effect != DEFLECTS for each in colliders)
 
     def __bool__(self) -> bool:
         return bool(self.groups.members)

@@ -121,8 +121,8 @@ def _on_body(layer: LayerInputs, stretch: Stretch, number: Expr, margin: Expr, f
         is_found = fraction < 1.5
         if layer.meets.deforms:
             contact = chosen(body.deforms, _on_triangle(layer, stretch, body, way, contact), contact)
-            is_near = contact.after < (length(stretch.probe) - stretch.gap if new else 0)
-            is_found &= ~body.deforms | ((contact.before > -stretch.gap - margin * 0.1) & is_near)
+            slack = maximum(length(stretch.probe) - stretch.gap, 0) if new else -1e-4
+            is_found &= ~body.deforms | ((contact.before > -stretch.gap - maximum(slack, 0)) & (contact.after < slack))
         new.append(contact)
         are_found.append(is_found)
     return _nearer(found, (new[0], new[1]), (are_found[0], are_found[1]))

@@ -28,7 +28,7 @@ from .layer_inputs import LayerInputs
 from .scene_time import Frame
 
 # Blender's Turbulence is Perlin noise, which GLSL and numpy lack. These give our swirls its mean force and its scale.
-_NOISE_STRENGTH, _NOISE_FREQUENCY = 0.3, 3.0
+_NOISE_STRENGTH, _NOISE_FREQUENCY = 0.3, 4.6
 
 
 @dataclass(frozen=True)

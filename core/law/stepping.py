@@ -301,7 +301,7 @@ def _after_hit(
     if layer.on_ground == "DIE":
         return killed
     if layer.on_ground == "STICK":
-        lives = replace(at, mode=lift(STUCK), velocity=impact.surface)
+        lives = replace(at, mode=lift(KILLED if is_last else STUCK), velocity=impact.surface)
     elif is_last:
         lives = replace(_rebound(layer, traits, s, move, impact), mode=lift(KILLED))
     else:
