@@ -36,7 +36,7 @@ collider = peers["collider"] = peers["scenery"]()
 def viewport() -> None:
     area = next(each for each in bpy.data.screens["Layout"].areas if each.type == "VIEW_3D")
     space, region = area.spaces[0], next(each for each in area.regions if each.type == "WINDOW")
-    space.overlay.show_overlays = False
+    space.overlay.show_overlays, space.shading.light, space.shading.show_object_outline = False, "FLAT", False
     bench.target.draw_view3d(bench.scene, bpy.context.view_layer, space, region, *bench.view)
     with bench.target.bind():
         gpu.state.active_framebuffer_get().read_color(0, 0, 1, 1, 4, 0, "UBYTE")
@@ -112,7 +112,9 @@ def ours() -> dict[str, float]:
     found |= {"edit": median(edit, range(1, 6)), "drag": median(drag, range(1, 6))}
     found["api"] = milliseconds(lambda: api.particles(emitter, FAR))
     made = []
-    found["set-up"] = milliseconds(lambda: made.extend(Staging(bench.scene).stage(bench.scene, (1, 250)).render_objects))
+    found["set-up"] = milliseconds(
+        lambda: made.extend(Staging(bench.scene).stage(bench.scene, (1, 250)).render_objects)
+    )
     made[0].hide_viewport = False
     bench.scene.frame_set(FAR)
     return found | {"nodes": milliseconds(lambda: bench.scene.frame_set(FAR + 1))}

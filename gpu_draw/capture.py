@@ -61,7 +61,15 @@ class Capture:
         return self.period or (whole if 0 < whole < math.inf else None)
 
     def playing(self, frame: float) -> list[Playing]:
-        moment = Moment(self._scene, [self._placement], frame, self._tracks, adapt=self._adapt, ignores_time_scale=True, meets="NOTHING")
+        moment = Moment(
+            self._scene,
+            [self._placement],
+            frame,
+            self._tracks,
+            adapt=self._adapt,
+            ignores_time_scale=True,
+            meets="NOTHING",
+        )
         return moment.sample().playing(bpy.context.evaluated_depsgraph_get())[0]
 
     def corners(self, frame: float, turn: Matrix) -> tuple[NDArray[np.floating], NDArray[np.floating]]:

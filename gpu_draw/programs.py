@@ -174,7 +174,13 @@ class Pass:
             self._textures |= {name: each for name, each in own.items() if name in program.text.samplers}
 
     def run(
-        self, target: GPUTexture, buffers: Mapping[Input, GPUTexture], first_number: int, count: int, first_slot: int, style: int
+        self,
+        target: GPUTexture,
+        buffers: Mapping[Input, GPUTexture],
+        first_number: int,
+        count: int,
+        first_slot: int,
+        style: int,
     ) -> None:
         """With a `style` of -1, only the record's basic texels are written."""
         shader = self._shader

@@ -93,7 +93,9 @@ def _seconds_to_step(drawable: Drawable, spans: Spans, old: Spans | None) -> flo
         return life
     passed, shares = spans.query.now - old.query.now, _matched(spans, old)
     is_new = (shares[:, 2] == 0) | (spans.skipped < shares[:, 1])
-    return life if passed.min() < 0 or (spans.age[is_new] > passed.max() + 1e-3).any() else min(passed.max() + 0.1, life)
+    return (
+        life if passed.min() < 0 or (spans.age[is_new] > passed.max() + 1e-3).any() else min(passed.max() + 0.1, life)
+    )
 
 
 def _run(

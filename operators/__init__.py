@@ -4,6 +4,7 @@ import bpy
 
 from . import (
     asset_library,
+    colliders,
     command_line,
     controls,
     emitters,
@@ -27,6 +28,7 @@ _register, _unregister = bpy.utils.register_classes_factory(
         *files.CLASSES,
         *library.CLASSES,
         *selecting.CLASSES,
+        colliders.EMBERLINE_OT_make_colliders,
         show_keys.EMBERLINE_OT_show_keys,
         textures.EMBERLINE_OT_use_texture,
         playblast.EMBERLINE_OT_playblast,

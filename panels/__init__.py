@@ -3,11 +3,17 @@
 import bpy
 
 from ..properties.stubs import extensible
-from . import controls, emitter, failures, gizmos, layers, menus, properties_editor, view_state
+from . import controls, emitter, environment, failures, gizmos, layers, menus, properties_editor, view_state
 
 _PANELS = (*emitter.CLASSES, *layers.CLASSES, *controls.CLASSES)
 _register, _unregister = bpy.utils.register_classes_factory(
-    (*menus.CLASSES, *_PANELS, *properties_editor.copies(_PANELS), gizmos.EMBERLINE_GGT_shape)
+    (
+        *menus.CLASSES,
+        *_PANELS,
+        *properties_editor.copies(_PANELS),
+        environment.EMBERLINE_PT_collider,
+        gizmos.EMBERLINE_GGT_shape,
+    )
 )
 
 

@@ -34,3 +34,7 @@ def paragraph(layout: UILayout, text: str, icon: Literal["ERROR", "INFO"], chara
     column = layout.column(align=True)
     for number, line in enumerate(textwrap.wrap(text, characters)):
         column.label(text=line, icon="BLANK1" if number else icon)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

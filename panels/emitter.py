@@ -16,22 +16,20 @@ from ..properties.groups import is_emitter
 from ..properties.stubs import active_object, full_context, present
 from ..properties.typed import effect_of, effect_props, emitter_props, scene_props
 from ..render import staging
-from ..timeline import placements, replay, scripted, tracks, triggers, watch
+from ..timeline import physical, placements, replay, scripted, tracks, triggers, watch
 from ..timeline.clock import current_frame
 from ..timeline.playback import Moment
-from . import controls, view_state
-from .common import ForEmitter, Sidebar, paragraph
+from . import controls, environment, view_state
+from .common import ForEmitter, Sidebar, counted, paragraph
 from .failures import draw_failures
 from .menus import ICON
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
-
-
 def _draw_count(layout: UILayout, scene: Scene, emitter: Object, depsgraph: Depsgraph) -> None:
     own = [each for each in placements.in_scene(scene) if each.chain == (emitter,)]
-    playing, lacking = Moment(scene, own, current_frame(scene), tracks.shown, edited=emitter).playing(depsgraph)
+    # A replay in numpy would slow every redraw, so the count is that of the effect alone.
+    alone = Moment(scene, own, current_frame(scene), tracks.shown, edited=emitter, meets="NOTHING")
+    playing, lacking = alone.playing(depsgraph)
     watch.sample_soon(scene, lacking)
     counts = []
     for query, drawable in (
@@ -40,9 +38,15 @@ def _draw_count(layout: UILayout, scene: Scene, emitter: Object, depsgraph: Deps
         with suppress(ScheduleError):  # drawing reports it
             counts.append(live_count(drawable, query))
     total = sum(count.live for count in counts)
-    about = "" if all(count.is_exact for count in counts) else "About "
+    layers = (layer for each in playing for drawable in each.drawables for layer in drawable.lineage.layers)
+    is_exact = all(count.is_exact for count in counts)
+    colliders, fields = physical.listed(scene, emitter_props(emitter).colliders)
+    is_exact &= not any(
+        (it.use_collision and colliders) or (it.use_force_fields and it.use_ground and fields) for it in layers
+    )
+    about = "" if is_exact else "About "
     row = layout.row()
-    row.label(text=about + _counted(total, "live particle"), icon=ICON)
+    row.label(text=about + counted(total, "live particle"), icon=ICON)
     if math.isfinite(replay.length(emitter)):
         row.prop(bpy.context.window_manager, view_state.REPEAT, text="", icon="FILE_REFRESH")
     uid = effect_of(emitter).session_uid
@@ -72,6 +76,8 @@ class EMBERLINE_PT_effect(Sidebar):
             _draw_picker(layout, context)
             if obj and obj.type in SHAPE_TYPES:
                 layout.operator("emberline.emit_from_object", text=f"Emit from {obj.name}", icon="OUTLINER_OB_MESH")
+            if obj:
+                environment.draw_object(layout, full_context(context).scene, obj)
         if obj is None or not (obj.type == "EMPTY" or is_emitter(obj)):
             return
         row = layout.row(align=True)
@@ -109,7 +115,7 @@ class EMBERLINE_PT_triggers(ForEmitter):
         if shots is None:
             layout.prop(emitter_props(emitter), "start_frame")
         else:
-            text = _counted(len(shots.frames), "shot")
+            text = counted(len(shots.frames), "shot")
             layout.label(text=f"{text}, repeating" if shots.endless else text)
 
 

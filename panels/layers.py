@@ -13,7 +13,7 @@ from ..operators.layers import other_effects
 from ..properties import editing, effects, widgets
 from ..properties.stubs import active_object, full_context, present
 from ..properties.typed import EffectProps, LayerProps, effect_of, effect_props, layers_of
-from . import controls, summaries, view_state
+from . import controls, environment, summaries, view_state
 from .common import ForEmitter
 
 
@@ -204,6 +204,10 @@ class _SectionPanel(ForEmitter):
         layout, layer = self.split_layout(keyable=True), present(_active_layer(context))
         toggle = SECTIONS[self.section].toggle
         layout.active = not toggle or getattr(layer, toggle)
+        if self.section == "collision":
+            environment.draw_colliders(layout, full_context(context).scene, active_object(context))
+        elif self.section == "force_fields":
+            environment.draw_fields(layout, full_context(context).scene)
         for name, (setting, _) in kinds.declared(Layer).items():
             if setting.section == self.section and setting.when(layer):
                 _draw_setting(layout, layer, name, setting)

@@ -209,7 +209,7 @@ class EMBERLINE_PG_emitter(bpy.types.PropertyGroup):
         **_EDITED,
     )
     collider_kind: props.EnumProperty(
-        name="Acts As",
+        name="Collides As",
         description="What this object is to Emberline's particles, when it is one of their colliders",
         items=(
             ("SURFACE", "Surface", "Particles hit either side of its faces", 0),

@@ -166,10 +166,13 @@ def _with_points(b: Builder, own: Program, level: Level | None) -> dict[str, Val
 
 def _replay(own: Program, replay: ReplayProgram, earlier: Sequence[str]) -> NodeTree:
     """Points that hold a replay's records."""
-    b = Builder.group("Records", _SCHEDULE | dict.fromkeys(earlier, "Geometry"), {"Records": "Geometry"})
+    records: Sockets = dict.fromkeys(earlier, "Geometry")
+    b = Builder.group("Records", _SCHEDULE | records, {"Records": "Geometry"})
     inputs = _with_points(b, own, replay.level)
     values = evaluate(b, replay.results, inputs.__getitem__)
-    points, values = b.capture(inputs["Points"], [(it, each.kind) for it, each in zip(values, replay.results, strict=True)])
+    points, values = b.capture(
+        inputs["Points"], [(it, each.kind) for it, each in zip(values, replay.results, strict=True)]
+    )
     names = (each for texel in range(RESULT_TEXELS) for each in record_attributes(texel))
     for value, (name, kind) in zip(values, names, strict=True):
         points = b.store(points, name, value, kind)

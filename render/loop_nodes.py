@@ -50,7 +50,7 @@ def _unless_empty(b: Builder, points: Value, group: NodeTree, given: Sequence[Va
 def _repeated(b: Builder, points: Value, rounds: Value, goes_on: Value, step: Callable[[Value], Value]) -> Value:
     """Points that have left wait as instances, which are not copied from round to round."""
     start, end = b.node("GeometryNodeRepeatInput"), b.node("GeometryNodeRepeatOutput")
-    cast(bpy.types.GeometryNodeRepeatInput, start).pair_with_output(end)
+    cast(bpy.types.GeometryNodeRepeatInput, start).pair_with_output(cast(bpy.types.NodeInternal, end))
     cast(bpy.types.GeometryNodeRepeatOutput, end).repeat_items.new("GEOMETRY", "Done")
     b.set(start.inputs["Iterations"], rounds)
     b.set(start.inputs["Geometry"], points)
@@ -70,7 +70,9 @@ def looped(b: Builder, call: Expr, group: NodeTree, points: Value, args: Sequenc
         if each.args and each.kind not in (Kind.TABLE, Kind.BUFFER) and isinstance(args[number], NodeSocket)
     ]
     index = b.out("GeometryNodeInputIndex")
-    points, (number, *fields) = b.capture(points, [(index, Kind.INT), *((args[it], call.args[it].kind) for it in computed)])
+    points, (number, *fields) = b.capture(
+        points, [(index, Kind.INT), *((args[it], call.args[it].kind) for it in computed)]
+    )
     for place, field in zip(computed, fields, strict=True):
         values[place] = field
     takes_all = call.args[0] is TRUE
@@ -85,7 +87,10 @@ def looped(b: Builder, call: Expr, group: NodeTree, points: Value, args: Sequenc
         inside = b.out("GeometryNodeSortElements", inside, Sort_Weight=number)
     if takes_all:
         kinds = (_type(each.kind) for each in called.results)
-        return [b.out("GeometryNodeSampleIndex", inside, it, index, data_type=kind) for it, kind in zip(state, kinds, strict=True)]
+        return [
+            b.out("GeometryNodeSampleIndex", inside, it, index, data_type=kind)
+            for it, kind in zip(state, kinds, strict=True)
+        ]
     # The caller's points lack what was captured here, so it is sampled.
     rank = b.node("GeometryNodeAccumulateField", values[0], data_type="INT").outputs["Trailing"]
     points, (rank,) = b.capture(points, [(rank, Kind.INT)])

@@ -12,7 +12,7 @@ from bpy.types import NodeOutputs, NodeSocket, NodeTree
 from .. import state
 from ..core.environment.groups import MISS
 from ..core.expressions import hashing
-from ..core.expressions.expr import Expr, Kind, floor, in_order, length, normalize, select, node, variable, vector
+from ..core.expressions.expr import Expr, Kind, floor, in_order, length, node, normalize, select, variable, vector
 from ..core.expressions.float_integers import without_integers
 from ..core.expressions.functions import Function, callee, closed, inlined, substitute_throughout
 from ..core.expressions.operations import Node, expand, operation
@@ -134,7 +134,12 @@ def _raycast_group() -> NodeTree:
     direction, reach = _written(b, [normalize(way), length(way)], inputs.__getitem__)
     label = b.out(_NAMED, atlas.LABEL, data_type="FLOAT")
     hit = b.node(
-        "GeometryNodeRaycast", inputs["Mesh"], label, Source_Position=inputs["origin"], Ray_Direction=direction, Ray_Length=reach
+        "GeometryNodeRaycast",
+        inputs["Mesh"],
+        label,
+        Source_Position=inputs["origin"],
+        Ray_Direction=direction,
+        Ray_Length=reach,
     ).outputs
     fraction = select(variable("Is Hit", Kind.BOOL), variable("Hit Distance") / variable("reach"), MISS)
     (fraction,) = _written(b, [fraction], {"reach": reach, **dict(hit.items())}.__getitem__)

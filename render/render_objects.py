@@ -41,9 +41,9 @@ class Scheduled:
 
     @classmethod
     def all_of(cls, playing: Sequence[Playing], refusals: list[str] | None = None) -> list["Scheduled"]:
-        """Raises ValueError for what is past a limit. With `refusals`, a replayed layer's cause is put there instead."""
+        """Raises ValueError for what is past a limit. With `refusals`, a replay's cause is put there instead."""
         found, causes = [], [cause for each in playing for cause in each.refusals]
-        for each, drawable in ((each, drawable) for each in playing for drawable in each.drawables):
+        for each, drawable in ((it, drawable) for it in playing for drawable in it.drawables):
             try:
                 found.append(cls(each, drawable, memory.scheduled(drawable, each.query)))
             except StepsError as error:
@@ -206,7 +206,9 @@ def _write(mesh: bpy.types.Mesh, rows: Rows, atlas: Atlas) -> None:
         corners = atlas.triangles.ravel() + np.int32(len(rows) - len(atlas.vertices))
         cast(bpy.types.IntAttribute, mesh.attributes[".corner_vert"]).data.foreach_set("value", corners)
         mesh.polygons.foreach_set("loop_start", np.arange(0, 3 * count, 3, dtype=np.int32))
-        cast(bpy.types.FloatAttribute, mesh.attributes.new(LABEL, "FLOAT", "FACE")).data.foreach_set("value", atlas.labels)
+        cast(bpy.types.FloatAttribute, mesh.attributes.new(LABEL, "FLOAT", "FACE")).data.foreach_set(
+            "value", atlas.labels
+        )
     mesh.update(calc_edges=bool(count))
 
 

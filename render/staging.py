@@ -99,6 +99,7 @@ class Outcome:
     render_objects: list[Object] = field(default_factory=list)
     lamps: list[Object] = field(default_factory=list)  # with the objects that their drivers read
     sprites: float = 0  # the most that a frame can have
+    has_replays: bool = False
     is_incomplete: bool = False  # some effect may be missing
 
 
@@ -163,7 +164,9 @@ class Staging:
                 found += [] if tree in causes else self._effect(scene, members, frames, beyond)
             except ValueError as error:
                 causes[tree] = str(error)
-            failures += [f'A layer of "{tree.name}" is missing from renders. {it}' for it in dict.fromkeys(self._refusals)]
+            failures += [
+                f'A layer of "{tree.name}" is missing from renders. {it}' for it in dict.fromkeys(self._refusals)
+            ]
         self._refusals = None
         failures += [f'The effect "{tree.name}" is missing from renders. {cause}' for tree, cause in causes.items()]
         failures += filter(None, map(scripted.failure, group))
@@ -223,6 +226,7 @@ class Staging:
         outcome.failures += identities.failures
         everything = [each for members in scheduled.values() for each in members]
         outcome.sprites = sum(each.peak * _weight(each) for each in everything)
+        outcome.has_replays = any(each.drawable.lineage.replayed for each in everything)
         if any(each.drawable.layer.use_soft for each in everything):
             around = replace(around, scenery=scenery(scene, self.pool.collection()))
 

@@ -58,6 +58,7 @@ class _Shown:
     is_hidden: bool = False
     is_stale: bool = False
     has_unkeyed_edits: bool = False
+    has_replays: bool = False  # which the nodes are too slow to play
     deforms: bool = False  # it is right for one frame only
     frame: float | None = None
     changed: float = 0  # when the last edit came
@@ -132,6 +133,7 @@ def _put_up(seen: Viewers, is_rendering: bool) -> None:
     for obj in outcome.render_objects:
         set_changed(obj, display_type="BOUNDS" if seen.others else "TEXTURED")  # Solid shading then draws no faces
     _shown.frames, _shown.sprites, _shown.camera = frames, outcome.sprites, camera.name if camera else ""
+    _shown.has_replays = outcome.has_replays
     _shown.surfaces, _shown.is_up, _shown.is_hidden = [obj.name for obj in outcome.render_objects], True, True
 
 
@@ -181,6 +183,7 @@ def _follow(seen: Viewers) -> None:
             _restage(seen)
     is_right = _shown.is_up and not (_shown.is_stale or _shown.has_unkeyed_edits)
     is_showing = is_right and _shown.sprites <= (MOST_PLAYED if is_moving else MOST_SHOWN)
+    is_showing &= not (is_moving and _shown.has_replays)
     camera = _own(_shown.camera) if is_showing and _shown.faced != _shown.view else None
     if camera or (_shown.is_up and is_showing == _shown.is_hidden):
         with unreported.unobserved(seen.scene):

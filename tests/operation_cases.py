@@ -117,6 +117,8 @@ CASES = {
     "atan2 at the origin": Case(lambda g: e.atan2(g.a - g.a, g.b - g.b), lambda s: 0),
     "less": Case(lambda g: e.select(g.a < g.b, g.p, g.a), lambda s: s.p if s.a < s.b else s.a),
     "both": Case(lambda g: e.select((g.a > 0) & (g.b > 0), g.u, g.v), lambda s: s.u if min(s.a, s.b) > 0 else s.v),
+    "either": Case(lambda g: e.select((g.a > 0) | (g.b > 0), g.u, g.v), lambda s: s.u if max(s.a, s.b) > 0 else s.v),
+    "negate": Case(lambda g: e.select(~(g.a > 0), g.u, g.v), lambda s: s.v if s.a > 0 else s.u),
     "axes": Case(lambda g: e.vector(g.u.z, g.v.x, g.u.y), lambda s: (s.u[2], s.v[0], s.u[1])),
     "dot": Case(lambda g: e.dot(g.u, g.v), lambda s: s.u @ s.v),
     "cross": Case(lambda g: e.cross(g.u, g.v), lambda s: np.cross(s.u, s.v)),

@@ -67,10 +67,10 @@ def volumes():
 
 def family():
     """Trails, and three generations that all collide."""
-    emitter = _hail(rate=30, use_trail=True, trail_segments=3)
+    emitter = _hail(rate=90, use_trail=True, trail_segments=3)
     own = {"use_collision": True, "gravity": (0, 0, -9), "life": 0.6, "size": 0.05}
     add_layer(emitter, emission="PATH", parent=layer_of(emitter), rate=3.3, speed=1, on_ground="DIE", **own)
-    add_layer(emitter, emission="BOUNCE", parent=layer_of(emitter, 1), count=6, speed=2, orientation="GROUND", **own)
+    add_layer(emitter, emission="BOUNCE", parent=layer_of(emitter, 1), count=2, speed=2, orientation="GROUND", **own)
     add_layer(emitter, emission="DEATH", parent=layer_of(emitter), count=2, inherit_velocity=0.5, **own)
     return emitter
 
@@ -99,7 +99,8 @@ def everything():
 SHOTS = {
     each.__name__: each
     for each in (
-        still, moving, deforming, stuck_in_slow_motion, fields, volumes, family, ribbon, instances_and_a_ground, everything
+        still, moving, deforming, stuck_in_slow_motion, fields, volumes, family, ribbon, instances_and_a_ground,
+        everything,
     )
 }  # fmt: skip
 

@@ -62,8 +62,13 @@ class Probe(NamedTuple):
     def from_keys(self, frames: list[float]) -> Floats:
         """One row if there are no frames."""
         if self.reads == "FIELD":
-            keyed = [(name, each, present(each.curve())) for _, name, each in animated(self.obj, _is_of_field) if frames]
-            values = ({name: min(max(curve.evaluate(it), each.low), each.high) for name, each, curve in keyed} for it in frames or [0])
+            keyed = [
+                (name, each, present(each.curve())) for _, name, each in animated(self.obj, _is_of_field) if frames
+            ]
+            values = (
+                {name: min(max(curve.evaluate(it), each.low), each.high) for name, each, curve in keyed}
+                for it in frames or [0]
+            )
             return np.array([physics.field_numbers(self.obj, each) for each in values])
         is_on = self.reads != "COLLIDER" or physics.is_switched_on(self.obj)
         return np.broadcast_to(Keyed(self.obj).matrices(frames) * is_on, (max(len(frames), 1), 4, 4))
@@ -99,7 +104,9 @@ def _read(probe: Probe, evaluated: Object, samples: Samples) -> Array:
         return matrix * (probe.reads != "COLLIDER" or physics.is_switched_on(evaluated))
     vertices = _surface(evaluated)[0]
     if len(vertices) != samples.lighter.original_count:
-        raise RefusalError(f'"{samples.name}", whose number of vertices changes. Use a stand-in that keeps its vertices')
+        raise RefusalError(
+            f'"{samples.name}", whose number of vertices changes. Use a stand-in that keeps its vertices'
+        )
     return vertices[samples.lighter.chosen].astype(np.float32)
 
 

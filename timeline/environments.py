@@ -1,6 +1,6 @@
 """Puts a scene's colliders and force fields together as an `Environment`, and keeps what an edit has not touched."""
 
-from collections.abc import Callable, Collection, Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, TypeVar, cast
@@ -24,7 +24,7 @@ from ..properties.stubs import present
 from ..state import Until
 from . import physical
 from .collider_motion import BLOCK, Motion, Probe, RefusalError
-from .collider_shapes import ColliderShapes
+from .collider_shapes import ColliderShapes, with_instancers
 from .deformation import can_deform
 from .placements import Chain, compose
 from .sampler import MAX_FRAMES
@@ -61,13 +61,15 @@ def _used_by(effect: Effect) -> tuple[bool, bool]:
 def _surface(obj: Object, frame: int) -> Surface:
     """Keys on its damping and friction are read at one frame."""
     own, keyed = physics.surface(obj), {each.data_path: each for each in curves(obj) if not each.driver}
-    bounce, keep = (1 - keyed[path].evaluate(frame) if path in keyed else it for path, it in zip(_KEYED_SURFACE, own, strict=False))
+    bounce, keep = (
+        1 - keyed[path].evaluate(frame) if path in keyed else it for path, it in zip(_KEYED_SURFACE, own, strict=False)
+    )
     return Surface(bounce, keep, own.effect)
 
 
 @dataclass(frozen=True, eq=False)
 class _Found:
-    """The probes of each collider and field, which hold until the next edit. The last of each is of the thing itself."""
+    """The probes of each collider and field, outermost instance first. They hold until the next edit."""
 
     colliders: list[list[Probe]]
     fields: list[list[Probe]]
@@ -155,6 +157,19 @@ class Environments:
     def changes(self, scene: Scene, wants: Wants) -> bool:
         return bool(self._find(scene, wants).changing)
 
+    def objects(self, scene: Scene, wants: Wants) -> list[Object]:
+        found = self._find(scene, wants)
+        return with_instancers([each.obj for own in (*found.colliders, *found.fields) for each in own])
+
+    def signature(self, scene: Scene, wants: Wants) -> Hashable:
+        """Equal while the same objects stand in the same places with the same settings."""
+        found = self._find(scene, wants)
+        return tuple(
+            (each.key, each in found.changing or each.from_keys([]).tobytes(), physics.surface(each.obj))
+            for own in (*found.colliders, *found.fields)
+            for each in own
+        )
+
     def update(self, scene: Scene, view_layer: ViewLayer, wants: Wants, blocks: range) -> None:
         """This writes Blender data, so it must not be called while drawing."""
         found = self._find(scene, wants)
@@ -181,7 +196,9 @@ class Environments:
             raise _MissingError
         return rows
 
-    def _collider(self, scene: Scene, depsgraph: Depsgraph, found: _Found, probes: list[Probe], blocks: range) -> Collider:
+    def _collider(
+        self, scene: Scene, depsgraph: Depsgraph, found: _Found, probes: list[Probe], blocks: range
+    ) -> Collider:
         obj, rows = probes[-1].obj, [self._rows(scene, found, each, blocks) for each in probes]
         chain = [each.obj for each in probes if each.reads != "VERTICES"]
         matrices, surface = compose(chain, rows[: len(chain)]), _surface(obj, scene.frame_start)
@@ -213,7 +230,13 @@ class Environments:
         return self._same("fields", (*forms, values.tobytes()), lambda: Fields(tuple(forms), values))
 
     def get(
-        self, scene: Scene, depsgraph: Depsgraph, wants: Wants, blocks: range, fps: float, clocks: Sequence[EmitterClock]
+        self,
+        scene: Scene,
+        depsgraph: Depsgraph,
+        wants: Wants,
+        blocks: range,
+        fps: float,
+        clocks: Sequence[EmitterClock],
     ) -> tuple[Environment | None, bool]:
         """What is cached, if it covers these frames, and whether it is up to date. Drawing code may call it."""
         found = self._find(scene, wants)
@@ -227,13 +250,18 @@ class Environments:
         used = [found.colliders * (not refusals[0]), found.fields * (not refusals[1])]
         probes = found.changing_among([*used[0], *used[1]])
         self._hidden |= {each.obj.session_uid for each in probes if not each.obj.visible_get(view_layer=view_layer)}
-        is_lacking = self._motion.is_lacking(scene, probes, blocks) or (used[0] and self._shapes.lacking(view_layer, found.rigid))
+        is_lacking = self._motion.is_lacking(scene, probes, blocks) or (
+            used[0] and self._shapes.lacking(view_layer, found.rigid)
+        )
         try:
             members = tuple([self._collider(scene, depsgraph, found, each, blocks) for each in used[0]])
             fields = self._fields(scene, found, blocks) if used[1] else None
         except _MissingError:
             return None, False
-        own, colliders = (scene.session_uid, wants[:2], wants.collection and wants.collection.session_uid, wants.only_still), None
+        own, colliders = (
+            (scene.session_uid, wants[:2], wants.collection and wants.collection.session_uid, wants.only_still),
+            None,
+        )
         try:
             colliders = self._same(("colliders", own), members, lambda: Colliders(members))
             _last_built[:] = [colliders] if colliders else _last_built

@@ -2,9 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
+import bpy
 from bpy.types import Collection, LayerCollection, Object, Scene
 
+from .. import state
 from ..properties import physics
+from ..state import Until
 from .placements import CONVERTED, Chain, set_layer, with_sets
 
 
@@ -42,7 +45,9 @@ def _in_scene(scene: Scene, is_wanted: Callable[[Object], bool]) -> list[Chain]:
     for each in with_sets(scene):
         if chains := [chain for chain in _chains(each.objects, is_wanted) if all(map(_is_enabled, chain))]:
             layers = each.view_layers if each == scene else [set_layer(each)]
-            included = set(_members(each.collection)) & {obj for layer in layers for obj in _included(layer.layer_collection)}
+            included = set(_members(each.collection)) & {
+                obj for layer in layers for obj in _included(layer.layer_collection)
+            }
             found |= dict.fromkeys(chain for chain in chains if chain[0] in included)
     return list(found)
 
@@ -72,3 +77,16 @@ def colliders(scene: Scene, collection: Collection | None) -> list[Chain]:
 def fields(scene: Scene) -> list[Chain]:
     """With those that are not felt."""
     return _in_scene(scene, physics.is_field)
+
+
+_listed: dict[tuple[Scene, Collection | None], tuple[int, tuple[list[Chain], list[Chain]]]] = state.container(
+    Until.EDIT, {}
+)
+
+
+def listed(scene: Scene, collection: Collection | None) -> tuple[list[Chain], list[Chain]]:
+    """The colliders and the fields, until the next edit. Blender reports no object that a frame handler deletes."""
+    key, count = (scene, collection), len(bpy.data.objects)
+    if key not in _listed or _listed[key][0] != count:
+        _listed[key] = count, (colliders(scene, collection), fields(scene))
+    return _listed[key][1]

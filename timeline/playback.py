@@ -16,6 +16,7 @@ from ..core.history.clock import SCENE_CLOCK, EmitterClock
 from ..core.history.track import FACTORS, LIVE, Track
 from ..core.model.effect import Effect
 from ..core.model.keys import LayerKeys
+from ..core.model.limits import MAX_GENERATIONS, MAX_REPLAYED_SECONDS
 from ..core.schedule.query import ScheduleQuery
 from ..core.schedule.reach import Reach
 from ..properties.assets import shape_objects
@@ -25,7 +26,6 @@ from . import time_scales
 from .clock import Clock
 from .collider_motion import BLOCK
 from .environments import Wants
-from ..core.model.limits import MAX_GENERATIONS, MAX_REPLAYED_SECONDS
 from .placements import Placement, factors, in_batches
 from .shapes import Shape
 from .signals import Reader

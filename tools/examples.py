@@ -230,6 +230,57 @@ def night() -> int:
     return 30
 
 
+def _block(name: str, place: Sequence[float], size: Sequence[float], color: Sequence[float], tilt: float = 0) -> Any:
+    bpy.ops.mesh.primitive_cube_add(size=1, location=place, scale=size, rotation=(0, tilt, 0))
+    bpy.context.object.name = name
+    bpy.context.object.data.materials.append(_material(color, 0.35))
+    return bpy.context.object
+
+
+def _car() -> list[Any]:
+    """It drives past in four seconds."""
+    paint = (0.35, 0.03, 0.02)
+    body = _block("Car", (0, 0, 0.55), (3.6, 1.5, 0.55), paint)
+    parts = [_block("Cabin", (-0.2, 0, 0.52), (1.9, 1.35, 0.5), (0.02, 0.025, 0.03))]
+    for x, y in itertools.product((-1.15, 1.15), (-0.7, 0.7)):
+        parts.append(_cylinder(0.32, 0.22, (0.01, 0.01, 0.01), location=(x, y, -0.23), rotation=(math.pi / 2, 0, 0)))
+    for part in parts:
+        part.parent = body
+    for frame, x in ((1, 9), (96, -3)):
+        body.location = x, 3, 0.55
+        body.keyframe_insert("location", frame=frame)
+    for curve in _curves(body):
+        curve.extrapolation = "LINEAR"
+        for point in curve.keyframe_points:
+            point.interpolation = "LINEAR"
+    return [body, parts[0]]
+
+
+def welding() -> int:
+    """Sparks bounce off a table and roll down a ramp, while rain splashes on the roof and on a passing car."""
+    scene = _set((1.6, -6.3, 3.4), (0.6, 0.6, 1.1), 96, sky=(0.02, 0.028, 0.045))
+    steel, wood = (0.16, 0.17, 0.19), (0.2, 0.12, 0.07)
+    solid = [
+        scene.objects["Floor"],
+        _block("Roof", (-0.9, 0, 2.55), (3.6, 2.8, 0.06), steel, 0.12),
+        _block("Table", (-1.3, -0.3, 0.85), (1.5, 1, 0.06), steel),
+        _block("Ramp", (0.2, -0.3, 0.42), (1.76, 0.9, 0.04), wood, 0.5),
+        *_car(),
+    ]
+    for x, y in itertools.product((-1, 1), repeat=2):
+        height = 2.53 - 0.2 * x
+        _block("Post", (-0.9 + 1.7 * x, 1.3 * y, height / 2), (0.08, 0.08, height), wood)
+        _block("Leg", (-1.3 + 0.68 * x, -0.3 + 0.43 * y, 0.41), (0.05, 0.05, 0.82), steel)
+    for obj in scene.objects:
+        obj.select_set(obj in solid)
+    ops.make_colliders()
+    _add("Rain", (0.8, 0.5, 0)).emberline.controls["Amount"].value = 1.5
+    torch = _add("Sparks", (-1.35, -0.3, 1.08))
+    torch.rotation_euler.y, torch.emberline.speed, torch.emberline.life = 2.1, 0.6, 1.6
+    torch.emberline.rate = 1.6
+    return 52
+
+
 def demo() -> int:
     scene = _set((0, -9.5, 2.6), (0, 0, 1.3), 96)
     for preset, place in (("Campfire", (-0.2, -1.5, 0)), ("Fountain", (3, 3, 0)), ("Magic Spell", (-2.6, 0, 0))):
@@ -241,4 +292,4 @@ def demo() -> int:
     return 28
 
 
-GUIDES = (muzzle_flash, fireworks, campfire, night, rocket_trail, spell)
+GUIDES = (muzzle_flash, fireworks, campfire, night, rocket_trail, spell, welding)

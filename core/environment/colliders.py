@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..expressions.packing import Rows
 from ..history.track import Floats
@@ -53,7 +54,7 @@ class Collider:
         return _placed(self, 0, self.matrices[0])
 
 
-def _is_flat(matrices: Floats) -> Floats:
+def _is_flat(matrices: Floats) -> NDArray[np.bool_]:
     return np.abs(np.linalg.det(matrices[:, :3, :3])) < 1e-24
 
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..expressions.arrays import Array
 from ..expressions.packing import Rows
 from ..history.clock import SCENE_CLOCK, EmitterClock
-from ..history.track import Floats
 from ..model.layer import Layer
 from ..model.menus import SOLID_ORIENTATIONS
 from .colliders import Colliders
@@ -46,7 +46,7 @@ class Window(NamedTuple):
     fps: float
 
 
-def _clock_rows(clock: EmitterClock, window: Window) -> tuple[Floats, Floats]:
+def _clock_rows(clock: EmitterClock, window: Window) -> tuple[Array, Array]:
     """Readings at each whole second and change of pace, and each one's frame and pace. A freeze has no row."""
     first, last = clock.read(np.array(window[:2]) / window.fps)
     running = clock.pace.value > 0

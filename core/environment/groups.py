@@ -52,8 +52,8 @@ def _parts(placed: Sequence[tuple[Tree, Floats, float, int]]) -> Parts:
     rows = np.arange(slots) * len(matrices) // slots
     rows = rows[leaves_of(middle[:, rows].astype(np.float32), 1).ravel()]
     boxes = boxes_over((middle - half)[:, rows], (middle + half)[:, rows])
-    own = (each[rows].astype(np.float32) for each in (np.linalg.inv(matrices)[:, :3], sign, label))
-    return Parts(boxes, trees, tree[rows].astype(np.intp), *own)
+    inverses, sign, label = (each[rows].astype(np.float32) for each in (np.linalg.inv(matrices)[:, :3], sign, label))
+    return Parts(boxes, trees, tree[rows].astype(np.intp), inverses, sign, label)
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +74,7 @@ class RigidGroup:
         vertices, triangles, labels, first = [], [], [], 0
         for each in self.instances:
             mesh, count = each.mesh, len(each.matrices)
-            vertices.append((mesh.vertices @ each.matrices[:, :3, :3].swapaxes(1, 2) + each.matrices[:, None, :3, 3]))
+            vertices.append(mesh.vertices @ each.matrices[:, :3, :3].swapaxes(1, 2) + each.matrices[:, None, :3, 3])
             own = mesh.triangles + (first + np.arange(count, dtype=np.int32) * len(mesh.vertices))[:, None, None]
             is_turned = np.linalg.det(each.matrices[:, :3, :3]) * self._sign(mesh) < 0
             own[is_turned] = own[is_turned][..., ::-1]
@@ -121,7 +121,7 @@ def _leaves_met(boxes: Rows, origin: Rows, way: Rows) -> tuple[Indices, Indices]
     return ray, node - leaves
 
 
-def _crossings(tree: Tree, origin: Rows, way: Rows) -> tuple[Indices, Rows, Rows, Indices]:
+def _crossings(tree: Tree, origin: Rows, way: Rows) -> tuple[Indices, Array, Array, Indices]:
     """Each one's ray, fraction, normal and triangle. Corners are seen along the ray, so that edges have no cracks."""
     ray, leaf = _leaves_met(tree.boxes, origin, way)
     ray, triangle = ray.repeat(tree.leaf_size), (leaf[:, None] * tree.leaf_size + np.arange(tree.leaf_size)).ravel()
@@ -158,7 +158,9 @@ class Groups:
         def in_group(number: int, rays: Indices) -> None:
             parts, rays = self.members[number].parts, rays[way.take(rays, axis=1).any(axis=0)]
             ray, part = _leaves_met(parts.boxes, origin.take(rays, axis=1), way.take(rays, axis=1))
-            _for_each(parts.tree[part], lambda tree, rows: in_tree(parts, parts.trees[tree], rays[ray[rows]], part[rows]))
+            _for_each(
+                parts.tree[part], lambda tree, rows: in_tree(parts, parts.trees[tree], rays[ray[rows]], part[rows])
+            )
 
         def in_tree(parts: Parts, tree: Tree, rays: Indices, part: Indices) -> None:
             inverses = parts.inverses.transpose(1, 2, 0).take(part, axis=2)

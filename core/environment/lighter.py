@@ -39,7 +39,9 @@ class LighterMesh:
             while len(fewer) > MOST_TRIANGLES:
                 cluster, fewer = _merged(vertices, triangles, cell)
                 cell *= 1.1
-            middles = np.column_stack([np.bincount(cluster, each) for each in vertices.T]) / np.bincount(cluster)[:, None]
+            middles = (
+                np.column_stack([np.bincount(cluster, each) for each in vertices.T]) / np.bincount(cluster)[:, None]
+            )
             order = np.lexsort((np.linalg.norm(vertices - middles[cluster], axis=1), cluster))
             chosen, triangles = order[np.searchsorted(cluster[order], np.arange(len(middles)))], fewer
         used, corners = np.unique(triangles if len(triangles) else np.zeros((1, 3), np.int32), return_inverse=True)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, fields
 from functools import cached_property, lru_cache
 from typing import TypeVar
 
-from ..expressions.expr import Expr, Input, Kind, in_order, to_int, variable
+from ..expressions.expr import Expr, Input, Kind, in_order, variable
 from ..expressions.functions import closed, with_calls
 from ..law import pixel, sprites
 from ..law.family import descend

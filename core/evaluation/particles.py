@@ -23,7 +23,7 @@ from ..model.limits import MAX_STEPS
 from ..model.lineage import Features, Lineage
 from ..schedule.births import stride_for
 from ..schedule.query import ScheduleQuery
-from ..schedule.spans import StepsError, Spans
+from ..schedule.spans import Spans, StepsError
 from .compiled import particle, replays_of
 from .drawables import Drawable
 
@@ -103,7 +103,9 @@ def _replayed(outputs: Sequence[Expr], lineage: Lineage, found: Spans) -> dict[I
         spans = found.of_generation(each.generation, each.has_trail)
         records = np.empty((RESULT_TEXELS, 4, spans.total), np.float32)
         for number, values in _in_chunks(each.results, lineage, spans, known, None):
-            for texel, vectors, floats in zip(records[..., number[0] : number[-1] + 1], values[::2], values[1::2], strict=True):
+            for texel, vectors, floats in zip(
+                records[..., number[0] : number[-1] + 1], values[::2], values[1::2], strict=True
+            ):
                 texel[:3], texel[3] = vectors, floats
         known[each] = records
     return known

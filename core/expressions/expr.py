@@ -346,7 +346,11 @@ def raycast(meshes: Expr, group: Expr, origin: Expr, way: Expr) -> tuple[Expr, E
     It gives the unit normal of its front, the fraction of the way, which is above 1 for a miss, and its label.
     """
     hit = (node("raycast", Kind.HIT, (meshes, group, origin, way)),)
-    return node("hit_normal", Kind.VECTOR, hit), node("hit_fraction", Kind.FLOAT, hit), node("hit_label", Kind.FLOAT, hit)
+    return (
+        node("hit_normal", Kind.VECTOR, hit),
+        node("hit_fraction", Kind.FLOAT, hit),
+        node("hit_label", Kind.FLOAT, hit),
+    )
 
 
 def alias(x: Expr, label: Hashable) -> Expr:

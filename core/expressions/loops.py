@@ -1,7 +1,7 @@
 """Loops and branches that each particle takes for itself.
 
 A loop is a call whose function has `repeats` of None. Its first parameters are the state, which its results replace
-while the first of them is true, and the next is the most rounds. What does not depend on the state is computed before it.
+while the first of them is true, and the next is the most rounds. What is the same in every round is computed before.
 """
 
 from collections.abc import Callable

@@ -3,7 +3,21 @@
 from dataclasses import dataclass
 
 from ..environment.colliders import BODY_ROWS, POSE_ROWS, SURFACE_ROWS
-from ..expressions.expr import Expr, Kind, absolute, cross, dot, lift, lookup, maximum, minimum, mix, normalize, select, vector
+from ..expressions.expr import (
+    Expr,
+    Kind,
+    absolute,
+    cross,
+    dot,
+    lift,
+    lookup,
+    maximum,
+    minimum,
+    mix,
+    normalize,
+    select,
+    vector,
+)
 from ..expressions.functions import function
 from ..expressions.loops import chosen
 from .birth import Axes, transform
@@ -95,10 +109,10 @@ def pose_of(layer: LayerInputs, body: Body, frame: Frame) -> Pose:
 @function
 def triangle_of(layer: LayerInputs, body: Body, label: Expr, frame: Frame) -> Pose:
     """Of a deforming body: two edges and the unit normal, at a corner."""
-    corners = lookup(layer.scene.surfaces, label * SURFACE_ROWS + 1)
+    corners, vertices = lookup(layer.scene.surfaces, label * SURFACE_ROWS + 1), layer.scene.vertices
     firsts = [body.first_vertex + frame.row(body.last_frame, later) * body.vertex_count for later in (0, 1)]
     a, b, c = (
-        mix(*(lookup(layer.scene.vertices, first + each) for first in firsts), frame.fraction)
+        mix(lookup(vertices, firsts[0] + each), lookup(vertices, firsts[1] + each), frame.fraction)
         for each in (corners.x, corners.y, corners.z)
     )
     return Pose((b - a, c - a, normalize(cross(b - a, c - a))), a + origin_of(layer, body, frame))
@@ -115,6 +129,6 @@ def carried(layer: LayerInputs, number: Expr, label: Expr, point: Expr, start: F
     if layer.meets.deforms:
         own = tuple(triangle_of(layer, body, label, each) for each in (start, end))
         before, after = chosen(body.deforms, own, (before, after))
-    own = before.to_own(point)
-    moved = after.origin - before.origin + transform(tuple(a - b for a, b in zip(after.axes, before.axes, strict=True)), own)
+    x, y, z = (a - b for a, b in zip(after.axes, before.axes, strict=True))
+    moved = Pose((x, y, z), after.origin - before.origin).to_world(before.to_own(point))
     return point + select(number < 0, lift(0, Kind.VECTOR), moved)

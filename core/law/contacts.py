@@ -116,7 +116,9 @@ def _on_body(layer: LayerInputs, stretch: Stretch, number: Expr, margin: Expr, f
     start, new, are_found = after.to_world(before.to_own(stretch.start)), [], []
     for origin, way in _rays(stretch, start, margin):
         own_way = Pose(after.axes, lift(0, Kind.VECTOR)).to_own(way)
-        front, fraction, label = raycast(layer.scene.meshes, body.group(stretch.frames[1]), after.to_own(origin), own_way)
+        front, fraction, label = raycast(
+            layer.scene.meshes, body.group(stretch.frames[1]), after.to_own(origin), own_way
+        )
         contact = _plane(stretch, start, way, origin + way * fraction, after.normal_to_world(front), number, label)
         is_found = fraction < 1.5
         if layer.meets.deforms:
@@ -187,7 +189,10 @@ def is_in_volume(layer: LayerInputs, point: Expr, frame: Frame, is_asked: Expr) 
         number, body = state[0], body_of(layer, state[0])
         is_near = body.is_volume & (length(point - origin_of(layer, body, frame)) < reach_of(layer, body, frame)[0])
         _, inside = when(
-            "near volume", is_near, state, lambda own: (own[0], select(_leaves_volume(layer, own[0], point, frame), 1, 0))
+            "near volume",
+            is_near,
+            state,
+            lambda own: (own[0], select(_leaves_volume(layer, own[0], point, frame), 1, 0)),
         )
         return (number + 1.5 < layer.scene.body_count) & (inside < 0.5), (number + 1, inside)
 

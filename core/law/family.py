@@ -3,7 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..expressions.expr import Expr, cross, dot, select, vector, floor, held, lift, maximum, minimum, scramble, to_float, to_int
+from ..expressions.expr import (
+    Expr,
+    cross,
+    dot,
+    floor,
+    held,
+    lift,
+    maximum,
+    minimum,
+    scramble,
+    select,
+    to_float,
+    to_int,
+    vector,
+)
 from ..expressions.functions import function
 from ..expressions.hashing import GOLDEN
 from ..expressions.loops import chosen

@@ -20,7 +20,6 @@ from ..expressions.expr import (
     power,
     select,
     sqrt,
-    vector,
 )
 from ..expressions.functions import function
 from .forces import swirl
@@ -59,7 +58,9 @@ def _falloff(form: FieldForm, field: FieldValues[Expr], distance: Expr, offset: 
 def _push(form: FieldForm, field: FieldValues[Expr], position: Expr) -> Push:
     offset, zero = position - field.origin, lift(0)
     along = field.axis * dot(offset, field.axis)
-    away = offset if form.shape == "POINT" else offset - along if form.shape == "LINE" or form.kind == "VORTEX" else along
+    away = (
+        offset if form.shape == "POINT" else offset - along if form.shape == "LINE" or form.kind == "VORTEX" else along
+    )
     distance, (strength, damping, flow) = length(away), (field.strengths.x, field.strengths.y, field.strengths.z)
     falloff = _falloff(form, field, distance, offset)
     size, drag = strength * falloff, flow * falloff
@@ -75,7 +76,9 @@ def _push(form: FieldForm, field: FieldValues[Expr], position: Expr) -> Push:
             around = cross(field.axis, offset) * size
             return Push(around + cross(field.axis, around) * size, drag + 1, zero)
         case "HARMONIC":
-            return Push(normalize(away) * ((field.size.x - distance) * size), damping * 2 * sqrt(absolute(strength)), zero)
+            return Push(
+                normalize(away) * ((field.size.x - distance) * size), damping * 2 * sqrt(absolute(strength)), zero
+            )
         case "DRAG":
             return Push(lift(0, Kind.VECTOR), minimum(damping, 2) * falloff, minimum(strength, 2) * falloff)
         case "TURBULENCE":
@@ -92,7 +95,11 @@ def push(layer: LayerInputs, position: Expr, frame: Frame) -> Push:
     """Of all the fields together."""
     assert layer.meets
     forms, total = layer.meets.fields, Push(lift(0, Kind.VECTOR), lift(0), lift(0))
-    first = frame.rounded(layer.scene.last_field_frame, 1) * (len(forms) * FIELD_ROWS) if layer.meets.fields_change else lift(0)
+    first = (
+        frame.rounded(layer.scene.last_field_frame, 1) * (len(forms) * FIELD_ROWS)
+        if layer.meets.fields_change
+        else lift(0)
+    )
     for number, form in enumerate(forms):
         own = _push(form, _values(layer, first + number * FIELD_ROWS), position)
         total = Push(total.force + own.force, total.drag + own.drag, total.square_drag + own.square_drag)

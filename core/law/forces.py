@@ -6,7 +6,6 @@ from collections.abc import Callable
 from ..expressions.expr import (
     Expr,
     Kind,
-    lift,
     absolute,
     assume,
     cos,
@@ -14,6 +13,7 @@ from ..expressions.expr import (
     dot,
     exp,
     floor,
+    lift,
     maximum,
     minimum,
     monotonic,

@@ -99,7 +99,7 @@ def unhindered(layer: LayerInputs, birth: Birth, life: Life) -> tuple[Expr, Expr
     if layer.use_ground:
         free = _in_air(layer, birth, life, t, [(launch + inherited, t)])
         height = ground.level(layer, birth) + _drop(layer, birth, life, launch + inherited).height(t)
-        return (vector(free.x, free.y, height),) * 2
+        return vector(free.x, free.y, height), vector(free.x, free.y, height)
     uneased = _in_air(layer, birth, life, t, [(launch, t), (inherited, birth.age)])
     if layer.easing == "LINEAR":
         return uneased, uneased

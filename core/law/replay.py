@@ -1,9 +1,8 @@
-"""A layer that meets the scene is replayed: each particle is stepped from its own birth, on a grid of its emitter's clock.
+"""A layer that meets the scene is replayed: each particle is stepped from its birth, on a grid of its emitter's clock.
 
 A replay is a pass of its own, which writes a record for each particle. The rest of the law reads those.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from ..expressions.expr import (
@@ -16,7 +15,6 @@ from ..expressions.expr import (
     floor,
     held,
     lift,
-    maximum,
     minimum,
     select,
     stored,
@@ -130,7 +128,9 @@ class Replay(Input):
         return [*run.result(last), *_texels(kept), (kept.position, kept.body), (tag, kept.label)]
 
 
-def replay(p: Motion, until: Expr, label: str, generation: int, ends_at_hit: bool = False, has_trail: bool = False) -> Replay:
+def replay(
+    p: Motion, until: Expr, label: str, generation: int, ends_at_hit: bool = False, has_trail: bool = False
+) -> Replay:
     """Of particles as their formula has them. Those that have no need of one ask for an age of zero."""
     run = _Run(p, held(minimum(until, p.life.lifetime)), ends_at_hit)
     (last,) = run.stepped(run.newborn(TRUE), run.until, False)
@@ -139,8 +139,8 @@ def replay(p: Motion, until: Expr, label: str, generation: int, ends_at_hit: boo
 
 
 def _read(records: Replay, number: Expr) -> State:
-    zero = lift(0)
-    return State(*expressions([stored(records.expr, number, each) for each in range(RESULT_TEXELS)]), _ZERO, zero, zero, zero)
+    own = expressions([stored(records.expr, number, each) for each in range(RESULT_TEXELS)])
+    return State(*own, position=_ZERO, body=lift(0), label=lift(0), hits=lift(0))
 
 
 @function

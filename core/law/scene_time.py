@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..expressions.expr import Expr, Value, select, floor, lookup, maximum, minimum, search, vector
+from ..expressions.expr import Expr, Value, floor, lookup, maximum, minimum, search, select, vector
 from ..expressions.functions import function
 from .birth import Birth
 from .inputs import OWNER

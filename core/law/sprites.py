@@ -12,21 +12,21 @@ from ..expressions.expr import (
     lift,
     maximum,
     minimum,
-    to_int,
     normalize,
     select,
     to_float,
+    to_int,
     vector,
 )
 from ..expressions.functions import function
 from . import look
 from .birth import Axes, born, transform
 from .family import Layers, formula, needed_age
-from .replay import Replay, replay, with_record
-from .inputs import INDEX, NUMBER, LINKS, LIVE, MOST_BEHIND, VIEW
+from .inputs import INDEX, LINKS, LIVE, MOST_BEHIND, NUMBER, VIEW
 from .layer_inputs import LayerInputs
 from .motion import Motion
 from .orientation import across, orient
+from .replay import Replay, replay, with_record
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 from ..environment.colliders import DEFLECTS, KILLS, SURFACE_ROWS
 from ..expressions.expr import (
     FALSE,
-    TRUE,
     Expr,
     Kind,
     absolute,
@@ -165,7 +164,9 @@ def _in_air(
     mean = (end - start) / dt
     pull = steady + (traits.center - start) * spring
     acceleration = pull - (mean - flow) * minimum(drag, 2 / dt)
-    state = replace(s, offset=offset, velocity=velocity, position=end, age=timing.end, moving=s.moving + dt, hits=lift(0))
+    state = replace(
+        s, offset=offset, velocity=velocity, position=end, age=timing.end, moving=s.moving + dt, hits=lift(0)
+    )
     return _Move(state, start, mean + acceleration * (dt / 2), acceleration, pull, flow, FALSE)
 
 
@@ -205,7 +206,9 @@ def _stretch(layer: LayerInputs, traits: Traits, s: State, move: _Move, frames: 
     if layer.meets.has_radius or layer.meets.deforms:
         probe = normalize(move.pull - s.normal * 1e-3) * gap
     sinking = maximum(-dot(move.pull, s.normal), 0) * (STEP * STEP / 2)
-    return Stretch(s.position + nudge, end, frames, gap, select(move.slides, s.normal * -(gap + margin + sinking), probe))
+    return Stretch(
+        s.position + nudge, end, frames, gap, select(move.slides, s.normal * -(gap + margin + sinking), probe)
+    )
 
 
 @function
@@ -326,7 +329,9 @@ def _outcome(s: State, stretch: Stretch, hit: Contact, missed: State, struck: St
 
 def _contacts(layer: LayerInputs, traits: Traits, stretch: Stretch) -> Contacts:
     assert layer.meets
-    found = contacts.on_ground(stretch, traits.ground, traits.is_above_ground) if has_ground(layer) else (NOTHING,) * 2
+    found = (
+        contacts.on_ground(stretch, traits.ground, traits.is_above_ground) if has_ground(layer) else (NOTHING, NOTHING)
+    )
     return contacts.on_colliders(layer, stretch, found) if layer.meets.colliders else found
 
 
@@ -340,7 +345,7 @@ def goes_on(layer: LayerInputs, s: State, until: Expr) -> Expr:
 def step(p: Motion, traits: Traits, s: State, until: Expr, ends_at_hit: bool) -> tuple[State, Expr]:
     """The next state, and whether every replay passes through it, wherever `until` is."""
     layer, birth, timing = p.layer, p.birth, _timing(traits, s.age, until)
-    assert layer.meets
+    assert p.layer.meets
     middle = s.age + timing.seconds / 2
     if birth.time and layer.varying:
         layer = keys.in_flight(layer, keys.later(layer, birth.time, middle))
@@ -351,7 +356,7 @@ def step(p: Motion, traits: Traits, s: State, until: Expr, ends_at_hit: bool) ->
         return move.state, timing.is_whole
     frames = frame_at(layer, birth, s.age), frame_at(layer, birth, timing.end)
     if layer.on_ground in ("BOUNCE", "SLIDE") and not ends_at_hit:
-        carry = carried(layer, s.body, s.label, s.offset, *frames) - s.offset if layer.meets.bodies_move else _ZERO
+        carry = carried(layer, s.body, s.label, s.offset, *frames) - s.offset if p.layer.meets.bodies_move else _ZERO
         move = _on_surface(layer, s, timing.seconds, move, carry)
     stretch = _stretch(layer, traits, s, move, frames)
     found = _contacts(layer, traits, stretch)

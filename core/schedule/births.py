@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 
 from ..history.track import Floats
-from ..model.layer import Layer
 from ..model.lineage import Lineage, longest_life
 from .query import ScheduleQuery
 from .runs import Pulse, pulses, runs

@@ -7,7 +7,21 @@ import numpy as np
 import pytest
 from bl_ext.user_default.emberline.core.environment import colliders, lighter
 from scenery import GRAVITY, at, box, colliding, dropped, field, place, plane, primitive
-from support import STREAM, add_layer, api, assert_same, collection, datablocks, empty, key, layer_of, link, make, reopen, reset
+from support import (
+    STREAM,
+    add_layer,
+    api,
+    assert_same,
+    collection,
+    datablocks,
+    empty,
+    key,
+    layer_of,
+    link,
+    make,
+    reopen,
+    reset,
+)
 
 
 def rests_at(emitter):
@@ -85,7 +99,12 @@ def test_instances_collide(how, scene, tmp_path):
             bpy.data.libraries.write(str(tmp_path / "props.blend"), {props})
             reset()
             props = link(tmp_path / "props.blend", "collections", "Props")
-        empty(instance_type="COLLECTION", instance_collection=props, location=(5, 4, 0), rotation_euler=(0, 0, math.pi / 2))
+        empty(
+            instance_type="COLLECTION",
+            instance_collection=props,
+            location=(5, 4, 0),
+            rotation_euler=(0, 0, math.pi / 2),
+        )
     assert (rests_at(dropped((5.2, 5.2, 2))), rests_at(dropped((2, 2, 2)))) == (0.5, FELL)
 
 
@@ -166,7 +185,9 @@ def test_rain_on_a_dense_waving_sheet_is_met_through_a_lighter_mesh(scene):
     found = api.particles(rain, 40)
     scene.frame_set(40)
     surface = sheet.evaluated_get(bpy.context.evaluated_depsgraph_get())
-    gaps = np.array([math.dist(each, surface.closest_point_on_mesh(each)[1]) for each in found.position[found.age > 0.4]])
+    gaps = np.array(
+        [math.dist(each, surface.closest_point_on_mesh(each)[1]) for each in found.position[found.age > 0.4]]
+    )
     assert len(gaps) > 2000 and np.quantile(gaps, 0.99) < 0.01
 
 
@@ -216,7 +237,9 @@ def test_too_many_triangles_are_refused_at_once_with_the_objects_name(monkeypatc
     dense = primitive("grid", x_subdivisions=100, y_subdivisions=100, location=(90, 0, 0))
     colliding(scattered(primitive("grid", x_subdivisions=30, y_subdivisions=30), dense)).name = "Forest"
     monkeypatch.delattr(colliders.RigidGroup, "parts")
-    with pytest.raises(ValueError, match=r'"Layer" would meet 19,220,000 triangles .* "Forest"; the limit is 8,000,000'):
+    with pytest.raises(
+        ValueError, match=r'"Layer" would meet 19,220,000 triangles .* "Forest"; the limit is 8,000,000'
+    ):
         at(dropped(), 1)
     assert len(at(make(), 1)) == 1
 

@@ -18,6 +18,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from installed import ROOT
 from random_effects import KEYABLE, other_value
+from scenery import plane
 from support import (
     FRONT,
     STREAM,
@@ -40,10 +41,12 @@ from support import (
 )
 
 BUSY = STREAM | {"rate": 24, "life": 3, "speed": (1, 2), "volume": (1, 1, 1), "direction_max": (1, 1, 1)}
+FALLS = {"gravity": (0, 0, -40), "ground_height": -1}
 # What else a setting needs to have an effect, besides its section.
 NEEDS = {
     **{name: {"shape": "RING", "ring_width": 0.1} for name in ("radius", "ring_width", "arc")},
-    **{name: {"gravity": (0, 0, -40), "ground_height": -1} for name in ("ground_height", "restitution", "friction")},
+    **{name: FALLS | {"use_ground": True} for name in ("ground_height", "restitution", "friction")},
+    "collision_radius": FALLS | {"use_sprite_radius": True, "size": 0.3},
     **{name: {"speed": (1, 20)} for name in ("size_speeds", "color_speeds")},
     "length": {"shape": "LINE"},
     "spread": {"direction_mode": "CONE"},
@@ -64,6 +67,8 @@ def using(name):
     toggle = SECTIONS[KEYABLE[name].section].toggle
     emitter = make(**BUSY | NEEDS.get(name, {}) | ({toggle: True} if toggle else {}))
     key(emitter, "location", {1: (0, 0, 0), 49: (1, 0, 0)})
+    if name == "collision_radius":
+        plane(location=(0, 0, -1))
     if name.endswith("_curve"):
         set_curve(layer_of(emitter), name, [(0, 0), (0.5, 0.5), (1, 1)])
     dice = random.Random(name)

@@ -9,7 +9,6 @@ from bl_ext.user_default.emberline.core.model.menus import (
     DirectionMode,
     Emission,
     FlipbookMode,
-    GroundSpace,
     OnGround,
     Shape,
 )
@@ -65,8 +64,17 @@ def swirls(strength: float, size: float, rate: float = 0.25, onset: float = 1) -
     }
 
 
-def ground(on_impact: OnGround = "BOUNCE", space: GroundSpace = "WORLD", **settings: object) -> Settings:
-    return {"use_ground": True, "on_ground": on_impact, "ground_space": space, **settings}
+def ground(on_impact: OnGround = "BOUNCE", **settings: object) -> Settings:
+    """At the emitter's feet, until the scene has colliders."""
+    return {"use_ground": True, "use_collision": True, "on_ground": on_impact, "ground_space": "EMITTER", **settings}
+
+
+def hitting(on_impact: OnGround = "BOUNCE", **settings: object) -> Settings:
+    return {"use_collision": True, "on_ground": on_impact, **settings}
+
+
+def blown(weight: float = 1) -> Settings:
+    return {"use_force_fields": True, "field_weight": weight}
 
 
 def turning(start: float = math.pi, spin: float = 0) -> Settings:

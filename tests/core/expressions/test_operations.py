@@ -29,11 +29,12 @@ from operation_cases import CASES, GIVEN, IMAGE, KINDS, SAMPLES, TABLE, column, 
 from rendering import camera, render, set_up
 
 FORMULAS = [formula(name) for name in CASES]
+OF_REPLAYS = {"stored", "raycast", "hit_normal", "hit_fraction", "hit_label"}  # see each test_replays.py
 
 
 def test_the_cases_cover_the_table_and_the_table_every_operation():
     assert set(OPERATIONS) == set(get_args(e.Op))
-    assert {each.op for each in contents(FORMULAS)} >= {*OPERATIONS, "call"}
+    assert {each.op for each in contents(FORMULAS)} >= {*OPERATIONS, "call"} - OF_REPLAYS
 
 
 def on_numpy(formulas=FORMULAS, samples=SAMPLES):

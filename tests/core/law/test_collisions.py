@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 from scenery import FALLING, GRAVITY, at, box, colliding, dropped, head, place, plane, primitive
-from support import STREAM, add_layer, api, assert_same, configure, key_layer, layer_of, make, FRONT, pictures
+from support import FRONT, STREAM, add_layer, api, assert_same, configure, key_layer, layer_of, make, pictures
 
 SLOPE = math.radians(30)
 DOWNHILL, NORMAL = np.array([math.cos(SLOPE), 0, -math.sin(SLOPE)]), np.array([math.sin(SLOPE), 0, math.cos(SLOPE)])

@@ -44,10 +44,12 @@ FIELDS = {
     "force with flow": ("FORCE", {"strength": 3, "flow": 2}),
     "wind": ("WIND", {"strength": 4}),
     "wind on one side": ("WIND", {"strength": 4, "z_direction": "POSITIVE"}),
-    "sphere falloff": ("WIND", {"strength": 6, "shape": "POINT", "falloff_power": 1.5, "use_min_distance": True, "distance_min": 0.5}),
+    "sphere falloff": (
+        "WIND", {"strength": 6, "shape": "POINT", "falloff_power": 1.5, "use_min_distance": True, "distance_min": 0.5}),
     "maximum distance": ("FORCE", {"strength": 1, "use_max_distance": True, "distance_max": 1.8}),
     "tube": ("WIND", {"strength": 8, "falloff_type": "TUBE", "falloff_power": 0.5, "radial_falloff": 1}),
-    "cone": ("WIND", {"strength": 30, "falloff_type": "CONE", "radial_falloff": 0.5, "use_radial_min": True, "radial_min": 10}),
+    "cone": (
+        "WIND", {"strength": 30, "falloff_type": "CONE", "radial_falloff": 0.5, "use_radial_min": True, "radial_min": 10}),
     "vortex": ("VORTEX", {"strength": 2}),
     "vortex at a point": ("VORTEX", {"strength": 2, "shape": "POINT"}),
     "vortex with falloff": ("VORTEX", {"strength": 3, "falloff_power": 1, "flow": 0.5}),
@@ -85,7 +87,7 @@ def test_turbulence_is_as_strong_and_as_wide_as_blenders(size):
     starts, found = at(emitter, 0).position, []
     for shift in (0, 0.25 * (size or 1)):
         emitter.location.x = shift
-        own = starts + (shift, 0, 0)
+        own = np.add(starts, (shift, 0, 0))
         found.append([at(emitter, 0.25).position - own, legacy(own.tolist(), 6, (0, 0, 0)) - own])
     here, there = np.array(found)
     here, there = here - here.mean(axis=1, keepdims=True), there - there.mean(axis=1, keepdims=True)
