@@ -127,20 +127,20 @@ class Settled(NamedTuple):
 
     tables: GPUTexture
     uniforms: Rows  # but for the view's
-    digest: int
+    digest: int  # of the layer's own values
 
 
 def _settled(lineage: Lineage, program: Program) -> Settled:
     values = {each: np.asarray(each.of(lineage)) for each in program.settings}
-    tables, rows = [], 0
+    of_scene = lineage.environment.inputs if lineage.environment else {}
+    own = (value.tobytes() for each, value in values.items() if each.name not in of_scene)
+    digest, tables, rows = hash(tuple(own)) if lineage.replayed else 0, [], 0
     for each in program.settings:
         if each.kind is Kind.TABLE:
             tables.append(values[each])
             values[each], rows = np.array((rows, rows + len(tables[-1]) - 1, 0)), rows + len(tables[-1])
     uniforms = program.uniforms.fill(program.uniforms.new(), program.settings, values.__getitem__)
-    joined = np.concatenate(tables or [np.zeros((1, 3))])
-    digest = hash((joined.tobytes(), uniforms.tobytes())) if lineage.replayed else 0
-    return Settled(resources.in_rows(ROW_SLOTS, joined), uniforms, digest)
+    return Settled(resources.in_rows(ROW_SLOTS, np.concatenate(tables or [np.zeros((1, 3))])), uniforms, digest)
 
 
 _steady = resources.cached(256)(_settled)

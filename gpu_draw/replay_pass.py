@@ -116,7 +116,8 @@ def records(drawable: Drawable, spans: Spans, reads_track: bool, replays: Sequen
     found: dict[Input, GPUTexture] = {}
     lineage = drawable.lineage
     colliders = lineage.environment and lineage.environment.colliders
-    key: Hashable = drawable.index, drawable.is_trail, spans.batch, spans.cycle, spans.children_per_parent, colliders
+    history = lineage.environment and lineage.environment.history
+    key: Hashable = drawable.index, drawable.is_trail, spans.batch, spans.cycle, spans.children_per_parent, history
     for each in replays_of(tuple([it.expr for it in replays])):
         own = program(each, reads_track, bool(colliders and colliders.deforms))
         key = key, own, settled(lineage, own).digest

@@ -105,10 +105,9 @@ def why_not_felt(obj: Object) -> str:
     return ""
 
 
-def field_form(obj: Object, fades: bool) -> FieldForm:
-    """Unless it `fades`, its falloff is left out of the law."""
+def field_form(obj: Object) -> FieldForm:
     own = present(obj.field)
-    falloff = cast(Falloff, own.falloff_type) if fades else "NONE"
+    falloff = cast(Falloff, own.falloff_type)
     options = own.use_gravity_falloff and own.type == "FORCE", own.use_global_coords and own.type == "TURBULENCE"
     return FieldForm(cast(FieldKind, own.type), cast(FieldShape, own.shape), falloff, _SIDES[own.z_direction], *options)
 

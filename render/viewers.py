@@ -15,9 +15,9 @@ from ..properties.stubs import full_context, present
 from ..properties.typed import effect_of
 from ..timeline import placements, replay, time_scales, tracks
 from ..timeline.clock import Clock, current_frame
-from ..timeline.environments import Wants
 from ..timeline.placements import Placement
 from ..timeline.signals import Reader, Signals
+from ..timeline.surveys import Survey, Wants
 from ..timeline.transforms import can_move
 from ..timeline.varying import PlayedEffect, unkeyed_edits
 from . import method, staging, visibility
@@ -95,12 +95,12 @@ class Viewers:
         numbers = [it for each in self._played() for it in each.numbers()]
         scales = (time_scales.of_scene(self.scene), *(each.time_scale for each in placements.in_scene(self.scene)))
         numbers += [each for each in scales if isinstance(each, Animated) and each.needs_sampling]
-        met = [obj for each in self._wants() for obj in tracks.shown.environments.objects(self.scene, each)]
+        met = [obj for each in self._surveys() for obj in each.objects]
         return frozenset(each.name for each in (*moving, *self._shapes(), *(it.owner for it in numbers), *met))
 
-    def _wants(self) -> list[Wants]:
+    def _surveys(self) -> list[Survey]:
         found = (Wants.of(each.effect, it.colliders, False) for each in self._played() for it in each.placements)
-        return list(dict.fromkeys(filter(None, found)))
+        return [tracks.shown.environments.survey(self.scene, each) for each in dict.fromkeys(found) if each]
 
     def _played(self) -> list[PlayedEffect]:
         by_tree = placements.by_effect(placements.visible(self.scene, self.view_layer))
@@ -145,7 +145,7 @@ class Viewers:
             emitters,
             surfaces,
             cameras,
-            [tracks.shown.environments.signature(scene, each) for each in self._wants()],
+            [each.signature() for each in self._surveys()],
         )
 
 

@@ -78,7 +78,7 @@ class RefusalError(ValueError):
     """It is worded to follow "would meet"."""
 
 
-@dataclass
+@dataclass(eq=False)
 class Samples:
     name: str
     blocks: dict[int, Array] = field(default_factory=dict)

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+import bpy
 import numpy as np
 from bpy.types import Depsgraph, Object, Scene, ViewLayer
 
@@ -92,6 +93,9 @@ class ColliderShapes:
 
     def mark_stale(self, edited: Collection[str] | None, is_vague: bool) -> None:
         """Blender lists no edit to a hidden object, so a vague edit may be to any of them."""
+        if is_vague and self._shapes:
+            names = set(bpy.data.objects.keys())
+            self._shapes = {uid: each for uid, each in self._shapes.items() if each.name in names}
         for each in self._shapes.values():
             each.is_stale |= edited is None or (is_vague and each.is_hidden) or not each.depends_on.isdisjoint(edited)
 

@@ -25,10 +25,10 @@ from ..properties.typed import layers_of
 from . import time_scales
 from .clock import Clock
 from .collider_motion import BLOCK
-from .environments import Wants
 from .placements import Placement, factors, in_batches
 from .shapes import Shape
 from .signals import Reader
+from .surveys import Wants
 from .tracks import Tracks, Wanted
 from .varying import PlayedEffect
 
@@ -126,7 +126,7 @@ class Moment:
             if edited and tracks.has_edits:
                 played.show_edits(edited, self._times[0] * self._clock.fps)
             wants = None if meets == "NOTHING" else Wants.of(played.effect, members[0].colliders, meets == "STILL")
-            wants = wants if wants and tracks.environments.has_any(scene, wants) else None
+            wants = wants if wants and tracks.environments.survey(scene, wants) else None
             self._effects.append(_Entry(played, shape_objects(tree, played.effect, is_whole=False), wants))
 
     def _clocks(self, entries: Sequence[_Entry]) -> tuple[dict[Placement, EmitterClock], set[Placement]]:
@@ -155,7 +155,9 @@ class Moment:
     @property
     def meets_changes(self) -> bool:
         """Whether any of the colliders and fields that it meets is animated."""
-        return any(each.wants and self._tracks.environments.changes(self._scene, each.wants) for each in self._effects)
+        return any(
+            each.wants and self._tracks.environments.survey(self._scene, each.wants).changing for each in self._effects
+        )
 
     def sample(self, view_layer: ViewLayer | None = None) -> "Moment":
         """Brings the tracks and shapes up to date. This writes Blender data, so it must not be called while drawing."""

@@ -65,8 +65,9 @@ class Environment:
     colliders: Colliders | None
     fields: Fields | None
     window: Window
+    refusals: tuple[str, str]  # what is too much among the colliders, and among the fields
     clocks: Sequence[EmitterClock]  # one for each emitter, unless nothing changes
-    refusals: tuple[str, str] = "", ""  # what is too much among the colliders, and among the fields
+    history: object  # the same for those that are windows on one unedited scene
 
     def refusal(self, layer: Layer) -> str:
         return (layer.use_collision and self.refusals[0]) or (layer.use_force_fields and self.refusals[1]) or ""

@@ -5,7 +5,7 @@ from typing import Generic, Literal, NamedTuple, TypeVar
 
 FieldKind = Literal["FORCE", "WIND", "VORTEX", "TURBULENCE", "DRAG", "HARMONIC"]
 FieldShape = Literal["POINT", "LINE", "PLANE"]
-Falloff = Literal["NONE", "SPHERE", "TUBE", "CONE"]
+Falloff = Literal["SPHERE", "TUBE", "CONE"]
 
 Vec = TypeVar("Vec")
 

@@ -45,10 +45,10 @@ def _fading(limits: Expr, x: Expr) -> Expr:
 
 def _falloff(form: FieldForm, field: FieldValues[Expr], distance: Expr, offset: Expr) -> Expr:
     height = dot(offset, field.axis)
-    radius, factor = length(offset - field.axis * height), lift(1)
+    radius = length(offset - field.axis * height)
     if form.falloff == "SPHERE":
         factor = _fading(field.distances, distance)
-    elif form.falloff != "NONE":
+    else:
         outward = radius if form.falloff == "TUBE" else atan2(radius, height) * (180 / math.pi)
         factor = _fading(field.distances, absolute(height)) * _fading(field.radii, outward)
     return select(height * form.side < 0, 0, factor) if form.side else factor

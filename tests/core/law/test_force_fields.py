@@ -49,7 +49,8 @@ FIELDS = {
     "maximum distance": ("FORCE", {"strength": 1, "use_max_distance": True, "distance_max": 1.8}),
     "tube": ("WIND", {"strength": 8, "falloff_type": "TUBE", "falloff_power": 0.5, "radial_falloff": 1}),
     "cone": (
-        "WIND", {"strength": 30, "falloff_type": "CONE", "radial_falloff": 0.5, "use_radial_min": True, "radial_min": 10}),
+        "WIND", {"strength": 30, "falloff_type": "CONE", "radial_falloff": 0.5,
+                 "use_radial_min": True, "radial_min": 10}),
     "vortex": ("VORTEX", {"strength": 2}),
     "vortex at a point": ("VORTEX", {"strength": 2, "shape": "POINT"}),
     "vortex with falloff": ("VORTEX", {"strength": 3, "falloff_power": 1, "flow": 0.5}),
