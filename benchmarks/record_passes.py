@@ -38,9 +38,7 @@ class Recorded:
     def __getattr__(self, name: str) -> Any:
         def call(*given: Any, **named: Any) -> None:
             self.calls[name].append([dict(each.calls) if isinstance(each, Recorded) else each for each in given])
-            getattr(self.real, name)(
-                *(getattr(each, "real", each) if isinstance(each, Recorded) else each for each in given), **named
-            )
+            getattr(self.real, name)(*(each.real if isinstance(each, Recorded) else each for each in given), **named)
 
         return call
 
@@ -48,8 +46,8 @@ class Recorded:
 def record(owner: Any, name: str, after: Any, before: Any = lambda *given: given) -> None:
     real = getattr(owner, name)
 
-    def recorded(*given: Any, **named: Any) -> Any:
-        kept.append(made := real(*before(*given), **named))
+    def recorded(*given: Any) -> Any:
+        kept.append(made := real(*before(*given)))
         return after(made, *given) or made
 
     setattr(owner, name, recorded)
@@ -105,7 +103,9 @@ def hail(live: int, levels: int) -> None:
 
 
 cases = {name: (lambda name=name: replays.shot(name), replays.FRAME) for name in replays.SHOTS}
-cases |= {name: (lambda name=name: api.add_emitter(name), 30) for name in api.library()}
+cases |= {
+    name: (lambda name=name: api.add_emitter(name), 8 if name == "Muzzle Flash" else 45) for name in api.library()
+}
 cases |= {
     f"hail {live:,} {levels}": (lambda it=(live, levels): hail(*it), 240)
     for live in (50_000, 500_000)

@@ -14,7 +14,7 @@ from ..core.evaluation.drawables import Drawable
 from ..core.expressions.arrays import Array
 from ..core.expressions.expr import TRUE, Input, Kind, select, to_float, to_int, variable
 from ..core.law.inputs import INDEX, NUMBER, span_input
-from ..core.law.replay import CHECKPOINT_TEXELS, RESULT_TEXELS, STEPS_AT_ONCE, Replay
+from ..core.law.replay import CHECKPOINT_TEXELS, STEPS_AT_ONCE, Replay
 from ..core.law.stepping import STEPS_PER_SECOND
 from ..core.schedule.spans import Spans
 from ..state import Until
@@ -22,7 +22,6 @@ from . import resources
 from .programs import Pass, Program, settled, span_table
 from .resources import ROW_SLOTS
 
-_TEXELS = RESULT_TEXELS + CHECKPOINT_TEXELS
 _CHUNK = 2**17  # particles in one dispatch. With STEPS_AT_ONCE, it keeps each well short of a driver's time limit
 
 _EARLIER = Input("earlier", Kind.BUFFER)
@@ -40,7 +39,9 @@ def program(replay: Replay, reads_track: bool, deforms: bool) -> Program:
     outputs = {"shown": TRUE}
     for texel, (xyz, w) in enumerate(replay.resumed(_EARLIER.expr, number, is_again | is_known)):
         outputs |= {f"record{texel}.xyz": xyz, f"record{texel}.w": w}
-    return Program(outputs, (_TEXELS, _TEXELS), reads_track, True, deforms)
+    return Program(
+        outputs, (replay.texels + CHECKPOINT_TEXELS, replay.texels + CHECKPOINT_TEXELS), reads_track, True, deforms
+    )
 
 
 @dataclass
@@ -69,10 +70,12 @@ def turn_over() -> None:
     _kept.last, _kept.current = _kept.current, {}
 
 
-def _with_room(texture: GPUTexture | None, slots: int) -> GPUTexture:
+def _with_room(texture: GPUTexture | None, own: Program, slots: int) -> GPUTexture:
     if texture and texture.height * ROW_SLOTS >= slots:
         return texture
-    return gpu.types.GPUTexture((ROW_SLOTS * _TEXELS, slots * 9 // 8 // ROW_SLOTS + 1), format="RGBA32F")
+    return gpu.types.GPUTexture(
+        (ROW_SLOTS * own.text.record_texels[1], slots * 9 // 8 // ROW_SLOTS + 1), format="RGBA32F"
+    )
 
 
 def _matched(spans: Spans, old: Spans | None) -> Array:
@@ -103,9 +106,9 @@ def _run(
 ) -> _Records:
     table = span_table(own, spans, {_THEN: _matched(spans, old and old.spans)})
     ready, seconds = Pass(own, drawable.lineage, spans, table, {}), _seconds_to_step(drawable, spans, old and old.spans)
-    newest, spare = (old.newest, old.spare) if old else (_with_room(None, 1), None)
+    newest, spare = (old.newest, old.spare) if old else (_with_room(None, own, 1), None)
     for again in range(max(math.ceil(seconds * STEPS_PER_SECOND / (STEPS_AT_ONCE - 2)), 1)):
-        newest, spare = _with_room(spare, spans.total), newest
+        newest, spare = _with_room(spare, own, spans.total), newest
         for first in range(0, spans.total, _CHUNK):
             ready.run(newest, {**buffers, _EARLIER: spare}, first, min(_CHUNK, spans.total - first), first, again)
     return _Records(spans, newest, spare or newest)

@@ -41,7 +41,7 @@ def draw_object(layout: UILayout, scene: Scene, obj: Object) -> None:
     """For an object that is no emitter."""
     if obj.type in physics.SOLID_TYPES and _is_collider(obj, scene):
         layout.prop(emitter_props(obj), "collider_kind")
-    elif obj.type == "MESH":
+    if any(each.type == "MESH" and not physics.has_collision(each) for each in bpy.context.selected_objects or ()):
         layout.operator("emberline.make_colliders", icon="MOD_PHYSICS")
 
 

@@ -10,7 +10,6 @@ from .. import state
 from ..core.expressions.expr import Expr, Kind, lookup, variable, vector
 from ..core.expressions.functions import closed
 from ..core.law.inputs import NUMBER
-from ..core.law.replay import RESULT_TEXELS
 from . import generated, layout, program
 from .builder import SOCKETS, Builder, Sockets, Value
 from .cutouts import CORNERS
@@ -173,7 +172,7 @@ def _replay(own: Program, replay: ReplayProgram, earlier: Sequence[str]) -> Node
     points, values = b.capture(
         inputs["Points"], [(it, each.kind) for it, each in zip(values, replay.results, strict=True)]
     )
-    names = (each for texel in range(RESULT_TEXELS) for each in record_attributes(texel))
+    names = (each for texel in range(len(values) // 2) for each in record_attributes(texel))
     for value, (name, kind) in zip(values, names, strict=True):
         points = b.store(points, name, value, kind)
     return b.finish(points)

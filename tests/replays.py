@@ -75,6 +75,13 @@ def family():
     return emitter
 
 
+def marks():
+    emitter = moving()
+    for orientation in ("GROUND", "BILLBOARD"):
+        add_layer(emitter, emission="BOUNCE", parent=layer_of(emitter), orientation=orientation, life=0.4, size=0.1)
+    return emitter
+
+
 def ribbon():
     return _hail(rate=60, volume=(0, 0, 0), offset=(0.3, 0.2, 0), orientation="RIBBON", restitution=0.5)
 
@@ -100,7 +107,7 @@ SHOTS = {
     each.__name__: each
     for each in (
         still, moving, deforming, stuck_in_slow_motion, fields, volumes, family, ribbon, instances_and_a_ground,
-        everything,
+        marks, everything,
     )
 }  # fmt: skip
 

@@ -42,6 +42,8 @@ SCENARIOS = [
     *(f"keys.{name}" for name in ("moving_a_key_in_the_timeline", "an_unkeyed_life_that_needs_more_of_the_past")),
     *(f"keys.{name}" for name in ("a_key_by_hand", "in_a_rendered_viewport", "a_driver_during_playback")),
     *(f"keys.{name}" for name in ("a_taller_flame", "linking_a_setting", "dragging_an_asset")),
+    *(f"colliding.{name}" for name in ("a_roof_by_the_button_that_is_dragged_while_paused", "the_panels")),
+    *(f"colliding.{name}" for name in ("a_driven_roof_and_a_keyed_gust_play", "in_a_rendered_viewport")),
     "reports.an_export_with_differences",
     *(f"colors.{name}" for name in ("in_rec709", "in_acescg")),
     pytest.param("scenarios.samples", marks=needs_samples),

@@ -17,7 +17,6 @@ from ..law import look
 from ..law.birth import transform
 from ..law.inputs import INDEX, NUMBER, OWNER, SpanInput, ViewValues
 from ..law.layer_inputs import MESHES, LayerInput
-from ..law.replay import RESULT_TEXELS
 from ..law.stepping import STEPS_PER_SECOND
 from ..model.limits import MAX_STEPS
 from ..model.lineage import Features, Lineage
@@ -101,7 +100,7 @@ def _replayed(outputs: Sequence[Expr], lineage: Lineage, found: Spans) -> dict[I
         known[MESHES] = np.array(lineage.environment.colliders.groups)
     for each in replays_of(tuple(outputs)) if lineage.replayed else ():
         spans = found.of_generation(each.generation, each.has_trail)
-        records = np.empty((RESULT_TEXELS, 4, spans.total), np.float32)
+        records = np.empty((each.texels, 4, spans.total), np.float32)
         for number, values in _in_chunks(each.results, lineage, spans, known, None):
             for texel, vectors, floats in zip(
                 records[..., number[0] : number[-1] + 1], values[::2], values[1::2], strict=True

@@ -51,6 +51,7 @@ class Birth:
     age_now: Expr | None = None  # likewise. `aged` leaves it as it is
     reading: tuple[Expr, Expr] | None = None  # of the clock, as whole seconds and a rest, for a lineage with a replay
     level: tuple[Expr, Expr] | None = None  # the X and Y along the surface that its parent hit
+    carried: Expr | None = None  # that surface's velocity
 
     def random(self, purpose: str) -> Expr:
         """A value in [0, 1). Each purpose has its own, so turning one feature on leaves the others' values alone."""

@@ -5,8 +5,6 @@ from dataclasses import replace
 
 from ..expressions.expr import (
     Expr,
-    cross,
-    dot,
     floor,
     held,
     lift,
@@ -16,22 +14,20 @@ from ..expressions.expr import (
     select,
     to_float,
     to_int,
-    vector,
 )
 from ..expressions.functions import function
 from ..expressions.hashing import GOLDEN
-from ..expressions.loops import chosen
 from ..history.track import EmitterState
 from ..model.menus import Emission
 from . import keys, look
 from .birth import Birth, born
+from .hits import born_at
 from .inputs import CHILDREN_PER_PARENT, INDEX, NUMBER
 from .layer_inputs import LayerInputs
 from .motion import Motion
-from .replay import Replay, replay, surface_hit, with_record
+from .replay import Replay, last_hit, replay, with_record
 
 _SLACK = 4e-6  # seconds by which an event that is meant to fall on a frame may miss it
-
 
 Layers = Sequence[LayerInputs]  # a layer, and then its ancestors
 
@@ -43,12 +39,12 @@ def formula(layers: Layers, animated: bool, index: Expr, number: Expr) -> Motion
         return Motion.of(layer, born(layer, animated, index))
     parent_index, place = _among_siblings(layer, index)
     if ancestors[0].meets is not None:
-        own, emitter = _of_replayed(layers, animated, index, number)
+        own = _of_replayed(layers, animated, index, number)
     else:
         parent = formula(ancestors, animated, parent_index, number)
         own, parent_age = _child(layer, parent, place)
-        emitter = as_emitter(layer, parent.aged(parent_age))
-    return Motion.of(layer, replace(own, emitter=emitter).aged(own.age))
+        own = replace(own, emitter=as_emitter(layer, parent.aged(parent_age)))
+    return Motion.of(layer, own.aged(own.age))
 
 
 def needed_age(p: Motion, age: Expr) -> Expr:
@@ -77,29 +73,17 @@ def _event(layers: Layers, animated: bool, index: Expr, number: Expr) -> tuple[M
     return parent, records, *_child(layer, ended, place)
 
 
-def _of_replayed(layers: Layers, animated: bool, index: Expr, number: Expr) -> tuple[Birth, EmitterState[Expr, Expr]]:
+def _of_replayed(layers: Layers, animated: bool, index: Expr, number: Expr) -> Birth:
     layer, parent_number = layers[0], _among_siblings(layers[0], number)[0]
     parent, records, own, age = _event(layers, animated, index, number)
     if records is None or layer.emission == "BIRTH":
-        return own, as_emitter(layer, parent.aged(age))
+        return replace(own, emitter=as_emitter(layer, parent.aged(age)))
     if layer.emission == "PATH":
         each, _, child, until = _event(layers, animated, INDEX.expr, NUMBER.expr)
         path = replay(each, select(child.exists, until, 0), "path", layer.generation)
-        return own, as_emitter(layer, with_record(parent.aged(age), path, number))
-    emitter = as_emitter(layer, with_record(parent.aged(age), records, parent_number))
-    return _on_surface(own, emitter, *surface_hit(parent, records, parent_number))
-
-
-@function
-def _on_surface(
-    own: Birth, emitter: EmitterState[Expr, Expr], normal: Expr, to_surface: Expr
-) -> tuple[Birth, EmitterState[Expr, Expr]]:
-    """Turned by the shortest way from the world's Z to the normal, unless that is zero."""
-    is_hit, lean = dot(normal, normal) > 0.25, 1 / maximum(1 + normal.z, 1e-6)
-    x = vector(1 - normal.x * normal.x * lean, -normal.x * normal.y * lean, -normal.x)
-    y = select(is_hit, cross(normal, x), vector(0, 1, 0))
-    turned = replace(emitter, x_axis=x * own.scale, y_axis=y * own.scale, z_axis=normal * own.scale)
-    return replace(own, level=(x, y)), replace(chosen(is_hit, turned, emitter), origin=emitter.origin + to_surface)
+        return replace(own, emitter=as_emitter(layer, with_record(parent.aged(age), path, number)))
+    own = replace(own, emitter=as_emitter(layer, with_record(parent.aged(age), records, parent_number)))
+    return born_at(layer, own, parent, last_hit(parent, records, parent_number))
 
 
 @function
@@ -120,10 +104,7 @@ def _child(layer: LayerInputs, parent: Motion, place: Expr) -> tuple[Birth, Expr
         # A parent has an endless row of children, and these are the latest few: only as many as can be alive.
         rate = keys.at_birth(layer, parent.birth.time).rate
         newest = floor(minimum(elapsed + _SLACK, last_age - _SLACK) * rate)
-        siblings = to_float(CHILDREN_PER_PARENT[layer.generation].expr)
-        number = newest + 1 + to_float(place) - siblings
-        if layer.meets is not None:  # a child keeps its place, so that a replay can resume
-            number = to_float(place) + floor((newest - to_float(place) + 0.5) / siblings) * siblings
+        number = newest + 1 + to_float(place) - to_float(CHILDREN_PER_PARENT[layer.generation].expr)
         exists &= number > -0.5
         event, place = number / maximum(rate, 1e-9), to_int(maximum(number, 0))
     else:
@@ -140,6 +121,8 @@ def _child(layer: LayerInputs, parent: Motion, place: Expr) -> tuple[Birth, Expr
         age=maximum(elapsed - event, 0),
         phase=parent.birth.phase + event + layer.delay,
         time=time,
+        level=None,
+        carried=None,
         reading=(reading := parent.birth.reading) and (reading[0], reading[1] + event + layer.delay),
         age_now=time and held(maximum(elapsed - event, 0)),
     )

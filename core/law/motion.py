@@ -83,7 +83,8 @@ def heading_of(pace: Expr, last: Expr) -> Expr:
 
 def _velocities(layer: LayerInputs, birth: Birth, life: Life) -> tuple[Expr, Expr]:
     """At birth: the particle's own, and what it takes from its emitter."""
-    return shapes.direction(layer, birth) * life.speed, birth.emitter.velocity * layer.inherit_velocity
+    inherited = birth.emitter.velocity * layer.inherit_velocity + (0 if birth.carried is None else birth.carried)
+    return shapes.direction(layer, birth) * life.speed, inherited
 
 
 def _drop(layer: LayerInputs, birth: Birth, life: Life, launch: Expr) -> ground.Drop | KeyedDrop:

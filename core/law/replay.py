@@ -26,13 +26,14 @@ from . import forces, ground, look, shapes, stepping
 from .birth import transform
 from .bodies import carried
 from .contacts import is_in_volume
+from .hits import Hit, surface_velocity
 from .motion import Flight, Motion, heading_of, unhindered
 from .scene_time import frame_at
 from .stepping import KILLED, MOST_HITS, REMOVED, STEP, STEPS_PER_SECOND, STUCK, UNTOUCHED, State, Traits
 
 Texel = tuple[Expr, Expr]  # a vector and a float
 
-RESULT_TEXELS, CHECKPOINT_TEXELS = 3, 5
+_STATE_TEXELS, CHECKPOINT_TEXELS = 3, 5
 STEPS_AT_ONCE = 96  # in one run of a replay that can resume
 
 _ZERO = lift(0, Kind.VECTOR)
@@ -68,6 +69,7 @@ class _Run:
     p: Motion
     until: Expr  # the age to stop at
     ends_at_hit: bool
+    is_of_parents: bool  # their records then say what they hit
 
     @property
     def start(self) -> Expr:
@@ -94,12 +96,14 @@ class _Run:
     def result(self, s: State) -> list[Texel]:
         """One that is stuck has ridden on its collider since."""
         layer, birth = self.p.layer, self.p.birth
-        if layer.on_ground == "STICK" and layer.meets and layer.meets.bodies_move and not self.ends_at_hit:
-            hit, before, now = (frame_at(layer, birth, each) for each in (s.age, self.until - STEP / 8, self.until))
+        if not (layer.meets and layer.meets.bodies_move):
+            return _texels(s)
+        if layer.on_ground == "STICK" and not self.ends_at_hit:
+            hit, now = (frame_at(layer, birth, each) for each in (s.age, self.until))
             place, tip = (carried(layer, s.body, s.label, each, hit, now) for each in (s.offset, s.offset + s.normal))
-            velocity = (place - carried(layer, s.body, s.label, place, now, before)) * (8 / STEP)
+            velocity = surface_velocity(self.p, s.body, s.label, place, self.until)
             s = chosen(s.is_in(STUCK, STUCK), replace(s, offset=place, velocity=velocity, normal=tip - place), s)
-        return _texels(s)
+        return [*_texels(s), (vector(s.body, s.label, 0), s.hits)] if self.is_of_parents else _texels(s)
 
 
 @dataclass(frozen=True)
@@ -111,6 +115,10 @@ class Replay(Input):
     results: tuple[Expr, ...] = field(repr=False)
     run: _Run = field(compare=False, repr=False)
 
+    @property
+    def texels(self) -> int:
+        return len(self.results) // 2
+
     def resumed(self, earlier: Expr, number: Expr, is_known: Expr) -> list[Texel]:
         """The results and then a checkpoint, from an earlier run's record of these, if that is of the same particle.
 
@@ -118,7 +126,7 @@ class Replay(Input):
         """
         run, birth = self.run, self.run.p.birth
         assert birth.reading
-        saved = [stored(earlier, number, RESULT_TEXELS + each) for each in range(CHECKPOINT_TEXELS)]
+        saved = [stored(earlier, number, self.texels + each) for each in range(CHECKPOINT_TEXELS)]
         old = State(*expressions(saved[:4]), label=saved[4][1], hits=lift(0))
         tag = vector(birth.random("replay"), birth.reading[1], dot(run.start, vector(1, 1.37, 1.91)))
         resumes = is_known & ~(dot(tag - saved[4][0], tag - saved[4][0]) > 0) & (old.age < run.until + stepping.SLACK)
@@ -132,14 +140,14 @@ def replay(
     p: Motion, until: Expr, label: str, generation: int, ends_at_hit: bool = False, has_trail: bool = False
 ) -> Replay:
     """Of particles as their formula has them. Those that have no need of one ask for an age of zero."""
-    run = _Run(p, held(minimum(until, p.life.lifetime)), ends_at_hit)
+    run = _Run(p, held(minimum(until, p.life.lifetime)), ends_at_hit, label == "end")
     (last,) = run.stepped(run.newborn(TRUE), run.until, False)
     name = f"replay {p.layer.generation} {label}"
     return Replay(name, Kind.BUFFER, generation, has_trail, tuple(expressions(run.result(last))), run)
 
 
 def _read(records: Replay, number: Expr) -> State:
-    own = expressions([stored(records.expr, number, each) for each in range(RESULT_TEXELS)])
+    own = expressions([stored(records.expr, number, each) for each in range(_STATE_TEXELS)])
     return State(*own, position=_ZERO, body=lift(0), label=lift(0), hits=lift(0))
 
 
@@ -169,8 +177,9 @@ def with_record(p: Motion, records: Replay, number: Expr) -> Motion:
     return replace(p, flight=_flown(p, _read(records, number)))
 
 
-def surface_hit(p: Motion, records: Replay, number: Expr) -> tuple[Expr, Expr]:
-    """For a particle that a hit has ended: the surface's normal, and the way to it from the center. Otherwise zeros."""
-    s = _read(records, number)
-    is_hit = s.is_in(KILLED, KILLED)
-    return select(is_hit, s.normal, _ZERO), select(is_hit, s.normal * -_radius(p), _ZERO)
+def last_hit(p: Motion, records: Replay, number: Expr) -> Hit:
+    """The one that ended a parent, if any did."""
+    s, ends = _read(records, number), lift(0, Kind.VECTOR)
+    if records.texels > _STATE_TEXELS:
+        ends = stored(records.expr, number, _STATE_TEXELS)[0]
+    return Hit(s.is_in(KILLED, KILLED), s.age, s.normal, _radius(p), ends.x, ends.y)

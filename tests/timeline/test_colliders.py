@@ -8,6 +8,7 @@ import pytest
 from bl_ext.user_default.emberline.core.environment import colliders, lighter
 from scenery import GRAVITY, at, box, colliding, dropped, field, place, plane, primitive
 from support import (
+    FRONT,
     STREAM,
     add_layer,
     api,
@@ -164,6 +165,20 @@ def test_a_particle_rides_a_turntable(on_ground):
     tolerance = 1e-3 if on_ground == "STICK" else 0.02  # friction takes a moment to bring it up to speed
     np.testing.assert_allclose(place(emitter, 4), (math.cos(1.5), math.sin(1.5), 0), atol=tolerance)
     np.testing.assert_allclose(at(emitter, 4).velocity[0], (-math.sin(1.5) / 2, math.cos(1.5) / 2, 0), atol=0.02)
+
+
+def test_a_mark_rides_a_moving_collider_and_a_splash_sets_off_with_it():
+    deck = plane()
+    key(deck, "location", {1: (0, 0, 0), 25: (3, 0, 0)})
+    key(deck, "rotation_euler", {25: (0, 0, 0), 49: (0, 0.5, 0)})
+    emitter, hit = dropped(on_ground="DIE"), math.sqrt(4 / GRAVITY)
+    add_layer(emitter, emission="BOUNCE", parent=layer_of(emitter), orientation="GROUND")
+    add_layer(emitter, emission="BOUNCE", parent=layer_of(emitter), speed=1, direction=(0, 0, 1))
+    mark, splash = api.quads(emitter, 49, FRONT, np.eye(4)).corners
+    along, normal = np.array([math.cos(0.5), 0, -math.sin(0.5)]), np.array([math.sin(0.5), 0, math.cos(0.5)])
+    np.testing.assert_allclose(mark.mean(axis=0), np.array([3, 0, 0]) - along * 3 * hit, atol=1e-3)
+    assert np.ptp(mark @ normal) < 1e-4
+    np.testing.assert_allclose(splash.mean(axis=0), np.array([3, 0, 1]) * (2 - hit), atol=2e-3)
 
 
 def test_a_stuck_particle_rides_a_bending_sheet():
