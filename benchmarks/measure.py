@@ -63,6 +63,10 @@ def window_playback(checkout: Path) -> Any:
         return _measured("-P", "window_playback.py", program=HERE.parent / "tools" / "blender-window", folder=folder)
 
 
+def contact(kind: str, live: int, subdivisions: int) -> Any:
+    return _measured(HERE / "contact.py", kind, live, subdivisions)
+
+
 def peer(kind: str, live: int) -> Any:
     return _measured(scenes.BENCH / "peers.py", kind, live)
 

@@ -1,17 +1,20 @@
 """Measures Emberline beside its peers in one run, and prints the tables of docs/performance.md.
 
 Usage: python tools/environments.py 5.2 benchmarks/run.py [targets] [effects] [memory] [costs] [keys] [shots] [renders]
+    [colliders]
 It needs the peers' scripts and the wawa-vfx samples in ../shared, and Linux for the memory figures.
 """
 
 import os
 import sys
 from functools import partial
+from itertools import product
 from typing import Any
 
 from measure import (
     HERE,
     chromium,
+    contact,
     cycles,
     first_release,
     in_turns,
@@ -243,7 +246,50 @@ def renders() -> None:
     )
 
 
+def colliders() -> None:
+    """Hail on a head and a floor. Legacy particles are far the slowest, and take one turn."""
+    columns, empty = {}, contact("empty", 1, 3)["frame"]
+    for live, (triangles, levels) in product((50_000, 500_000), ((63_000, 3), (1_000_000, 5))):
+        runs = {kind: partial(contact, kind, live, levels) for kind in ("ours", "nodes")}
+        own, nodes = in_turns(3 if live < 500_000 else 1, runs).values()
+        legacy = contact("legacy", live, levels)
+        frames = [each["frame"] - empty for each in (legacy, nodes)]
+        columns[f"{live:,} on {triangles:,}"] = {
+            "Reach frame 240: legacy particles": legacy["reach"],
+            "Simulation nodes": nodes["reach"],
+            "Emberline": own["reach"],
+            "**Fastest peer / Emberline** (target 5)": f"**{min(legacy['reach'], nodes['reach']) / own['reach']:.1f}**",
+            "Emberline at frame 20,000": own["late"],
+            "A slider edit": own["edit"],
+            "Dragging the collider, with Blender's own update": own["drag"],
+            "The first frame, which builds the tree": own["first"],
+            "A played frame: legacy particles": frames[0],
+            "Simulation nodes, played": frames[1],
+            "Emberline, played": own["frame"],
+            "**Legacy / Emberline** (target 3)": f"**{frames[0] / own['frame']:.1f}**",
+            "**Simulation nodes / Emberline** (target 1)": f"**{frames[1] / own['frame']:.1f}**",
+            "Python's share of that frame": own["python"],
+            "`api.particles`": own["api"],
+            "A render's set-up": own["set-up"],
+            "Its nodes, for each frame": own["nodes"],
+        }
+    first = next(iter(columns.values()))
+    table(
+        ("Particles on triangles, ms", *columns), *((row, *(each[row] for each in columns.values())) for row in first)
+    )
+    labels = {
+        "first": "The first frame, ms",
+        "reach": "A jump, ms",
+        "drag": "A drag, ms",
+        "built": "Trees that it builds",
+    }
+    large = contact("set", 50_000, 5)
+    table(("One of 300 crates, beside 1,000,000 triangles", ""), *((text, large[it]) for it, text in labels.items()))
+
+
 if __name__ == "__main__":
-    sections = {section.__name__: section for section in (targets, effects, memory, costs, keys, shots, renders)}
+    sections = {
+        section.__name__: section for section in (targets, effects, memory, costs, keys, shots, renders, colliders)
+    }
     for name in sys.argv[1:] or sections:
         sections[name]()

@@ -79,12 +79,9 @@ def looped(b: Builder, call: Expr, group: NodeTree, points: Value, args: Sequenc
     inside = points if takes_all else b.out("GeometryNodeSeparateGeometry", points, values[0])
     inside = _with_state(b, inside, called, values[:count])
     state, given = _state(b, called), values[count + 1 :]
-    if call.args[count].op == "constant" and call.args[count].value == 1:
-        inside = _unless_empty(b, inside, group, given)
-    else:
-        rounds = b.node("GeometryNodeAttributeStatistic", inside, None, values[count]).outputs["Max"]
-        inside = _repeated(b, inside, rounds, state[0], lambda own: _unless_empty(b, own, group, given))
-        inside = b.out("GeometryNodeSortElements", inside, Sort_Weight=number)
+    rounds = b.node("GeometryNodeAttributeStatistic", inside, None, values[count]).outputs["Max"]
+    inside = _repeated(b, inside, rounds, state[0], lambda own: _unless_empty(b, own, group, given))
+    inside = b.out("GeometryNodeSortElements", inside, Sort_Weight=number)
     if takes_all:
         kinds = (_type(each.kind) for each in called.results)
         return [

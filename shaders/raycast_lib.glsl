@@ -8,7 +8,7 @@ struct Hit {
 
 ivec2 tree_texel(int number)
 {
-  return ivec2(number & (ROW_TREES - 1), number / ROW_TREES);
+  return ivec2(number & (ROW_TREES - 1), uint(number) / uint(ROW_TREES));
 }
 
 vec4 part_texel(int number)

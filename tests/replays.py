@@ -82,6 +82,14 @@ def marks():
     return emitter
 
 
+def many_bodies():
+    emitter = dropped((0, 0, 3.5), **HAIL)
+    for number, (start, way) in enumerate(np.random.default_rng(1).uniform(-1.5, 1.5, (20, 2, 3))):
+        key(crate := box(0.6), "location", {1: start, 70: start + way})
+        crate.emberline.collider_kind = "SOLID" if number % 5 == 0 else "SURFACE"
+    return emitter
+
+
 def ribbon():
     return _hail(rate=60, volume=(0, 0, 0), offset=(0.3, 0.2, 0), orientation="RIBBON", restitution=0.5)
 
@@ -107,7 +115,7 @@ SHOTS = {
     each.__name__: each
     for each in (
         still, moving, deforming, stuck_in_slow_motion, fields, volumes, family, ribbon, instances_and_a_ground,
-        marks, everything,
+        marks, many_bodies, everything,
     )
 }  # fmt: skip
 

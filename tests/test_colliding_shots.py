@@ -90,7 +90,7 @@ def test_in_the_welding_shot_nothing_falls_indoors_and_sparks_run_down_the_ramp(
     examples.welding()
     bpy.context.view_layer.update()
     to_roof, to_ramp = (np.array(scene.objects[each].matrix_world.inverted()) for each in ("Roof", "Ramp"))
-    for frame in (30, 52, 80):
+    for frame in (45, 60, 80):
         rain, sparks = (api.particles(scene.objects[each], frame) for each in ("Rain", "Sparks"))
         drops = rain.position[rain.layer == 0] @ to_roof[:3, :3].T + to_roof[:3, 3]
         ways = rain.velocity[rain.layer == 0] @ to_roof[:3, :3].T

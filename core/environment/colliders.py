@@ -26,6 +26,8 @@ SURFACE_ROWS = 2  # for each label: a `Surface`, and a deforming triangle's vert
 BODY_ROWS = 2  # its first pose, its last frame and its first group; its first vertex, their count, and 1 for a volume
 POSE_ROWS = 5  # three axes, the origin, and a row with the radius and how far it deforms in a frame
 
+_LEAVES = 4  # bodies under one sphere
+
 
 class Surface(NamedTuple):
     bounce: float = 1  # factors on a particle's speed across it and along it
@@ -94,10 +96,20 @@ def _moved(offsets: Floats) -> Floats:
     return matrices
 
 
+class _Sphere(NamedTuple):
+    """On each frame."""
+
+    body: int
+    centers: Floats
+    reaches: Floats  # as in a pose
+    is_volume: bool
+
+
 class _Tables:
     def __init__(self) -> None:
         self.groups: list[Group] = []
         self.rows: dict[str, list[Floats | Rows]] = {name: [] for name in ("surfaces", "bodies", "poses", "vertices")}
+        self.spheres: list[_Sphere] = []  # of the bodies but the still one
         self._counts = dict.fromkeys(self.rows, 0)
 
     def _append(self, name: str, rows: Floats | Rows) -> int:
@@ -109,13 +121,35 @@ class _Tables:
         corners = np.zeros((1, 3)) if triangles is None else triangles
         return self._append("surfaces", np.hstack([np.broadcast_to(surface, corners.shape), corners])) // SURFACE_ROWS
 
-    def _body(self, poses: Floats, groups: Sequence[Group], *deformation: float) -> None:
+    def _body(self, poses: Floats, groups: Sequence[Group], *deformation: float) -> _Sphere:
         first = self._append("poses", poses) // POSE_ROWS
-        self._append("bodies", np.array([first, len(poses) // POSE_ROWS - 1, len(self.groups), *deformation]))
+        row = self._append("bodies", np.array([first, len(poses) // POSE_ROWS - 1, len(self.groups), *deformation]))
         self.groups += groups
+        return _Sphere(row // BODY_ROWS, poses[3::POSE_ROWS], poses[4::POSE_ROWS], bool(deformation[2]))
 
     def add_still(self, instances: Sequence[Instances]) -> None:
-        self._body(_poses(np.eye(4)[None], np.full(1, 1e15)), [RigidGroup(tuple(instances))], 0, 0, 0)
+        self._body(_poses(np.eye(4)[None], np.zeros(1)), [RigidGroup(tuple(instances))], 0, 0, 0)
+
+    def nodes(self, spheres: Sequence[_Sphere], first: int = 0) -> list[tuple[int, int, bool]]:
+        """A tree in the order of a walk: each node's body, the next node that is not below it, and if it is a leaf.
+
+        A node above the leaves is a body with no meshes, whose sphere holds theirs on every frame.
+        """
+        if len(spheres) <= _LEAVES:
+            return [(each.body, first + place + 1, True) for place, each in enumerate(spheres)]
+        places = np.array([each.centers.mean(axis=0) for each in spheres])
+        order, found = np.argsort(places[:, np.ptp(places, axis=0).argmax()]), []
+        for half in np.array_split(order, 2):
+            own = [spheres[each] for each in half]
+            centers, reaches = (
+                np.array(np.broadcast_arrays(*each)) for each in zip(*(it[1:3] for it in own), strict=True)
+            )
+            radii = (np.linalg.norm(centers - centers.mean(axis=0), axis=2) + reaches[..., 0]).max(axis=0)
+            poses = _poses(_moved(centers.mean(axis=0)), radii, reaches[..., 1].max(axis=0))
+            around = self._body(poses, (), 0, 0, any(each.is_volume for each in own))
+            below = self.nodes(own, first + len(found) + 1)
+            found += [(around.body, first + len(found) + 1 + len(below), False), *below]
+        return found
 
     def add_rigid(self, collider: Collider) -> None:
         """Its space is moved to its middle, where its sphere is."""
@@ -125,14 +159,16 @@ class _Tables:
         middle, radius = _sphere(instances)
         group = RigidGroup(tuple(_placed(collider, label, _moved(-middle[None])[0])), collider.is_volume)
         radii = np.where(_is_flat(matrices), -1e15, radius * np.linalg.norm(matrices[:, :3, :3], 2, axis=(1, 2)))
-        self._body(_poses(matrices @ _moved(middle[None]), radii), [group], 0, 0, collider.is_volume)
+        poses = _poses(matrices @ _moved(middle[None]), radii)
+        self.spheres.append(self._body(poses, [group], 0, 0, collider.is_volume))
 
     def add_deformed(self, collider: Collider, deformed: Deformation) -> None:
         radii, margins = deformed.reaches
         label = self.label(collider.surface, deformed.mesh.leaves.reshape(-1, 3).astype(float))
         groups = [DeformedGroup(deformed, frame, label) for frame in range(len(radii))]
         poses = _poses(_moved(deformed.middles), np.where(collider.matrices[:, 3, 3] == 0, -1e15, radii), margins)
-        self._body(poses, groups, self._append("vertices", deformed.own), deformed.own.shape[1], collider.is_volume)
+        vertices = self._append("vertices", deformed.own), deformed.own.shape[1]
+        self.spheres.append(self._body(poses, groups, *vertices, collider.is_volume))
 
 
 def _check(colliders: Sequence[Collider]) -> None:
@@ -167,7 +203,8 @@ class Colliders:
             elif each.is_body:
                 tables.add_rigid(each)
         self.groups = Groups(tuple(tables.groups))
-        self.has_bodies = len(tables.groups) > bool(placed)
+        self.has_still, self.has_bodies = bool(placed), bool(tables.spheres)
+        self._nodes = tables.nodes(tables.spheres)
         self.moves = any(len(each.matrices) > 1 or each.deformed for each in colliders)
         self.deforms = any(each.deformed for each in colliders)
         self.has_volumes = self.has_bodies and any(each.is_volume for each in colliders)
@@ -179,5 +216,5 @@ class Colliders:
     @cached_property
     def inputs(self) -> dict[str, Rows]:
         found = {name: np.concatenate(rows or [np.zeros((1, 3))]) for name, rows in self._tables.rows.items()}
-        found["body_count"] = np.array(len(self._tables.rows["bodies"]))
+        found |= {"nodes": np.array(self._nodes or [(0, 0, 0)]), "node_count": np.array(len(self._nodes))}
         return {name: each.astype(np.float32) for name, each in found.items()}

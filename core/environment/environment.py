@@ -21,7 +21,8 @@ class Meets(NamedTuple):
     """What a layer's replay is specialised on."""
 
     colliders: bool = False
-    bodies: bool = False  # other than the still surfaces
+    still: bool = False  # surfaces
+    bodies: bool = False  # other than those
     bodies_move: bool = False
     deforms: bool = False
     volumes: bool = False
@@ -76,7 +77,8 @@ class Environment:
         meets = Meets()
         if layer.use_collision and (own := self.colliders):
             has_radius = layer.use_sprite_radius or bool(layer.mesh and layer.orientation in SOLID_ORIENTATIONS)
-            meets = Meets(True, own.has_bodies, own.moves, own.deforms, own.has_volumes, own.kills, has_radius)
+            kinds = own.has_still, own.has_bodies, own.moves, own.deforms, own.has_volumes, own.kills
+            meets = Meets(True, *kinds, has_radius)
         if layer.use_force_fields and self.fields:
             meets = meets._replace(fields=self.fields.forms, fields_change=len(self.fields.values) > 1)
         return meets._replace(is_retimed=(meets.bodies_move or meets.fields_change) and self._is_retimed)

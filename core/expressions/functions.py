@@ -151,6 +151,10 @@ def repeated(count: int, step: Callable[..., Sequence[Expr]], state: Sequence[Ex
     return called_with(step.__name__.strip("_"), step(given, *marks), arguments, {each: each for each in marks}, count)
 
 
+def makes_calls() -> bool:
+    return _makes_calls.get()
+
+
 @contextmanager
 def with_calls() -> Iterator[None]:
     token = _makes_calls.set(True)

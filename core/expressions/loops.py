@@ -1,4 +1,4 @@
-"""Loops and branches that each particle takes for itself.
+"""Loops that each particle takes for itself.
 
 A loop is a call whose function has `repeats` of None. Its first parameters are the state, which its results replace
 while the first of them is true, and the next is the most rounds. What is the same in every round is computed before.
@@ -7,10 +7,11 @@ while the first of them is true, and the next is the most rounds. What is the sa
 from collections.abc import Callable
 from typing import TypeVar
 
-from .expr import FALSE, Expr, Value, in_order, lift, select, variable
-from .functions import called_with, callee, expressions, rebuilt
+from .expr import FALSE, TRUE, Expr, Value, in_order, lift, select, variable
+from .functions import called_with, callee, expressions, makes_calls, rebuilt
 
 T = TypeVar("T")
+U = TypeVar("U")
 
 
 def loop(name: str, goes_on: Expr, start: T, step: Callable[[T], tuple[Expr, T]], most: Value) -> T:
@@ -33,9 +34,24 @@ def loop(name: str, goes_on: Expr, start: T, step: Callable[[T], tuple[Expr, T]]
     return rebuilt(start, called_with(name, results, arguments, values, None)[1:])
 
 
-def when(name: str, condition: Expr, before: T, change: Callable[[T], T]) -> T:
-    """Unlike `select`, it saves the work of the change where the condition is false."""
-    return loop(name, condition, before, lambda state: (FALSE, change(state)), 1)
+def for_both(name: str, work: Callable[[T], U], given: tuple[T, T], needs_second: Expr) -> tuple[U, U]:
+    """The second result is undefined unless it is needed.
+
+    A flat graph has the work once, in a loop, which halves a shader. For nodes a loop costs more than the work.
+    """
+    if needs_second is FALSE:
+        return work(given[0]), work(given[0])
+    if makes_calls():
+        return work(given[0]), work(given[1])
+
+    def step(state: tuple[Expr, U, U]) -> tuple[Expr, tuple[Expr, U, U]]:
+        is_first = state[0] < 0.5
+        found = work(chosen(is_first, *given))
+        return is_first & needs_second, (lift(1), chosen(is_first, found, state[1]), found)
+
+    shape = work(given[0])
+    zeros = rebuilt(shape, (lift(0, each.kind) for each in expressions(shape)))
+    return loop(name, TRUE, (lift(0), zeros, zeros), step, 2)[1:]
 
 
 def chosen(condition: Expr, if_true: T, if_false: T) -> T:

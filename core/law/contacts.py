@@ -4,7 +4,10 @@ Two rays are cast. One runs along the stretch, so the particle's center crosses 
 for the surface that it slides on, or that its radius touches. A moving body is met in its own space.
 """
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import TypeVar
 
 from ..expressions.expr import (
     TRUE,
@@ -14,6 +17,7 @@ from ..expressions.expr import (
     dot,
     length,
     lift,
+    lookup,
     maximum,
     normalize,
     raycast,
@@ -22,11 +26,13 @@ from ..expressions.expr import (
     vector,
 )
 from ..expressions.functions import function
-from ..expressions.loops import chosen, loop, when
+from ..expressions.loops import chosen, for_both, loop
 from .bodies import Body, Pose, body_of, origin_of, pose_of, reach_of, triangle_of
 from .layer_inputs import LayerInputs
 from .scene_time import Frame
 from .shapes import UP
+
+T = TypeVar("T")
 
 _NONE = 1e9
 
@@ -61,6 +67,7 @@ class Contact:
         return select(self.after < 0, maximum(self.before, 0) / (maximum(self.before, 0) - self.after), _NONE)
 
 
+Ray = tuple[Expr, Expr]  # an origin and a way
 Contacts = tuple[Contact, Contact]  # of the two rays
 NOTHING = Contact(UP, lift(_NONE), lift(_NONE), lift(-1), lift(0), lift(1))
 
@@ -82,8 +89,8 @@ def _nearer(old: Contacts, new: Contacts, are_found: tuple[Expr, Expr]) -> Conta
     )
 
 
-def _rays(stretch: Stretch, start: Expr, margin: Expr) -> list[tuple[Expr, Expr]]:
-    """Each is an origin and a way. Both are drawn out by the margin."""
+def _rays(stretch: Stretch, start: Expr, margin: Expr) -> list[Ray]:
+    """Both are drawn out by the margin."""
     along, down = normalize(stretch.end - start), normalize(stretch.probe)
     return [
         (start - along * margin, stretch.end - start + along * (stretch.gap + margin * 2)),
@@ -91,14 +98,24 @@ def _rays(stretch: Stretch, start: Expr, margin: Expr) -> list[tuple[Expr, Expr]
     ]
 
 
+def _cast(layer: LayerInputs, stretch: Stretch, group: Expr, rays: Sequence[Ray]) -> list[tuple[Expr, ...]]:
+    """For each ray: the normal, the fraction, the label, and whether it hit."""
+    is_probing = dot(stretch.probe, stretch.probe) > 0
+    first, second = for_both(
+        "rays", lambda ray: raycast(layer.scene.meshes, group, *ray), (rays[0], rays[1]), is_probing
+    )
+    return [(*first, first[1] < 1.5), (*second, is_probing & (second[1] < 1.5))]
+
+
 @function
 def _on_still(layer: LayerInputs, stretch: Stretch, found: Contacts) -> Contacts:
-    new, are_found = [], []
-    for origin, way in _rays(stretch, stretch.start, lift(0)):
-        front, fraction, label = raycast(layer.scene.meshes, lift(0), origin, way)
-        new.append(_plane(stretch, stretch.start, way, origin + way * fraction, front, lift(0), label))
-        are_found.append(fraction < 1.5)
-    return _nearer(found, (new[0], new[1]), (are_found[0], are_found[1]))
+    rays = _rays(stretch, stretch.start, lift(0))
+    hits = _cast(layer, stretch, lift(0), rays)
+    first, second = (
+        _plane(stretch, stretch.start, way, origin + way * fraction, front, lift(0), label)
+        for (origin, way), (front, fraction, label, _) in zip(rays, hits, strict=True)
+    )
+    return _nearer(found, (first, second), (hits[0][3], hits[1][3]))
 
 
 def _on_triangle(layer: LayerInputs, stretch: Stretch, body: Body, way: Expr, rigid: Contact) -> Contact:
@@ -108,19 +125,25 @@ def _on_triangle(layer: LayerInputs, stretch: Stretch, body: Body, way: Expr, ri
     return _plane(stretch, start, way, after.origin, after.axes[2], rigid.body, rigid.label)
 
 
+def _margin(layer: LayerInputs, stretch: Stretch, body: Body) -> Expr:
+    """How far a deforming body's surface may lie from its mesh."""
+    if not (layer.meets and layer.meets.deforms):
+        return lift(0)
+    first, last = stretch.frames
+    frames = absolute((last.whole - first.whole) + (last.fraction - first.fraction))
+    return maximum(reach_of(layer, body, first)[1], reach_of(layer, body, last)[1]) * (frames + 0.5)
+
+
 @function
-def _on_body(layer: LayerInputs, stretch: Stretch, number: Expr, margin: Expr, found: Contacts) -> Contacts:
+def _on_body(layer: LayerInputs, stretch: Stretch, number: Expr, found: Contacts) -> Contacts:
     assert layer.meets
     body = body_of(layer, number)
     before, after = (pose_of(layer, body, each) for each in stretch.frames)
     start, new, are_found = after.to_world(before.to_own(stretch.start)), [], []
-    for origin, way in _rays(stretch, start, margin):
-        own_way = Pose(after.axes, lift(0, Kind.VECTOR)).to_own(way)
-        front, fraction, label = raycast(
-            layer.scene.meshes, body.group(stretch.frames[1]), after.to_own(origin), own_way
-        )
+    rays, turn = _rays(stretch, start, _margin(layer, stretch, body)), Pose(after.axes, lift(0, Kind.VECTOR))
+    hits = _cast(layer, stretch, body.group(stretch.frames[1]), [(after.to_own(a), turn.to_own(b)) for a, b in rays])
+    for (origin, way), (front, fraction, label, is_found) in zip(rays, hits, strict=True):
         contact = _plane(stretch, start, way, origin + way * fraction, after.normal_to_world(front), number, label)
-        is_found = fraction < 1.5
         if layer.meets.deforms:
             contact = chosen(body.deforms, _on_triangle(layer, stretch, body, way, contact), contact)
             slack = maximum(length(stretch.probe) - stretch.gap, 0) if new else -1e-4
@@ -131,37 +154,53 @@ def _on_body(layer: LayerInputs, stretch: Stretch, number: Expr, margin: Expr, f
 
 
 @function
-def _is_near(layer: LayerInputs, stretch: Stretch, number: Expr) -> tuple[Expr, Expr]:
-    """Whether the rays come within a body's sphere, and how far its surface may lie from its mesh."""
-    assert layer.meets
+def _is_near(layer: LayerInputs, stretch: Stretch, number: Expr) -> Expr:
+    """Whether the rays come within a body's sphere."""
     body, (first, last) = body_of(layer, number), stretch.frames
     start, end = stretch.start - origin_of(layer, body, first), stretch.end - origin_of(layer, body, last)
-    way, (radius, margin) = end - start, reach_of(layer, body, last)
-    if layer.meets.deforms:
-        frames = absolute((last.whole - first.whole) + (last.fraction - first.fraction))
-        margin = maximum(margin, reach_of(layer, body, first)[1]) * (frames + 0.5)
-    else:
-        margin = lift(0)
+    way, radius = end - start, reach_of(layer, body, last)[0]
     nearest = start + way * saturate(-dot(start, way) / maximum(dot(way, way), 1e-20))
-    return length(nearest) < radius * 1.05 + margin + stretch.gap + length(stretch.probe), margin
+    slack = _margin(layer, stretch, body) + stretch.gap + length(stretch.probe)
+    return (radius > 0) & (length(nearest) < maximum(radius, reach_of(layer, body, first)[0]) * 1.05 + slack)
+
+
+def _over_bodies(
+    name: str,
+    layer: LayerInputs,
+    goes_on: Expr,
+    is_near: Callable[[Expr], Expr],
+    visit: Callable[[Expr, T], T],
+    start: T,
+) -> T:
+    """Walks the tree of spheres. A particle first finds its next body, so that all visit theirs together."""
+    count = layer.scene.node_count
+
+    def search(state: tuple[Expr, Expr]) -> tuple[Expr, tuple[Expr, Expr]]:
+        node = lookup(layer.scene.nodes, state[0])
+        enters = is_near(node.x)
+        following, is_found = select(enters, state[0] + 1, node.y), enters & (node.z > 0.5)
+        return ~is_found & (following < count - 0.5), (following, select(is_found, node.x, -1))
+
+    def next_body(place: Expr, goes_on: Expr) -> tuple[Expr, Expr]:
+        return loop(f"{name} search", goes_on & (place < count - 0.5), (place, lift(-1)), search, count)
+
+    def step(state: tuple[Expr, Expr, T]) -> tuple[Expr, tuple[Expr, Expr, T]]:
+        place, number = next_body(state[0], TRUE)
+        return number > -0.5, (place, number, visit(state[1], state[2]))
+
+    place, number = next_body(lift(0), goes_on)
+    return loop(name, number > -0.5, (place, number, start), step, count)[2]
 
 
 def on_colliders(layer: LayerInputs, stretch: Stretch, found: Contacts) -> Contacts:
     """The nearer of those that are already found and those of the colliders."""
     assert layer.meets
+    found = _on_still(layer, stretch, found) if layer.meets.still else found
     if not layer.meets.bodies:
-        return _on_still(layer, stretch, found)
-
-    def step(state: tuple[Expr, Contacts]) -> tuple[Expr, tuple[Expr, Contacts]]:
-        number, nearest = state
-        is_near, margin = _is_near(layer, stretch, number)
-        # The number goes through the state, or the whole cast would be computed before the test.
-        _, nearest = when(
-            "near body", is_near, state, lambda own: (own[0], _on_body(layer, stretch, own[0], margin, own[1]))
-        )
-        return number + 1.5 < layer.scene.body_count, (number + 1, nearest)
-
-    return loop("bodies", TRUE, (lift(0), found), step, layer.scene.body_count)[1]
+        return found
+    return _over_bodies(
+        "bodies", layer, TRUE, partial(_is_near, layer, stretch), partial(_on_body, layer, stretch), found
+    )
 
 
 @function
@@ -185,15 +224,11 @@ def _leaves_volume(layer: LayerInputs, number: Expr, point: Expr, frame: Frame) 
 def is_in_volume(layer: LayerInputs, point: Expr, frame: Frame, is_asked: Expr) -> Expr:
     """A ray from inside a closed mesh first meets the back of a face."""
 
-    def step(state: tuple[Expr, Expr]) -> tuple[Expr, tuple[Expr, Expr]]:
-        number, body = state[0], body_of(layer, state[0])
-        is_near = body.is_volume & (length(point - origin_of(layer, body, frame)) < reach_of(layer, body, frame)[0])
-        _, inside = when(
-            "near volume",
-            is_near,
-            state,
-            lambda own: (own[0], select(_leaves_volume(layer, own[0], point, frame), 1, 0)),
-        )
-        return (number + 1.5 < layer.scene.body_count) & (inside < 0.5), (number + 1, inside)
+    def is_near(number: Expr) -> Expr:
+        body = body_of(layer, number)
+        return body.is_volume & (length(point - origin_of(layer, body, frame)) < reach_of(layer, body, frame)[0])
 
-    return loop("volumes", is_asked, (lift(0), lift(0)), step, layer.scene.body_count)[1] > 0.5
+    def visit(number: Expr, inside: Expr) -> Expr:
+        return select(_leaves_volume(layer, number, point, frame), 1, inside)
+
+    return _over_bodies("volumes", layer, is_asked, is_near, visit, lift(0)) > 0.5

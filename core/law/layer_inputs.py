@@ -101,13 +101,14 @@ class SceneTables(NamedTuple):
     meshes: Expr
     surfaces: Expr
     bodies: Expr
+    nodes: Expr
     poses: Expr
     vertices: Expr
     fields: Expr
     readings: Expr
     frames: Expr
     own_readings: Expr
-    body_count: Expr
+    node_count: Expr
     last_field_frame: Expr
     most_readings: Expr
     first_second: Expr

@@ -143,6 +143,18 @@ def test_a_rising_floor_is_met_where_it_was_and_passes_on_its_velocity(how):
     np.testing.assert_allclose(at(emitter, 5.3).velocity[0], (0, 0, 1), atol=1e-3)
 
 
+def test_each_of_many_bodies_is_met_as_they_scatter():
+    emitter = dropped((0, 0, 1), count=400, volume=(8, 8, 0), on_ground="STICK")
+    starts, ends = at(emitter, 0).position * (1, 1, 0), []
+    ways = np.random.default_rng(2).uniform(-9, 9, (64, 3)) * (1, 1, 0)
+    for number, way in enumerate(ways):
+        corner = np.array([number % 8 - 3.5, number // 8 - 3.5, 0])
+        key(plane(1), "location", {25: corner, 49: corner + way})
+    for each in starts:
+        ends.append(each + ways[int(each[0] + 4) + 8 * int(each[1] + 4)])
+    np.testing.assert_allclose(at(emitter, 2).position, ends, atol=1e-3)
+
+
 def test_a_bat_sweeps_up_a_particle_at_rest():
     bat = plane(rotation=(0, math.pi / 2, 0))
     key(bat, "location", {1: (-3, 0, 0), 25: (27, 0, 0)})
