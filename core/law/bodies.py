@@ -132,3 +132,16 @@ def carried(layer: LayerInputs, number: Expr, label: Expr, point: Expr, start: F
     x, y, z = (a - b for a, b in zip(after.axes, before.axes, strict=True))
     moved = Pose((x, y, z), after.origin - before.origin).to_world(before.to_own(point))
     return point + select(number < 0, lift(0, Kind.VECTOR), moved)
+
+
+@function
+def within_triangle(layer: LayerInputs, number: Expr, label: Expr, point: Expr, frame: Frame) -> Expr:
+    """A path that grazes a deforming triangle can cross its plane far from it. This brings such a point over it."""
+    if not (layer.meets and layer.meets.deforms):
+        return point
+    body = body_of(layer, number)
+    triangle = triangle_of(layer, body, label, frame)
+    own = triangle.to_own(point)
+    u, v = maximum(own.x, 0), maximum(own.y, 0)
+    moved = transform(triangle.axes, vector(u, v, 0) / maximum(u + v, 1) - vector(own.x, own.y, 0))
+    return point + select(body.deforms & (number > -0.5), moved, lift(0, Kind.VECTOR))

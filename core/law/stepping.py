@@ -30,7 +30,7 @@ from ..expressions.loops import chosen
 from ..model.keys import FLIGHT
 from . import contacts, fields, forces, keys
 from .birth import Birth
-from .bodies import carried
+from .bodies import carried, within_triangle
 from .contacts import NOTHING, Contact, Contacts, Stretch
 from .ground import landing_time
 from .layer_inputs import LayerInputs
@@ -243,6 +243,7 @@ def _impact(
     age, fraction = s.age + dt * share, saturate(hit.fraction)
     start = carried(layer, hit.body, hit.label, stretch.start, first, last)
     reached = mix(start, stretch.end, fraction)
+    reached = within_triangle(layer, hit.body, hit.label, reached, last)
     position = carried(layer, hit.body, hit.label, reached, last, frame_at(layer, birth, age))
     curve = (stretch.end - start) * (share - fraction) + move.acceleration * (dt * dt / 2 * share * (share - 1))
     state = State(

@@ -218,6 +218,19 @@ def test_rain_on_a_dense_waving_sheet_is_met_through_a_lighter_mesh(scene):
     assert len(gaps) > 2000 and np.quantile(gaps, 0.99) < 0.01
 
 
+def test_drops_that_graze_a_swaying_column_stick_on_it_and_not_beside_it():
+    column = colliding(primitive("uv_sphere", scale=(0.2, 0.2, 1)))
+    column.shape_key_add()
+    for point in column.shape_key_add(name="Sway").data:
+        point.co.x += point.co.z
+    key(column.data.shape_keys, 'key_blocks["Sway"].value', {1: 0, 9: 1, 17: 0, 25: 1, 33: 0})
+    rain = dropped((0, 0, 1.5), **STREAM | {"rate": 5000}, volume=(1, 0.4, 0), speed=6, direction=(0, 0, -1))
+    layer_of(rain).on_ground = "STICK"
+    found = api.particles(rain, 40)
+    stuck = found.position[~found.velocity.any(axis=1)]
+    assert len(stuck) > 1000 and max(math.dist(each, column.closest_point_on_mesh(each)[1]) for each in stuck) < 1e-3
+
+
 def test_a_rigid_body_is_met_where_blender_has_it_and_keeps_its_cache(scene):
     primitive("plane", size=20)
     bpy.ops.rigidbody.object_add(type="PASSIVE")
