@@ -22,8 +22,6 @@ from . import resources
 from .programs import Pass, Program, settled, span_table
 from .resources import ROW_SLOTS
 
-_CHUNK = 2**17  # particles in one dispatch. With STEPS_AT_ONCE, it keeps each well short of a driver's time limit
-
 _EARLIER = Input("earlier", Kind.BUFFER)
 # Of the same span in the earlier records: the number of its first particle, that one's index, and their count.
 _THEN = span_input("then", lambda spans: np.zeros((len(spans.ticks), 3)), Kind.VECTOR)
@@ -79,10 +77,10 @@ def _with_room(texture: GPUTexture | None, own: Program, slots: int) -> GPUTextu
 
 
 def _matched(spans: Spans, old: Spans | None) -> Array:
-    """Spans keep their first tick from frame to frame."""
+    """Spans keep their first tick from frame to frame. An exact loop repeats its serial numbers, so its time counts."""
     if old is None:
         return np.zeros((len(spans.ticks), 3))
-    keys, old_keys = (each.play.astype(np.int64) << 32 | each.serial for each in (spans, old))
+    keys, old_keys = ((it.play.astype(np.int64) << 32 | it.serial) + 1j * it.birth.round(4) for it in (spans, old))
     order = np.argsort(old_keys)
     rows = order[np.minimum(np.searchsorted(old_keys[order], keys), len(order) - 1)]
     counts = (old.ticks * old.per_tick)[rows] * (old_keys[rows] == keys)
@@ -90,15 +88,21 @@ def _matched(spans: Spans, old: Spans | None) -> Array:
 
 
 def _seconds_to_step(drawable: Drawable, spans: Spans, old: Spans | None) -> float:
-    """A sub-emitter's record may be of another particle than it was, and keys can lengthen a trail."""
-    life = drawable.replayed_seconds(spans.query)
-    if old is None or len(drawable.lineage.layers) > 1 or drawable.lineage.keys or old.stride != spans.stride:
+    """A record of a sub-emitter, or in local space, may not be resumed, and keys can lengthen a trail."""
+    life, lineage = drawable.replayed_seconds(spans.query), drawable.lineage
+    is_steady = len(lineage.layers) == 1 and lineage.root.space == "WORLD" and not lineage.keys
+    if old is None or not is_steady or old.stride != spans.stride:
         return life
     passed, shares = spans.query.now - old.query.now, _matched(spans, old)
     is_new = (shares[:, 2] == 0) | (spans.skipped < shares[:, 1])
-    return (
-        life if passed.min() < 0 or (spans.age[is_new] > passed.max() + 1e-3).any() else min(passed.max() + 0.1, life)
-    )
+    is_behind = passed.min() < 0 or (spans.age[is_new] > passed.max() + 1e-3).any()
+    return life if is_behind else min(passed.max() + 0.1, life)
+
+
+def _chunk(drawable: Drawable) -> int:
+    """Particles in one dispatch. With STEPS_AT_ONCE, it keeps each well short of a driver's time limit."""
+    colliders = (environment := drawable.lineage.environment) and environment.colliders
+    return 2**17 // (1 + int(colliders.overlap / 256 if colliders else 0))
 
 
 def _run(
@@ -106,12 +110,12 @@ def _run(
 ) -> _Records:
     table = span_table(own, spans, {_THEN: _matched(spans, old and old.spans)})
     ready, seconds = Pass(own, drawable.lineage, spans, table, {}), _seconds_to_step(drawable, spans, old and old.spans)
-    newest, spare = (old.newest, old.spare) if old else (_with_room(None, own, 1), None)
+    newest, spare = (old.newest, old.spare) if old else (_with_room(None, own, 1), _with_room(None, own, spans.total))
     for again in range(max(math.ceil(seconds * STEPS_PER_SECOND / (STEPS_AT_ONCE - 2)), 1)):
         newest, spare = _with_room(spare, own, spans.total), newest
-        for first in range(0, spans.total, _CHUNK):
-            ready.run(newest, {**buffers, _EARLIER: spare}, first, min(_CHUNK, spans.total - first), first, again)
-    return _Records(spans, newest, spare or newest)
+        for first in range(0, spans.total, chunk := _chunk(drawable)):
+            ready.run(newest, {**buffers, _EARLIER: spare}, first, min(chunk, spans.total - first), first, again)
+    return _Records(spans, newest, spare)
 
 
 def records(drawable: Drawable, spans: Spans, reads_track: bool, replays: Sequence[Replay]) -> dict[Input, GPUTexture]:

@@ -44,6 +44,7 @@ SCENARIOS = [
     *(f"keys.{name}" for name in ("a_taller_flame", "linking_a_setting", "dragging_an_asset")),
     *(f"colliding.{name}" for name in ("a_roof_by_the_button_that_is_dragged_while_paused", "the_panels")),
     *(f"colliding.{name}" for name in ("a_driven_roof_and_a_keyed_gust_play", "in_a_rendered_viewport")),
+    "colliding.in_render_animation_and_on_a_farm",
     "reports.an_export_with_differences",
     *(f"colors.{name}" for name in ("in_rec709", "in_acescg")),
     pytest.param("scenarios.samples", marks=needs_samples),

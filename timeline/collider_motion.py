@@ -168,6 +168,9 @@ class Motion:
     def __init__(self) -> None:
         self._samples: dict[tuple[int, int, str], Samples] = {}
 
+    def __bool__(self) -> bool:
+        return bool(self._samples)
+
     def _current(self, scene: Scene, probe: Probe) -> Samples | None:
         found = self._samples.get((scene.session_uid, *probe.key))
         return found if found and not found.is_stale and found.name == probe.obj.name else None

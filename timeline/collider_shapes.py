@@ -55,6 +55,9 @@ class ColliderShapes:
     def __init__(self) -> None:
         self._shapes: dict[int, _Shape] = {}
 
+    def __bool__(self) -> bool:
+        return bool(self._shapes)
+
     def _is_current(self, obj: Object) -> bool:
         found = self._shapes.get(obj.session_uid)
         return found is not None and not found.is_stale and found.name == obj.name

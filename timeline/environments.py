@@ -132,6 +132,10 @@ class Environments:
         for each in (self._surveys, self._current, self._refused):
             each.clear()
 
+    @property
+    def is_used(self) -> bool:
+        return bool(self.shapes or self.motion)
+
     def clear(self) -> None:
         for each in vars(self).values():
             each.clear()

@@ -128,7 +128,7 @@ def _before_frame(scene: Scene, _depsgraph: Depsgraph | None) -> None:
     It runs first, or whatever another handler sets on each frame would pass for an edit.
     """
     handlers.move("frame_change_pre", _before_frame, to_front=True)
-    if not render_job.is_main_thread() or not placements.any_known():
+    if not render_job.is_main_thread() or not (placements.any_known() or tracks.shown.environments.is_used):
         return
     graphs = [layer.depsgraph for layer in scene.view_layers if layer.depsgraph]
     # Moving the playhead tags the scene itself.

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from ..expressions.packing import Rows
 from ..history.track import Floats
-from ..model.limits import MAX_BODIES, MAX_COLLIDER_TRIANGLES, MAX_DEFORMED_TRIANGLES
+from ..model.limits import MAX_BODIES, MAX_COLLIDER_TRIANGLES, MAX_DEFORMED_TRIANGLES, MAX_OVERLAP
 from .groups import DeformedGroup, Group, Groups, Instances, RigidGroup
 from .lighter import Deformation
 
@@ -203,6 +203,18 @@ class Colliders:
             elif each.is_body:
                 tables.add_rigid(each)
         self.groups = Groups(tuple(tables.groups))
+        self.overlap = max((each.parts.overlap for each in tables.groups if isinstance(each, RigidGroup)), default=0)
+        if self.overlap > MAX_OVERLAP:
+            most = max(
+                colliders,
+                key=lambda it: max(
+                    (own.overlap * len(each.matrices) for each in it.instances for own in each.mesh.trees), default=0
+                ),
+            )
+            raise ValueError(
+                f'about {self.overlap:,.0f} triangles on top of one another, in "{most.name}" or its copies; '
+                f"the limit is {MAX_OVERLAP:,}"
+            )
         self.has_still, self.has_bodies = bool(placed), bool(tables.spheres)
         self._nodes = tables.nodes(tables.spheres)
         self.moves = any(len(each.matrices) > 1 or each.deformed for each in colliders)

@@ -14,7 +14,7 @@ from ..expressions.arrays import Array
 from ..expressions.packing import Rows
 from ..history.track import Floats, Indices
 from .lighter import Deformation
-from .trees import CollisionMesh, Tree, Triangles, boxes_over, leaves_of
+from .trees import CollisionMesh, Tree, Triangles, boxes_over, leaves_of, overlap
 
 MISS = 2.0
 EDGE_SLACK = 1e-5  # of a triangle's area, by which it overlaps its neighbours
@@ -38,6 +38,10 @@ class Parts:
     sign: Rows  # -1 to turn its faces round
     label: Rows
     label_step: int = 0  # from one triangle to the next
+
+    @property
+    def overlap(self) -> float:
+        return overlap(self.boxes, np.array([each.overlap for each in self.trees])[self.tree])
 
 
 def _parts(placed: Sequence[tuple[Tree, Floats, float, int]]) -> Parts:

@@ -50,6 +50,18 @@ def boxes_over(low: Rows, high: Rows) -> Rows:
     return boxes
 
 
+def overlap(boxes: Rows, weights: Floats | float) -> float:
+    """About how much a ray must test where leaves are densest: their weighted areas, over that of their box."""
+    x, y, z = (boxes[1] - boxes[0]).astype(float)
+    areas = x * y + y * z + z * x
+    sums, most = areas[len(areas) // 2 :] * weights, 0.0
+    while True:
+        most = max(most, (sums / areas[len(sums) : 2 * len(sums)]).max())
+        if len(sums) == 1:
+            return float(most)
+        sums = sums[::2] + sums[1::2]
+
+
 @dataclass(frozen=True, eq=False)
 class Tree:
     boxes: Rows
@@ -70,6 +82,10 @@ class Tree:
     @property
     def leaf_size(self) -> int:
         return self.corners.shape[2] // self.leaves
+
+    @cached_property
+    def overlap(self) -> float:
+        return overlap(self.boxes, self.leaf_size)
 
 
 def in_leaves(vertices: Rows, triangles: Triangles) -> Triangles:

@@ -16,6 +16,7 @@ MAX_IMAGE_SIDE = 8192
 MAX_PIXELS = 2 * MAX_IMAGE_SIDE**2  # of all of a preset's images
 MAX_TRIANGLES = 200_000
 MAX_COLLIDER_TRIANGLES = 8_000_000  # of one emitter's colliders, with each instance counted
+MAX_OVERLAP = 50_000  # triangles that one ray may have to test
 MAX_BODIES = 1024  # colliders that move or deform, and volumes
 MAX_DEFORMED_TRIANGLES = 8_000_000  # of the lighter meshes, over all the frames that are needed at once
 MAX_FIELDS = 32

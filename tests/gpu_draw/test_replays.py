@@ -8,6 +8,7 @@ from bl_ext.user_default.emberline import state
 from bl_ext.user_default.emberline.core.environment import texels, trees
 from bl_ext.user_default.emberline.gpu_draw import sources
 from gpu_readback import records
+from mathutils import Matrix
 from replays import FRAME, SHOTS, assert_agree, shot
 from scenery import box, dropped, field, plane, primitive
 from support import FRONT, STREAM, add_layer, api, configure, key, layer_of, layers_of, seen
@@ -39,6 +40,33 @@ def test_a_long_life_is_stepped_in_several_runs():
     emitter = dropped(**STREAM | {"rate": 10}, life=14, size=0.1)
     for frame in (330, 331, 500):
         assert_agree(records(frame)["position"], api.particles(emitter, frame).position)
+
+
+def test_an_exact_loop_resumes_each_cycle_by_itself():
+    key(plane(), "location", {1: (0, 0, -3), 120: (0, 0, 1)})
+    emitter = dropped(**STREAM | {"rate": 30}, life=3, size=0.1, volume=(2, 2, 0))
+    effect = emitter.emberline.effect.emberline
+    effect.use_loop, effect.loop_frames = True, 24
+    for frame in (70, 95, 110):
+        assert_agree(records(frame)["position"], api.particles(emitter, frame).position)
+
+
+def test_a_long_flow_in_local_space_follows_its_emitter():
+    emitter = dropped(**STREAM | {"rate": 10}, life=7, size=0.1, gravity=(0, 0, 0), space="LOCAL", flow_speed=0.05)
+    configure(layer_of(emitter), use_turbulence=True, turbulence_mode="FLOW")
+    key(emitter, "location", {1: (0, 0, 0), 250: (5, 0, 0)})
+    for frame in (200, 201):
+        assert_agree(records(frame)["position"], api.particles(emitter, frame).position)
+
+
+def test_an_edit_that_only_a_change_of_frame_evaluates_shows():
+    floor, emitter = plane(), dropped(**STREAM, life=2, size=0.1)
+    other = box(location=(9, 9, 9))
+    records(60)
+    other.location.x = 8
+    bpy.context.view_layer.update()
+    floor.data.transform(Matrix.Translation((0, 0, 0.5)))
+    assert_agree(records(61)["position"], api.particles(emitter, 61).position)
 
 
 def test_edits_while_paused_show_at_once_and_compile_nothing():

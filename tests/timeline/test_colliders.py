@@ -244,6 +244,23 @@ def test_a_rigid_body_is_met_where_blender_has_it_and_keeps_its_cache(scene):
     assert crate.matrix_world.translation.z == heights[15] and datablocks() == before
 
 
+@pytest.mark.parametrize("is_baked", [False, True])
+def test_a_particle_sticks_to_a_cloth_as_it_sags(scene, is_baked):
+    cloth = primitive("grid", x_subdivisions=6, y_subdivisions=6)
+    cloth.vertex_groups.new(name="Pin").add(range(7), 1, "REPLACE")
+    simulation = cloth.modifiers.new("Cloth", "CLOTH")
+    simulation.settings.vertex_group_mass, simulation.point_cache.frame_end = "Pin", 40
+    colliding(cloth)
+    if is_baked:
+        bpy.ops.ptcache.bake_all()
+    emitter = dropped((0.1, 0.1, 0.01), on_ground="STICK", speed=3, direction=(0, 0, -1))
+    (found,) = api.particles(emitter, 14).position
+    for frame in range(1, 15):
+        scene.frame_set(frame)
+    nearest = cloth.evaluated_get(bpy.context.evaluated_depsgraph_get()).closest_point_on_mesh(found)[1]
+    assert found[2] < -0.3 and math.dist(found, nearest) < 1e-3
+
+
 def test_a_collider_that_is_switched_off_lets_go():
     key(plane(), "collision.use", {1: True, 49: False}, "CONSTANT")
     emitter = dropped((0, 0, 0.1))
@@ -282,6 +299,15 @@ def test_too_many_triangles_are_refused_at_once_with_the_objects_name(monkeypatc
     ):
         at(dropped(), 1)
     assert len(at(make(), 1)) == 1
+
+
+def test_a_pile_of_copies_in_one_place_is_refused_though_the_set_is_large():
+    plane(2000)
+    heap = colliding(primitive("cube"))
+    heap.modifiers.new("Copies", "ARRAY").count, heap.name = 60_000, "Heap"
+    heap.modifiers["Copies"].relative_offset_displace = 0, 0, 0
+    with pytest.raises(ValueError, match='triangles on top of one another, in "Heap"'):
+        at(dropped(), 1)
 
 
 def test_too_many_steps_or_fields_are_refused():

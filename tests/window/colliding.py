@@ -1,7 +1,10 @@
 """Colliders and force fields in the window."""
 
+from pathlib import Path
+
 import bpy
 import numpy as np
+import renders
 import ui
 from bl_ext.user_default.emberline import api, state
 from directing import select
@@ -120,3 +123,23 @@ def the_panels():
     magnet.field.type = "FORCE"
     yield from ui.settle()
     assert ui.changed(ui.screen()[:, 770:1020], before[:, 770:1020]) > 200, "The panel does not name the magnet"
+
+
+def in_render_animation_and_on_a_farm():
+    """A rigid body falls into the rain."""
+    red_rain()
+    scene, roof = bpy.context.scene, add_roof()
+    roof.modifiers.new("Collision", "COLLISION")
+    with ui.in_viewport():
+        bpy.ops.rigidbody.object_add()
+    roof.location.z, roof.hide_render = 1.5, True
+    renders.set_up("CYCLES")
+    renders.aim_camera((0, -12, 0), (0, 0, 0))
+    scene.frame_start, scene.frame_end, scene.render.filepath = 10, 11, str(Path("frames_#").resolve())
+    yield from renders.press_f12(ctrl=True)
+    scene.frame_set(11)
+    yield from renders.check_f12_and_farm("colliding", 1500)
+    still, animated = renders.load("colliding.png"), renders.load("frames_11.png")
+    assert ui.changed(still, animated) == 0
+    is_red = still[..., 0] > 2 * still[..., 1]
+    assert is_red[20:30, 98].all() and not is_red[20:30, 62].any()
