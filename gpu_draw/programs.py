@@ -62,6 +62,7 @@ def _shader(text: _Text) -> GPUShaderCreateInfo:
         SPAN_TEXELS=text.span_texels,
         TRACK=bool(text.search),
         TRACK_TEXELS=track_table.TEXELS,
+        TABLES="tables" in text.samplers,
         DEFORMS="deformed" in text.samplers,
         **trees,
     )
@@ -99,7 +100,10 @@ class Program:
             self.columns = list(dict.fromkeys([*own, *track_table.SPAN_INPUTS]))
         self.uniforms, self.span = Layout([*self.settings, *self.view]), Layout(self.columns)
 
-        samplers = ["spans", "tables", *["track"] * reads_track, *(f"records{it}" for it in range(len(self.buffers)))]
+        # Vulkan crashes on a sampler that is not bound, and OpenGL refuses to bind one that is not read.
+        has_tables = any(each.kind is Kind.TABLE for each in self.settings)
+        samplers = ["spans", *["tables"] * has_tables, *["track"] * reads_track]
+        samplers += [f"records{each}" for each in range(len(self.buffers))]
         samplers += ["parts", "meshes", *["deformed"] * deforms] if MESHES in read else []
         writer = Writer(self._read)
         skip = writer.statements({"index": variable("index", Kind.INT) + SKIPPED.expr}) if skips else ""
@@ -107,7 +111,6 @@ class Program:
         law = writer.statements(outputs)
         sizes = self.uniforms.rows, self.span.rows, texels
         self.text = _Text(writer.definitions, skip, search, law, *sizes, tuple(samplers))
-        self.has_tables = any(each.kind is Kind.TABLE for each in self.settings)
 
     def _read(self, expr: Expr) -> Expr:
         match expr.detail:
@@ -166,7 +169,7 @@ class Pass:
         self._program, self._shader, self._span_count = program, _shader(program.text), len(spans.ticks)
         tables, values, _ = settled(lineage, program)
         self._values = resources.uniforms(program.uniforms.fill(values, program.view, lambda each: view[each.name]))
-        self._textures = {"spans": table, "tables": tables} if program.has_tables else {"spans": table}
+        self._textures = {"spans": table, "tables": tables} if "tables" in program.text.samplers else {"spans": table}
         if program.text.search:
             self._textures["track"] = track_table.texture(spans.batch)
         if "meshes" in program.text.samplers:

@@ -5,10 +5,12 @@ vec4 span_texel(int span, int texel)
   return texelFetch(spans, ivec2((span % ROW_SPANS) * SPAN_TEXELS + texel, span / ROW_SPANS), 0);
 }
 
+#ifdef TABLES
 vec3 table_row(vec3 extent, int row)
 {
   return texelFetch(tables, slot_texel(clamp(int(extent.x) + row, int(extent.x), int(extent.y))), 0).xyz;
 }
+#endif
 
 /* FUNCTIONS */
 

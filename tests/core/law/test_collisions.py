@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 from scenery import FALLING, GRAVITY, at, box, colliding, dropped, head, place, plane, primitive
-from support import FRONT, STREAM, add_layer, api, assert_same, configure, key_layer, layer_of, make, pictures
+from support import FRONT, STREAM, add_layer, api, assert_same, configure, key, key_layer, layer_of, make, pictures
 
 SLOPE = math.radians(30)
 DOWNHILL, NORMAL = np.array([math.cos(SLOPE), 0, -math.sin(SLOPE)]), np.array([math.sin(SLOPE), 0, math.cos(SLOPE)])
@@ -61,12 +61,16 @@ def test_scenario_30_a_landed_particle_slides_down_a_slope(friction):
     assert c @ NORMAL == pytest.approx(0, abs=1e-3)
 
 
-def test_friction_holds_a_particle_on_a_slope_and_stops_its_spin():
+@pytest.mark.parametrize("is_still", [True, False])
+def test_friction_holds_a_particle_on_a_slope_and_stops_its_spin(is_still):
+    """While anything in the scene moves, a particle at rest is still stepped."""
+    if not is_still:
+        key(box(location=(0, 9, 9)), "location", {1: (0, 9, 9), 200: (0, 19, 9)})
     plane(rotation=(0, SLOPE, 0))
     emitter = dropped((0, 0, 0.1), friction=0.7, use_rotation=True, spin_min=(0, 0, 5), spin_max=(0, 0, 5))
     early, late = (api.quads(emitter, each, FRONT, pictures.orthographic(4)).corners for each in (60, 200))
-    np.testing.assert_array_equal(early, late)
-    assert not at(emitter, 5).velocity.any()
+    np.testing.assert_allclose(early, late, rtol=0, atol=0 if is_still else 1e-5)
+    assert np.abs(at(emitter, 5).velocity).max() <= (0 if is_still else 1e-5)
 
 
 def test_a_slide_keeps_its_speed_at_the_hit_and_brakes_by_coulombs_law():
