@@ -55,7 +55,7 @@ def test_a_long_flow_in_local_space_follows_its_emitter():
     emitter = dropped(**STREAM | {"rate": 10}, life=7, size=0.1, gravity=(0, 0, 0), space="LOCAL", flow_speed=0.05)
     configure(layer_of(emitter), use_turbulence=True, turbulence_mode="FLOW")
     key(emitter, "location", {1: (0, 0, 0), 250: (5, 0, 0)})
-    for frame in (200, 201):
+    for frame in (200, 201, 202, 203):
         assert_agree(records(frame)["position"], api.particles(emitter, frame).position)
 
 

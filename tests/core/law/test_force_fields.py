@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 import pytest
 from scenery import GRAVITY, at, dropped, field, place, plane, primitive
-from support import STREAM, api, assert_same, configure, key, key_layer, layer_of, make
+from support import STREAM, add_layer, api, assert_same, configure, key, key_layer, layer_of, make
 
 TILT = (0.4, -0.7, 0.2)
 STARTS = [(1, 0.5, 0.8), (-0.7, 1.2, -0.4), (0.3, -1.5, 1.6)]
@@ -132,6 +132,7 @@ def test_a_gust_blows_resting_leaves_along_the_ground_once_it_beats_friction():
 def test_other_fields_and_local_layers_are_left_alone():
     emitter, local = make(**STREAM, speed=1, use_force_fields=True), make(**STREAM, speed=1, space="LOCAL")
     configure(layer_of(local), use_force_fields=True, use_collision=True)
+    add_layer(local, use_force_fields=True, delay=5)  # in the world
     before = [at(each, 1) for each in (emitter, local)]
     field("MAGNET", strength=9)
     bpy.context.view_layer.objects.active = primitive("cube")
