@@ -19,6 +19,7 @@ from .core.evaluation.particles import Particles, Quads
 from .core.history.variation import at_defaults
 from .core.model.assets import Preset
 from .core.model.controls import Link, LinkMode, Part
+from .core.model.limits import MAX_COUNT, MAX_SECONDS
 from .core.model.menus import EVENTS
 from .formats import files, images, wawa
 from .formats import presets as _formats
@@ -26,14 +27,14 @@ from .formats.errors import PresetError, blaming, one_line
 from .formats.sheets import SheetOptions
 from .gpu_draw import offscreen, sprite_sheet, thumbnail
 from .gpu_draw.view import View
-from .properties import controls, effects, presets
+from .properties import controls, dissolve, effects, presets
 from .properties import library as _library
 from .properties.assets import shape_objects, write_preview
 from .properties.groups import is_editable, is_effect, is_emitter
 from .properties.stubs import MatrixLike, full_context
 from .properties.typed import ControlProps, LayerProps, effect_of, effect_props, emitter_props
 from .render.convert import convert as _convert
-from .timeline import copies, placements, shapes, tracks, triggers
+from .timeline import copies, disintegration, placements, shapes, tracks, triggers
 from .timeline.clock import Clock
 from .timeline.layer_keys import keyed_places
 from .timeline.playback import Moment, Playing
@@ -46,6 +47,7 @@ __all__ = [
     "add_emitter",
     "add_layer",
     "convert",
+    "disintegrate",
     "draw",
     "export_preset",
     "export_sheet",
@@ -57,6 +59,7 @@ __all__ = [
     "mark_asset",
     "particles",
     "quads",
+    "remove_disintegration",
     "save_preset",
     "set_parent",
     "sheet_steps",
@@ -136,6 +139,49 @@ def add_emitter(preset: str | NodeTree | None = None, location: Sequence[float] 
     return _place(effect, (x, y, z))
 
 
+def _check_object(obj: object) -> None:
+    if not isinstance(obj, Object):
+        raise TypeError(f"Expected an object, not {type(obj).__name__}")
+
+
+def disintegrate(
+    obj: Object,
+    *,
+    start: int | None = None,
+    seconds: float = 2,
+    direction: Sequence[float] = (0, 0, 1),
+    roughness: float = 0.3,
+    count: int = 20_000,
+) -> Object:
+    """Burns a mesh away along a direction, from the frame `start` or else the current one. Returns the new emitter."""
+    _check_object(obj)
+    scene, (x, y, z) = _scene_of(obj), map(float, direction)
+    _check_frame(start := scene.frame_current if start is None else int(start))
+    if not 0 < math.hypot(x, y, z) < math.inf:
+        raise ValueError("The direction must be finite, and not zero")
+    for name, value, low, high in (
+        ("seconds", seconds, 1e-3, MAX_SECONDS),
+        ("roughness", roughness, 0, 10),
+        ("count", count, 1, MAX_COUNT),
+    ):
+        if not low <= value <= high:
+            raise ValueError(f"{name} must be from {low:,} to {high:,}, not {value}")
+    full_context().view_layer.update()
+    group = disintegration.set_up(scene, obj, (x, y, z), roughness)
+    emitter = _place(disintegration.new_effect(obj, int(count), seconds), obj.matrix_world.translation[:])
+    emitter[dissolve.GROUP], emitter_props(emitter).start_frame = group, math.floor(start * Clock.of(scene).stretch)
+    disintegration.keep_in_step(scene)
+    return emitter
+
+
+def remove_disintegration(obj: Object) -> None:
+    """Gives a mesh its own materials back, and deletes the emitter that `disintegrate` made."""
+    _check_object(obj)
+    if dissolve.group_of(obj) is None or not is_editable(obj):
+        raise ValueError(f'"{obj.name}" has no disintegration that this file can remove')
+    disintegration.remove(obj)
+
+
 def add_layer(effect: NodeTree, like: LayerProps | None = None) -> LayerProps:
     """Adds a plain layer to an effect, or a copy of the layer `like`, and returns it."""
     return effects.add_layer(effect, like)
@@ -173,7 +219,7 @@ def _from_preset(name: str, read: Callable[[Callable[[str], None]], Preset], rep
     notes: list[str] = []
     with blaming(name):
         preset = read(notes.append)
-        for note in notes + presets.missing_materials(preset):
+        for note in notes + presets.missing_names(preset):
             report(note)
         emitter = _place(presets.create(preset), (0, 0, 0))
     emitter_props(emitter).seed = preset.seed

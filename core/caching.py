@@ -1,4 +1,4 @@
-"""Caches that keep nothing alive. Keys' tables can be large, and playback goes on making new ones."""
+"""Caches that keep little alive. Keys' tables can be large, and playback goes on making new ones."""
 
 from collections.abc import Callable, Hashable
 from functools import wraps
@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary, WeakValueDictionary
 
 _Function = TypeVar("_Function", bound=Callable[..., object])
 
+_Kept = TypeVar("_Kept")
 _MOST_FOR_EACH = 64
 
 Results = WeakKeyDictionary[object, dict[tuple[Hashable, ...], object]]
@@ -40,3 +41,27 @@ def with_first_argument(results: Results) -> Callable[[_Function], _Function]:
         return cast(_Function, cached)
 
     return decorate
+
+
+class Recent:
+    """Gives the very same object for the same key. What goes unused from one turn to the next is dropped."""
+
+    def __init__(self) -> None:
+        self._last: dict[Hashable, object] = {}
+        self._current: dict[Hashable, object] = {}
+
+    def get(self, key: Hashable, make: Callable[[], _Kept]) -> _Kept:
+        if key not in self._current:
+            self._current[key] = self._last[key] if key in self._last else make()
+        return cast(_Kept, self._current[key])
+
+    def values(self) -> list[object]:
+        return list((self._last | self._current).values())
+
+    def turn_over(self) -> None:
+        """A turn in which nothing was asked for does not count."""
+        if self._current:
+            self._last, self._current = self._current, {}
+
+    def clear(self) -> None:
+        self._last, self._current = {}, {}

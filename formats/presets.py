@@ -5,6 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..core.model.assets import Preset
+from ..core.model.layer import Layer, names_used
+from ..core.model.menus import OBJECT_SHAPES, SOLID_ORIENTATIONS
 from . import checks, files, gamut, native, quarks, wawa
 from .datatypes import Pictures
 from .errors import FieldError, blaming, one_line
@@ -50,7 +52,14 @@ def _encode(preset: Preset, pictures: Pictures, path: Path, format: str) -> tupl
         return {path.with_name(name): data for name, data in beside.items()} | {path: files.dump(document)}, lost
     document = native.encode(preset)
     native.decode(document, "")  # a file past the limits would never open again
-    with_material = [layer for layer in preset.effect.layers if layer.shading == "MATERIAL" and layer.material]
-    return {path: files.dump(document)}, [
-        f'{layer.name}: only the name of the material "{layer.material}" is kept' for layer in with_material
-    ]
+    return {path: files.dump(document)}, [f"{it.name}: {each}" for it in preset.effect.layers for each in _left_out(it)]
+
+
+def _left_out(layer: Layer) -> list[str]:
+    lost = [f'only the name of the {kind} "{name}" is kept' for kind, name in names_used(layer)]
+    is_painted = "ATTRIBUTE" in (layer.weighting, layer.birth_order) or layer.use_surface_color
+    if layer.shape in OBJECT_SHAPES and layer.shape_object and (is_painted or layer.use_in_place):
+        lost.append(f'"{layer.shape_object}" is kept as a bare mesh: without its place, weights or colors')
+    if layer.orientation in SOLID_ORIENTATIONS and layer.mesh and (layer.use_cycle or layer.shading == "OBJECT"):
+        lost.append(f'"{layer.mesh}" is kept as a bare mesh: without its materials or animation')
+    return lost

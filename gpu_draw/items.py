@@ -9,6 +9,7 @@ import numpy as np
 from bpy.types import Image
 
 from .. import state
+from ..core.caching import Recent
 from ..core.evaluation import bounds
 from ..core.evaluation.drawables import Drawable
 from ..core.evaluation.particles import check_steps
@@ -33,7 +34,7 @@ class Item:
     playing: Playing
     drawable: Drawable
     spans: Spans
-    boxes: Interval  # one for each span. A replayed layer's are those of its formula, and its particles may leave them
+    boxes: Interval  # one for each span. Unless its lineage `has_bounds`, its particles may leave them
     box: Interval
     distance: float  # of the effect from the view
     scale: float  # of its newest particle's emitter
@@ -91,35 +92,17 @@ def _schedule(drawable: Drawable, query: ScheduleQuery, stride: int) -> _Schedul
     return _Scheduled(spans, extent.box, extent.width)
 
 
-class _Schedules:
-    """Those of the last draw. Orbiting, other viewports and edits to other layers all draw one moment again."""
-
-    def __init__(self) -> None:
-        self._last: dict[tuple[Drawable, ScheduleQuery, int], _Scheduled | None] = {}
-        self._current: dict[tuple[Drawable, ScheduleQuery, int], _Scheduled | None] = {}
-
-    def get(self, drawable: Drawable, query: ScheduleQuery, stride: int) -> _Scheduled | None:
-        key = drawable, query, stride
-        self._current[key] = found = self._last[key] if key in self._last else _schedule(*key)
-        return found
-
-    def turn_over(self) -> None:
-        self._last, self._current = self._current, {}
-
-    def clear(self) -> None:
-        self._last, self._current = {}, {}
-
-
-_schedules = state.container(Until.LOAD, _Schedules())
+# Those of the last draw. Orbiting, other viewports and edits to other layers all draw one moment again.
+_schedules = state.container(Until.LOAD, Recent())
 
 
 def _item(playing: Playing, drawable: Drawable, view: View, stride: int) -> Item | None:
     try:
-        own = _schedules.get(drawable, playing.query, stride)
+        own = _schedules.get(key := (drawable, playing.query, stride), lambda: _schedule(*key))
     except ScheduleError as error:
         state.drawing_failures[playing.tree.session_uid] = str(error)
         return None
-    is_bounded = not drawable.lineage.replayed
+    is_bounded = drawable.lineage.has_bounds
     if own and is_bounded and not (is_seen := view.sees(own.boxes)).all():
         rows = np.flatnonzero(is_seen)
         own = _Scheduled(own.spans.take(rows), own.boxes[rows], own.widths[rows])

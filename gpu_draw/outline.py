@@ -17,6 +17,7 @@ from ..properties.groups import is_emitter
 from ..properties.stubs import as_floats
 from ..properties.typed import LayerProps, effect_of
 from ..timeline import tracks
+from ..timeline.deformation import can_deform
 from . import resources
 
 ARROW = 0.5
@@ -56,7 +57,9 @@ def draw(obj: Object | None, space: SpaceView3D, depsgraph: Depsgraph) -> None:
         return
     layer = effects.read_layer(group, is_whole=False)
     shape, mesh = group.shape_object, None
-    if shape and layer.shape in OBJECT_SHAPES:
+    if layer.shape in OBJECT_SHAPES and (layer.use_in_place or layer.shape_collection):
+        return
+    if shape and layer.shape in OBJECT_SHAPES and not can_deform(shape):  # its wires would cost more than its particles
         mesh = tracks.shown.shapes.get(depsgraph, (shape, layer.shape == "CURVE" or shape.type != "MESH"))
     frames = (np.array(frame_of(obj, group, is_local)) for is_local in (layer.local_volume, layer.local_direction))
     points = np.concatenate(

@@ -152,7 +152,7 @@ _weak = with_first_argument(_of_lineages)(_settled)
 
 
 def settled(lineage: Lineage, program: Program) -> Settled:
-    return (_weak if lineage.keys or lineage.environment else _steady)(lineage, program)
+    return (_weak if lineage.is_transient else _steady)(lineage, program)
 
 
 def span_table(program: Program, spans: Spans, given: Mapping[Input, Array]) -> GPUTexture:

@@ -79,6 +79,8 @@ def _groups(found: Sequence[Item]) -> list[list[Item]]:
 
 def _outline(group: Sequence[Item], view: View) -> Outline:
     """Small sprites cost by the vertex and the triangle, and large ones by the pixel."""
+    if meshes := group[0].drawable.meshes:
+        return len(meshes.heaviest.triangles)
     largest = min(_POINT_PIXELS, view.width - 1, view.height - 1)
     if view.is_perspective:  # a point has no perspective of its own, which shifts its edge by under 0.2 pixels
         largest = min(largest, math.sqrt(view.pixels(1, 1)))
@@ -166,7 +168,7 @@ def draw(
             draw_all(view, None, owns_depth=False)
         else:
             area = view.around(reduce(or_, (item.box for item in found)))
-            area = (0, 0, view.width, view.height) if any(item.drawable.lineage.replayed for item in found) else area
+            area = area if all(item.drawable.lineage.has_bounds for item in found) else (0, 0, view.width, view.height)
             with accumulating(view, area, display, is_soft, has_solids) as scene_depth:
                 draw_all(view.cropped(area), scene_depth, owns_depth=True)
     return max(item.spans.stride for item in found)

@@ -90,7 +90,7 @@ def _matched(spans: Spans, old: Spans | None) -> Array:
 def _seconds_to_step(drawable: Drawable, spans: Spans, old: Spans | None) -> float:
     """A record of a sub-emitter, or in local space, may not be resumed, and keys can lengthen a trail."""
     life, lineage = drawable.replayed_seconds(spans.query), drawable.lineage
-    is_steady = len(lineage.layers) == 1 and lineage.root.space == "WORLD" and not lineage.keys
+    is_steady = len(lineage.layers) == 1 and not (lineage.root.rides_emitter or lineage.keys)
     if old is None or not is_steady or old.stride != spans.stride:
         return life
     passed, shares = spans.query.now - old.query.now, _matched(spans, old)

@@ -4,20 +4,27 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, cast
+from weakref import WeakKeyDictionary
 
 import gpu
 import numpy as np
-from gpu.types import GPUBatch
+from gpu.types import GPUBatch, GPUTexture
 from numpy.typing import NDArray
 
+from .. import state
+from ..core.caching import Results, with_first_argument
 from ..core.model.assets import Mesh
+from ..core.objects.mesh_sets import MeshSet
+from ..core.objects.spawn_points import unit
+from ..state import Until
 from . import resources
 
 FlatOutline = Literal["QUAD", "TRIANGLE", "WEDGE", "POINT"]
-Outline = FlatOutline | Mesh
+Outline = FlatOutline | Mesh | int  # a number of triangles, whose corners the shader reads from a `mesh_table`
 _Geometry = tuple[NDArray[np.floating], NDArray[np.floating], NDArray[np.integer]]  # positions, UVs and triangles
 
 _VERTICES_PER_INSTANCE = 1024
+_tables: Results = state.container(Until.DISABLE, WeakKeyDictionary())
 
 
 def _flat(corners: list[tuple[float, float]], triangles: list[tuple[int, int, int]]) -> _Geometry:
@@ -50,9 +57,30 @@ def _welded(mesh: Mesh) -> _Geometry:
     return unique[:, :3], unique[:, 3:], triangles.reshape(-1, 3)
 
 
+def _numbered(triangles: int) -> _Geometry:
+    numbers = np.arange(3 * triangles)
+    return np.outer(numbers, (1.0, 0, 0)), np.zeros((len(numbers), 2)), numbers.reshape(-1, 3)
+
+
+@with_first_argument(_tables)
+def mesh_table(meshes: MeshSet, has_colors: bool) -> GPUTexture:
+    """A texel for each mesh, with its first row and its count of corners, and then three for each corner."""
+    corners, counts = meshes.corners, 3 * meshes.triangle_counts
+    rows, scales = np.ones((counts.sum(), 3, 4), np.float32), meshes.scales.repeat(counts, axis=0)
+    rows[:, 0, :3], rows[:, :2, 3] = corners["positions"] * scales, corners["uvs"][:, :2]
+    rows[:, 1, :3] = unit(corners["normals"] / np.where(scales == 0, 1e-9, scales))
+    rows[:, 2, :3] = corners["colors"] if has_colors else 1
+    extents = np.zeros((len(counts), 4), np.float32)
+    extents[:, 0], extents[:, 1] = len(counts) + 3 * (np.cumsum(counts) - counts), counts
+    return resources.in_rows(resources.ROW_SLOTS, np.concatenate([extents, rows.reshape(-1, 4)]))
+
+
 @resources.cached(64)
 def shape(outline: Outline) -> Shape:
-    positions, uvs, triangles = _FLAT[outline] if isinstance(outline, str) else _welded(outline)
+    if isinstance(outline, int):
+        positions, uvs, triangles = _numbered(outline)
+    else:
+        positions, uvs, triangles = _FLAT[outline] if isinstance(outline, str) else _welded(outline)
     copies = max(_VERTICES_PER_INSTANCE // len(positions), 1)
     copy = np.arange(copies)
     corners = np.column_stack([np.tile(positions, (copies, 1)), copy.repeat(len(positions))])

@@ -18,7 +18,7 @@ from ..properties.assets import is_premultiplied
 from ..properties.stubs import as_floats
 from ..properties.versions import without_anisotropy
 from ..state import Until
-from . import light_block, resources, sprite_shader
+from . import light_block, resources, shapes, sprite_shader
 from .items import Item
 from .lights import Lights
 from .record import MAX_STYLES
@@ -42,7 +42,7 @@ def _style_row(drawable: Drawable, picture: int, premultiplied: bool, soft_dista
         drawable.style,
         soft_distance=soft_distance,
         is_premultiplied=premultiplied,
-        is_tiled=drawable.is_flipbook or not drawable.mesh,  # Blender's textures repeat, as only a mesh's should
+        is_tiled=not drawable.repeats_texture,  # as all of Blender's do
     )
     values = {given: getattr(style, name) for name, given in STYLE_INPUTS.items()}
     values |= {PICTURE: picture, HAS_DEPTH: bool(drawable.mesh or drawable.is_strip)}
@@ -72,7 +72,8 @@ class SpritePass:
         self.variant = Variant(
             mask=None if is_mixed else drawables[0].mask,
             pictures=(4 if len(images) <= 4 else MAX_PICTURES) if is_mixed else len(images),
-            detailed=is_flipbook or recolors or drawables[0].is_strip,
+            detailed=is_flipbook or recolors or drawables[0].is_strip or drawables[0].meshes is not None,
+            meshes=drawables[0].meshes is not None,
             sorted=is_sorted,
             flipbook=is_flipbook,
             recolors=recolors,
@@ -84,6 +85,7 @@ class SpritePass:
             points=is_mixed or drawables[0].is_billboard,
             working_space=drawables[0].lineage.working_space,
         )
+        self._meshes = (own := drawables[0].meshes) and shapes.mesh_table(own, drawables[0].shading == "OBJECT")
         self._shader = sprite_shader.shader(self.variant)
         self._to_clip, self._scene_depth = Matrix(view.to_clip.tolist()), scene_depth
         self._pictures = [gpu.texture.from_image(image) for image in images]
@@ -111,6 +113,8 @@ class SpritePass:
         shader.uniform_int("copies", shape.copies)
         if self.variant.points:
             shader.uniform_float("point_area", gpu.state.viewport_get() if shape.is_point else (0, 0, 0, 0))
+        if self._meshes is not None:
+            shader.uniform_sampler("meshes", self._meshes)
         if order is not None:
             shader.uniform_sampler("order", order)
         if self.variant.soft and self._scene_depth is not None:

@@ -27,6 +27,7 @@ class Variant(NamedTuple):
     mask: Mask | None  # None for any
     pictures: int
     detailed: bool
+    meshes: bool  # each sprite reads its own from a table
     sorted: bool
     flipbook: bool
     recolors: bool  # textures
@@ -104,6 +105,8 @@ def _vertex_source(variant: Variant, passed: list[Input]) -> str:
         "hidden_side": ANY_STYLE.hidden_side,
         **packed(Layout(passed), {each: each.expr for each in passed}, "passed{}"),
     }
+    if variant.meshes:
+        assignments["mesh"] = sprites.MESH.expr
     texels = range(RECORD.rows if variant.detailed else BASIC_TEXELS)
     fetches = for_each(texels, "vec4 record{0} = texelFetch(sprites, record_texel(slot, {0}), 0);")
     law = {"RECORD": assignments} | (light_block.VERTEX_STEPS if variant.lit else {})
@@ -140,7 +143,7 @@ def shader(variant: Variant) -> GPUShaderCreateInfo:
     styles = f"struct Styles {{ mat4 to_view; vec4 depth; vec4 table[{STYLE.rows * MAX_STYLES}]; }};"
     info.typedef_source(f"{styles}\n{light_block.struct()}" if variant.lit else styles)
     info.uniform_buf(0, "Styles", "styles")
-    textures = {"sprites": True, "order": variant.sorted, "scene_depth": variant.soft}
+    textures = {"sprites": True, "order": variant.sorted, "meshes": variant.meshes, "scene_depth": variant.soft}
     textures |= {f"picture{number}": True for number in range(variant.pictures)}
     for slot, name in enumerate(name for name, is_used in textures.items() if is_used):
         info.sampler(slot, "FLOAT_2D", name)
@@ -151,6 +154,9 @@ def shader(variant: Variant) -> GPUShaderCreateInfo:
     passed.smooth("VEC2", "uv")
     for number in range(Layout(values).rows):
         passed.flat("VEC4", f"passed{number}")
+    if variant.meshes:
+        passed.smooth("VEC3", "mesh_normal")
+        passed.smooth("VEC3", "mesh_color")
     if variant.points:
         passed.flat("VEC4", "uv_per_pixel")
     if variant.soft:

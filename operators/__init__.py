@@ -7,6 +7,7 @@ from . import (
     colliders,
     command_line,
     controls,
+    disintegrate,
     emitters,
     files,
     layers,
@@ -22,6 +23,7 @@ from . import (
 _register, _unregister = bpy.utils.register_classes_factory(
     (
         *emitters.CLASSES,
+        *disintegrate.CLASSES,
         *layers.CLASSES,
         *controls.CLASSES,
         *triggers.CLASSES,

@@ -2,6 +2,7 @@
 
 import math
 from contextlib import suppress
+from functools import partial
 
 import bpy
 from bpy.types import Context, Depsgraph, Object, Scene, SpaceView3D, UILayout
@@ -12,6 +13,7 @@ from ..core.model.menus import SHAPE_TYPES
 from ..core.schedule.spans import ScheduleError
 from ..gpu_draw.accumulator import lacks_depth
 from ..operators import picker
+from ..operators.disintegrate import dissolved
 from ..properties.groups import is_emitter
 from ..properties.stubs import active_object, full_context, present
 from ..properties.typed import effect_of, effect_props, emitter_props, scene_props
@@ -19,7 +21,7 @@ from ..render import staging
 from ..timeline import physical, placements, replay, scripted, tracks, triggers, watch
 from ..timeline.clock import current_frame
 from ..timeline.playback import Moment
-from . import controls, environment, view_state
+from . import controls, environment, objects, view_state
 from .common import ForEmitter, Sidebar, counted, paragraph
 from .failures import draw_failures
 from .menus import ICON
@@ -40,9 +42,9 @@ def _draw_count(layout: UILayout, scene: Scene, emitter: Object, depsgraph: Deps
     total = sum(count.live for count in counts)
     layers = (layer for each in playing for drawable in each.drawables for layer in drawable.lineage.layers)
     is_exact = all(count.is_exact for count in counts)
-    colliders, fields = physical.listed(scene, emitter_props(emitter).colliders)
+    listed = partial(physical.listed, scene, emitter_props(emitter).colliders)
     is_exact &= not any(
-        (it.use_collision and colliders) or (it.use_force_fields and it.use_ground and fields) for it in layers
+        (it.use_collision and listed()[0]) or (it.use_force_fields and it.use_ground and listed()[1]) for it in layers
     )
     about = "" if is_exact else "About "
     row = layout.row()
@@ -76,6 +78,8 @@ class EMBERLINE_PT_effect(Sidebar):
             _draw_picker(layout, context)
             if obj and obj.type in SHAPE_TYPES:
                 layout.operator("emberline.emit_from_object", text=f"Emit from {obj.name}", icon="OUTLINER_OB_MESH")
+            if obj and obj.type == "MESH" and not dissolved(obj):
+                layout.operator("emberline.disintegrate", icon="MOD_EXPLODE")
             if obj:
                 environment.draw_object(layout, full_context(context).scene, obj)
         if obj is None or not (obj.type == "EMPTY" or is_emitter(obj)):
@@ -193,6 +197,7 @@ class EMBERLINE_PT_output(Sidebar):
 CLASSES = (
     EMBERLINE_PT_library,
     EMBERLINE_PT_effect,
+    objects.EMBERLINE_PT_disintegration,
     EMBERLINE_PT_emitter,
     EMBERLINE_PT_at_birth,
     EMBERLINE_PT_triggers,

@@ -1,5 +1,7 @@
 """The list of layers, and a panel for each section of the active layer's settings."""
 
+from typing import cast
+
 import bpy
 import numpy as np
 from bpy.types import Context, UILayout
@@ -13,7 +15,7 @@ from ..operators.layers import other_effects
 from ..properties import editing, effects, widgets
 from ..properties.stubs import active_object, full_context, present
 from ..properties.typed import EffectProps, LayerProps, effect_of, effect_props, layers_of
-from . import controls, environment, summaries, view_state
+from . import controls, environment, objects, summaries, view_state
 from .common import ForEmitter
 
 
@@ -175,7 +177,11 @@ def _draw_setting(layout: UILayout, layer: LayerProps, name: str, setting: kinds
         case kinds.ImageSetting():
             row = layout.row(align=True)
             row.template_ID(layer, name, open="image.open")
-            row.popover("EMBERLINE_PT_textures", text="", icon="TEXTURE")
+            if name == "texture":
+                row.popover("EMBERLINE_PT_textures", text="", icon="TEXTURE")
+        case kinds.CollectionSetting() if name == "mesh_collection":
+            layout.prop(layer, name)
+            objects.draw_weights(layout, layer)
         case _:
             layout.prop(layer, name)
 
@@ -185,10 +191,10 @@ class _SectionPanel(ForEmitter):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        layer, toggle = _active_layer(context) if super().poll(context) else None, SECTIONS[cls.section].toggle
+        layer = _active_layer(context) if super().poll(context) else None
         if layer is None or cls.section in MAIN:
             return layer is not None and cls.section == getattr(context.window_manager, view_state.SECTION)
-        return kinds.declared(Layer)[toggle][0].when(layer) if toggle else layer.use_ground or layer.use_collision
+        return SECTIONS[cls.section].when(cast(Layer, layer))
 
     def draw_header_preset(self, context: Context) -> None:
         """The layer's name stays in view however far the list has scrolled away."""
@@ -208,6 +214,8 @@ class _SectionPanel(ForEmitter):
             environment.draw_colliders(layout, full_context(context).scene, active_object(context))
         elif self.section == "force_fields":
             environment.draw_fields(layout, full_context(context).scene)
+        elif self.section in ("target", "beam"):
+            objects.draw_target(layout, active_object(context))
         for name, (setting, _) in kinds.declared(Layer).items():
             if setting.section == self.section and setting.when(layer):
                 _draw_setting(layout, layer, name, setting)

@@ -127,6 +127,18 @@ def _rec709_pixels(image: Image) -> NDArray[np.float32]:
     return pixels
 
 
+def linear_pixels(image: Image, most: int) -> NDArray[np.float32]:
+    """RGBA in linear Rec.709, bottom row first, thinned to no more than so many pixels on a side."""
+    if not all(size := image_size(image)):
+        raise ValueError(f'the image "{image.name}" cannot be read from "{image.filepath}"')
+    is_srgb, step = not image.is_float and color_spaces.usual_name(image) == SRGB, -(-max(size) // most)
+    pixels = read_pixels(image) if is_srgb or _is_data(image) else _rec709_pixels(image)
+    pixels = pixels[min(step, size[1]) // 2 :: step, min(step, size[0]) // 2 :: step].copy()
+    if is_srgb:
+        pixels[..., :3] = srgb.decode(pixels[..., :3])
+    return pixels
+
+
 def web_pixels(image: Image) -> NDArray[np.float32]:
     """Straight-alpha sRGB, top row first."""
     is_srgb = not image.is_float and color_spaces.usual_name(image) == SRGB

@@ -49,8 +49,12 @@ def after_edit(name: str) -> Callable[[bpy_struct, Context], None]:
         if not _is_by_hand():
             return
         layer, names = cast(LayerProps, owner), [name]
-        if name == "mesh" and layer.mesh and (layer.appearance, layer.blend) == ("GLOW", "ADDITIVE"):
+        effects.add_missing_widgets(layer, name)
+        is_mesh = name in ("mesh", "mesh_collection") and getattr(layer, name)
+        if is_mesh and (layer.appearance, layer.blend) == ("GLOW", "ADDITIVE"):
             names += effects.make_solid(layer)
+        if name == "orientation" and layer.orientation in ("BEAM", "BLADE"):
+            names += effects.make_band(layer)
         if layer == effects.active_layer(layer.id_data):
             copy_to_selected(layer.id_data, *names)
 

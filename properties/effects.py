@@ -39,7 +39,7 @@ _SINGLES = tuple(name for name in _SCALARS if name not in _ARRAYS)
 PALETTES = _names(kinds.Palette)
 LISTS = (*PALETTES, "bursts")
 _OWN = ("name", "mute", "solo", "seed", "parent")  # what one layer never takes from another
-POINTERS = _names(kinds.ImageSetting | kinds.ObjectSetting | kinds.MaterialSetting)
+POINTERS = _names(kinds.ImageSetting | kinds.ObjectSetting | kinds.CollectionSetting | kinds.MaterialSetting)
 _ORDER = (*_SINGLES, *_ARRAYS, *PALETTES, *POINTERS, *widgets.DEFAULTS, "bursts", "parent")
 _POSITIONS = {name: position for position, name in enumerate(_ORDER)}
 _get_burst = attrgetter(*kinds.declared(Burst))
@@ -192,9 +192,27 @@ def copy_settings(source: LayerProps, target: LayerProps, names: Iterable[str]) 
 
 def make_solid(layer: LayerProps) -> list[str]:
     """Returns the settings that it changes."""
-    solid = {"appearance": "SQUARE", "blend": "NORMAL"} | ({"shading": "LIT"} if layer.shading == "EMISSIVE" else {})
-    assign(layer, **solid)
+    shading = {"shading": "OBJECT" if layer.mesh_collection else "LIT"} if layer.shading == "EMISSIVE" else {}
+    assign(layer, **(solid := {"appearance": "SQUARE", "blend": "NORMAL"} | shading))
     return list(solid)
+
+
+def make_band(layer: LayerProps) -> list[str]:
+    """Gives a layer that is emitted as a new one is what a beam or a blade trail needs. Returns what it changes."""
+    if (layer.emission, layer.rate, tuple(layer.life)) != (Layer.emission, Layer.rate, Layer.life):
+        return []
+    own: dict[str, object] = {"rate": 960, "life": (0.25, 0.25), "use_alpha_fade": True, "alpha_fade": (0, 0)}
+    if layer.orientation == "BEAM":
+        own = {"emission": "BURST", "count": 1, "life": (layer.duration,) * 2}
+    assign(layer, **own, speed=(0, 0))
+    return [*own, "speed"]
+
+
+def add_missing_widgets(layer: LayerProps, toggle: str) -> None:
+    """A layer that an earlier release made has no nodes for the curves and ramps that came later."""
+    for name, default in widgets.DEFAULTS.items():
+        if _TOGGLES[name] == toggle and layer.key and widgets.find(layer, name) is None:
+            widgets.create(layer, name, default)
 
 
 def add_layer(tree: NodeTree, like: LayerProps | None = None, keeps_seed: bool = False) -> LayerProps:

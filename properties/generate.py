@@ -1,15 +1,16 @@
 """Makes Blender properties from declared settings."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import bpy
 from bpy import props
-from bpy.types import Context, Image, Material, Object
+from bpy.types import Collection, Context, Image, Material, Object
 
 from ..core.model import settings as kinds
 from ..core.model.layer import Burst, Layer
 from . import colors, editing
+from .typed import LayerProps
 
 Update = Callable[[bpy.types.bpy_struct, Context], None]
 
@@ -42,6 +43,13 @@ class EMBERLINE_PG_color(bpy.types.PropertyGroup):
     )
 
 
+def _attribute_names(owner: bpy.types.bpy_struct, _context: Context, _text: str) -> list[str]:
+    layer = cast(LayerProps, owner)
+    objects = layer.shape_collection.all_objects if layer.shape_collection else filter(None, [layer.shape_object])
+    found = (each for obj in objects for each in (*obj.vertex_groups, *getattr(obj.data, "attributes", ())))
+    return [each.name for each in found if not getattr(each, "is_internal", False)]
+
+
 def _property(setting: kinds.Setting, default: Any, update: Update, has_keys: bool) -> object:  # noqa: ANN401
     """Each kind of setting has its own type of default."""
     named: dict[str, Any] = {"name": setting.label, "description": setting.description, "options": set()}
@@ -67,6 +75,8 @@ def _property(setting: kinds.Setting, default: Any, update: Update, has_keys: bo
             return props.EnumProperty(default=default, items=items, **common)
         case kinds.Toggle():
             return props.BoolProperty(default=default, **common)
+        case kinds.AttributeSetting():
+            return props.StringProperty(default=default, search=_attribute_names, **common)
         case kinds.Text():
             return props.StringProperty(default=default, **common)
         case kinds.Palette():
@@ -75,7 +85,10 @@ def _property(setting: kinds.Setting, default: Any, update: Update, has_keys: bo
             return props.PointerProperty(type=Image, **common)
         case kinds.ObjectSetting():
             types = setting.types
-            return props.PointerProperty(type=Object, poll=lambda _, obj: getattr(obj, "type", "") in types, **common)
+            polled: dict[str, Any] = {"poll": lambda _, obj: obj.type in types} if types else {}
+            return props.PointerProperty(type=Object, **common | polled)
+        case kinds.CollectionSetting():
+            return props.PointerProperty(type=Collection, **common)
         case kinds.MaterialSetting():
             return props.PointerProperty(type=Material, **common)
         case kinds.ListSetting() if setting.item is Burst:

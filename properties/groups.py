@@ -208,6 +208,18 @@ class EMBERLINE_PG_emitter(bpy.types.PropertyGroup):
         description="The objects that this emitter's particles hit. Without one, all that have a Collision modifier",
         **_EDITED,
     )
+    target: props.PointerProperty(
+        type=Object, name="Target", description="What this emitter's beams end on, and its layers go to", **_EDITED
+    )
+    weight: props.FloatProperty(
+        name="Weight",
+        description="How often a particle picks this object, beside the others of a collection that a layer draws",
+        default=1,
+        min=0,
+        max=MAX_FACTOR,
+        soft_max=10,
+        **_EDITED,
+    )
     collider_kind: props.EnumProperty(
         name="Collides As",
         description="What this object is to Emberline's particles, when it is one of their colliders",

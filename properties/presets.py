@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ..core.model.assets import Mesh, Preset, Texture
 from ..core.model.effect import Effect
-from ..core.model.layer import Layer
+from ..core.model.layer import IMAGES, NAMED, Layer, names_used
 from ..formats.errors import FieldError, one_line
 from . import assets, effects
 from .typed import layers_of
@@ -32,6 +32,10 @@ def images(textures: Mapping[str, Texture]) -> dict[str, Image]:
     return found
 
 
+def _named(kind: str, name: str) -> ID | None:
+    return getattr(bpy.data, f"{kind}s").get(name)
+
+
 def create(preset: Preset) -> NodeTree:
     """The preset's effect as a node group. Raises as `images` does."""
     pictures = images(preset.textures)
@@ -39,7 +43,8 @@ def create(preset: Preset) -> NodeTree:
 
     def datablocks(layer: Layer) -> Mapping[str, ID | None]:
         found = {name: objects.get(getattr(layer, name)) for name in ("mesh", "shape_object")}
-        return found | {"texture": pictures.get(layer.texture), "material": bpy.data.materials.get(layer.material)}
+        named = {name: _named(kind, getattr(layer, name)) for name, kind in NAMED.items()}
+        return found | named | {name: pictures.get(getattr(layer, name)) for name in IMAGES}
 
     return effects.new_effect(preset.effect, datablocks)
 
@@ -53,18 +58,18 @@ def gather(tree: NodeTree, seed: int, read_meshes: Callable[[Effect], dict[str, 
     effect = replace(effects.read_effect(tree), working_space=None)
     preset = Preset(effect, meshes=read_meshes(effect), seed=seed)
     for index, (layer, group) in enumerate(zip(preset.effect.layers, layers_of(tree), strict=True)):
-        if group.texture and layer.texture not in preset.textures:
+        for name in (each for each in IMAGES if getattr(group, each) and getattr(layer, each) not in preset.textures):
             try:
-                preset.textures[layer.texture] = assets.read_texture(group.texture)
+                preset.textures[getattr(layer, name)] = assets.read_texture(getattr(group, name))
             except (ValueError, OSError) as error:
-                raise FieldError(f"layers[{index}].texture", str(error)) from None
+                raise FieldError(f"layers[{index}].{name}", str(error)) from None
     return preset
 
 
-def missing_materials(preset: Preset) -> list[str]:
-    own = [layer for layer in preset.effect.layers if layer.shading == "MATERIAL" and layer.material]
+def missing_names(preset: Preset) -> list[str]:
+    used = ((layer, *each) for layer in preset.effect.layers for each in names_used(layer))
     return [
-        one_line(f'{layer.name}: this file has no material "{layer.material}"')
-        for layer in own
-        if layer.material not in bpy.data.materials
+        one_line(f'{layer.name}: this file has no {kind} "{name}"')
+        for layer, kind, name in used
+        if not _named(kind, name)
     ]

@@ -49,6 +49,10 @@ class LayerProps(Settings[float, Vector, int, "Items[ColorProps]", Never, Never,
     emission: Emission  # declared again, since code assigns it
     bursts: Items[BurstProps]
     mesh: Object | None
+    mesh_collection: Collection | None
+    shape_collection: Collection | None
+    order_object: Object | None
+    weight_image: Image | None
     texture: Image | None
     material: Material | None
 
@@ -103,6 +107,8 @@ class EmitterProps(PropertyGroup):
     recolor: tuple[float, float, float, float]
     controls: Items[ControlValueProps]
     colliders: Collection | None
+    target: Object | None
+    weight: float
     collider_kind: ColliderKind
     identity: str
 

@@ -2,30 +2,25 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Literal
 
 from bpy.types import NodeTree
 
 from .. import state
-from ..core.expressions.expr import Expr, Kind, lookup, variable, vector
+from ..core.expressions.expr import Expr, Kind, lookup, variable
 from ..core.expressions.functions import closed
 from ..core.law.inputs import NUMBER
-from . import generated, layout, program
+from . import generated, layout, program, shape_nodes
 from .builder import SOCKETS, Builder, Sockets, Value
-from .cutouts import CORNERS
 from .node_backend import evaluate, formula_key, record_attributes
 from .program import Instance, Level, Program, ReplayProgram, schedule
-
-Shape = Literal["QUAD", "STRIP", "OBJECT", "CUTOUT"]
+from .shape_nodes import Shape
 
 _SCHEDULE: Sockets = {"Memory": "Geometry", "Frame": "Float", "Base": "Int"}
-_OBJECT: Sockets = {"Object": "Object", "Scale": "Vector", "UV Map": "String"}
-_CUTOUT: Sockets = {"Count": "Int", "Corner": "Vector"}
 _VIEW: Sockets = {"eye": "Vector", "back": "Vector", "up": "Vector", "perspective": "Float"}
 _INPUTS: Sockets = {"Memory": "Geometry", "Frame": "Float", "Shift": "Float", "Camera": "Object", "Base": "Int"}
 
 # Cycles reserves the lower-case "color" and "uv", and wants "velocity" for motion blur.
-AGE, COLOR, UV = "Age", "Color", "UVMap"
+AGE, COLOR = "Age", "Color"
 _PUBLIC = {"age": AGE, "progress": "Progress", "random": "Random", "velocity": "velocity"}
 
 
@@ -39,43 +34,6 @@ def view_group() -> NodeTree:
         return b.finish(placed["Location"], back, up, b.out("ShaderNodeMath", 1, is_flat, operation="SUBTRACT"))
 
     return generated.template(generated.digest("view"), build)
-
-
-def _shape_inputs(shape: Shape) -> Sockets:
-    return {"Material": "Material", **(_OBJECT if shape == "OBJECT" else {})}
-
-
-def _cutouts() -> NodeTree:
-    """An instance for each tile."""
-    b = Builder.group("Cutouts", _shape_inputs("CUTOUT") | _CUTOUT, {"Instances": "Geometry"})
-    material, count, corner, _ = b.inputs()
-    mesh = b.out("GeometryNodeMeshCircle", CORNERS, fill_type="NGON")
-    mesh = b.out("GeometryNodeDuplicateElements", mesh, Amount=count, domain="FACE")
-    uv = b.out("ShaderNodeVectorMath", b.out("GeometryNodeInputPosition"), 0.5)
-    mesh = b.store(b.out("GeometryNodeSetPosition", mesh, Position=corner), UV, uv, "FLOAT2", "CORNER")
-    mesh = b.out("GeometryNodeSetMaterial", mesh, Material=material)
-    return b.finish(
-        b.out("GeometryNodeSplitToInstances", mesh, Group_ID=b.out("GeometryNodeInputIndex"), domain="FACE")
-    )
-
-
-def _shape(shape: Shape) -> NodeTree:
-    if shape == "CUTOUT":
-        return _cutouts()
-    b = Builder.group("Shape", _shape_inputs(shape), {"Mesh": "Geometry"})
-    inputs = b.inputs()
-    if shape == "OBJECT":
-        mesh = b.node("GeometryNodeObjectInfo", inputs["Object"]).outputs["Geometry"]
-        mesh = b.out("GeometryNodeTransform", mesh, Scale=inputs["Scale"])
-        uv = b.out("GeometryNodeInputNamedAttribute", inputs["UV Map"], data_type="FLOAT_VECTOR")
-    else:
-        mesh, uv = b.node("GeometryNodeMeshGrid", 1, 1, 2, 2).outputs
-    if shape == "STRIP":
-        corner = variable("corner", Kind.VECTOR)
-        (twist,) = evaluate(b, [vector(0, 0, corner.x * corner.y)], lambda _: b.out("GeometryNodeInputPosition"))
-        mesh = b.out("GeometryNodeSetPosition", mesh, Offset=twist)
-    mesh = b.store(mesh, UV, uv, "FLOAT2", "CORNER")
-    return b.finish(b.out("GeometryNodeSetMaterial", mesh, Material=inputs["Material"]))
 
 
 def _points(follows_emitter: bool, is_retimed: bool, has_keys: bool, level: Level | None) -> NodeTree:
@@ -179,12 +137,11 @@ def _replay(own: Program, replay: ReplayProgram, earlier: Sequence[str]) -> Node
 
 
 def _build(own: Program, shape: Shape) -> NodeTree:
-    b = Builder.group("Layer", _INPUTS | _shape_inputs(shape), {"Instances": "Geometry"})
+    b = Builder.group("Layer", _INPUTS | shape.inputs, {"Instances": "Geometry"})
     outputs = own.instance._asdict() | {layout.attribute(row): each for row, each in enumerate(own.attributes)}
-    outputs |= {"pick": own.cutouts[2]} if own.cutouts else {}
+    outputs |= {} if own.pick is None else {"pick": own.pick}
     kinds = {name: each.kind for name, each in outputs.items()}
 
-    make_shape = generated.template(generated.digest("shape", shape), lambda: _shape(shape))
     make_instances = generated.template(generated.digest("instances", kinds), lambda: _instances(kinds))
 
     inputs = _with_points(b, own, None)
@@ -194,8 +151,8 @@ def _build(own: Program, shape: Shape) -> NodeTree:
         name = generated.digest(formula_key(closed(each.results)), each.level, earlier, timing, _layout_key())
         make_records = generated.template(name, partial(_replay, own, each, earlier))
         inputs[each.name] = b.call(make_records, *map(inputs.get, (*_SCHEDULE, *earlier)))[0]
-    values = evaluate(b, [*outputs.values(), *own.cutouts[:2]], inputs.__getitem__)
-    mesh = b.call(make_shape, *map(inputs.get, _shape_inputs(shape)), *values[len(outputs) :])[0]
+    values = evaluate(b, [*outputs.values(), *own.shapes], inputs.__getitem__)
+    mesh = b.call(shape_nodes.group(shape), *map(inputs.get, shape.inputs), *values[len(outputs) :])[0]
     return b.finish(b.call(make_instances, inputs["Points"], mesh, *values[: len(outputs)])[0])
 
 

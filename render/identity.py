@@ -92,7 +92,9 @@ class Identities:
         """Where an emitter has no value of its own, it takes that of what instances it."""
         objects = (placement.emitter, *placement.objects[::-1])
         linking = [present(obj.light_linking) for obj in objects]
-        has_index = self._is_cycles or any(layer.shading == "MATERIAL" for layer in layers_of(placement.tree))
+        has_index = self._is_cycles or any(
+            layer.shading in ("MATERIAL", "OBJECT") for layer in layers_of(placement.tree)
+        )
         return Identity(
             name=(placement.tree if self._is_crowd else placement.emitter).name if self._is_named else "",
             pass_index=next(filter(None, (obj.pass_index for obj in objects)), 0) if has_index else 0,

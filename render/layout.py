@@ -131,6 +131,12 @@ CUTOUTS = RenderInput("cutouts", Kind.TABLE, lambda it: present(it.cutouts))
 # The knots by the scene's time, as a whole frame, the rest of one, and the inverse of the frames to the next.
 SCENE_KNOTS = RenderInput("scene knots", Kind.TABLE, _scene_knots)
 CELLS = RenderInput("cells", Kind.TABLE, lambda it: present(it.cells))
+MESH_SCALES = RenderInput("mesh scales", Kind.TABLE, lambda it: present(it.drawable.meshes).scales)
+TRIANGLES = _input("triangles", lambda it: present(it.drawable.meshes).triangle_counts.sum())
+MESH_CORNERS = {
+    name: RenderInput(f"mesh {name}", Kind.TABLE, lambda it, name=name: present(it.drawable.meshes).corners[name])
+    for name in ("positions", "normals", "uvs", "owners")
+}
 SETBACK = _input("setback", lambda it: it.setback)
 MOST_LAMPS = _input("most lamps", lambda it: it.drawable.layer.max_lights)
 
@@ -163,6 +169,7 @@ def _rows(*groups: tuple[Input, ...]) -> Layout:
 VALUES = _rows(
     (SPAN_COUNT, PIECE_COUNT, FRAME_SECONDS, STRETCH, SWEEP, DEPTH_JITTER),
     (STYLE_NUMBER, ORDER, SOFT_DISTANCE, GRID, LINKED_MATRICES, CUTOUTS, MOST_LAMPS, SETBACK, SCENE_KNOTS, CELLS),
+    (MESH_SCALES, TRIANGLES, *MESH_CORNERS.values()),
 )
 # A column whose rows are all equal is stored as one row, so what seldom varies is kept apart from what does.
 SPAN = _rows(
@@ -180,6 +187,7 @@ SPAN = _rows(
     (inputs.FIRST_KNOT, inputs.LAST_KNOT),
     tuple(OWN_KNOTS),
     (inputs.BIRTH_SECOND, inputs.PAST_SECOND),
+    (inputs.SINCE_PLAY, inputs.SWEPT, inputs.SWEPT_PACE),
 )
 TRACK = _rows(
     *(

@@ -31,9 +31,10 @@ from ..core.model.working_space import WorkingSpace
 from ..properties.stubs import image_size
 from . import aovs, dithering, layout
 from .dithering import Split
-from .drawable_nodes import AGE, UV
+from .drawable_nodes import AGE
 from .layout import from_attributes
 from .method import Method
+from .shape_nodes import UV
 
 # For each vertex: its height over the nearest surface in soft distances, and the cosine of the line of sight to that.
 GAP = "ember_gap"
@@ -52,7 +53,7 @@ class Look(NamedTuple):
 
     style: Style[float, Vector]
     image: Image | None
-    is_mesh: bool
+    repeats_texture: bool
     is_opaque: bool
     surface: Literal["CYCLES", "BLENDED", "DITHERED"]
     has_lamps: bool  # its effect has, and they light the scene in its place
@@ -69,7 +70,7 @@ class Look(NamedTuple):
         image, share = image if drawable.mask == "TEXTURE" else None, dithering.SHARES.get(method)
         surface = "CYCLES" if method == "CYCLES" else "DITHERED" if share or is_opaque else "BLENDED"
         has_lamps, space = has_lamps and bool(style.emission), drawable.lineage.working_space
-        look = cls(style, image, bool(drawable.mesh), is_opaque, surface, has_lamps, space, recolors)
+        look = cls(style, image, drawable.repeats_texture, is_opaque, surface, has_lamps, space, recolors)
         if share is None or drawable.is_alpha_blended:
             return [look]
         look = look._replace(split=dithering.split(drawable, share))

@@ -52,7 +52,7 @@ class _Surface:
         """Writes its AOVs too."""
         own = shading(look)
         outputs = {name: each for name, each in (own.closures | own.aovs).items() if not is_constant(each, 0)}
-        self._inputs["texture"] = Picture(str(number), repeats=look.is_mesh and not look.style.is_tiled)
+        self._inputs["texture"] = Picture(str(number), repeats=look.repeats_texture)
         closures = []
         for name, value in zip(outputs, self.evaluate(*outputs.values()), strict=True):
             if name in own.aovs:

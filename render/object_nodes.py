@@ -9,11 +9,11 @@ from ..core.law.inputs import VIEW
 from ..core.law.sprites import V_BOTTOM, V_TOP
 from . import drawable_nodes, generated, lamp_nodes, linked
 from .builder import Builder, Sockets, Value
-from .drawable_nodes import UV, Shape
 from .layout import HEADER_ROWS, ORDER, SOFT_DISTANCE, from_attributes
 from .looks import GAP
 from .node_backend import evaluate
 from .program import Program
+from .shape_nodes import UV, Shape
 
 _PLANE, _PLANE_OFFSET = "ember_plane", "ember_plane_offset"
 
@@ -160,6 +160,12 @@ def _realized(is_sorted: bool, is_soft: bool, has_strips: bool, snaps: bool) -> 
     return b.finish(mesh)
 
 
+def _identified(b: Builder, instances: Value) -> Value:
+    """Renderers find an instance again at the shutter's other times by its ID."""
+    (number,) = _formula(b, _v("Random").x * 2**24)
+    return b.store(instances, "id", number, "INT", "INSTANCE")
+
+
 def _build(structure: Structure) -> NodeTree:
     b = Builder.group("Particles", {"Geometry": "Geometry"}, {"Geometry": "Geometry"})
     memory = linked.with_matrices(b, b.inputs()[0], structure.links)
@@ -176,11 +182,13 @@ def _build(structure: Structure) -> NodeTree:
     options = (
         structure.is_sorted,
         structure.is_soft,
-        any(slot.shape == "STRIP" for slot in structure.slots),
+        any(slot.shape.kind == "STRIP" for slot in structure.slots),
         structure.snaps,
     )
     realized = generated.template(generated.digest("mesh", options), lambda: _realized(*options))
-    return b.finish(b.call(realized, b.join(instances), frame, camera, name="mesh")[0])
+    kept = [each for each, slot in zip(instances, structure.slots, strict=True) if slot.shape.own_materials]
+    mesh = b.call(realized, b.join([each for each in instances if each not in kept]), frame, camera, name="mesh")[0]
+    return b.finish(b.join([mesh, _identified(b, b.join(kept))]) if kept else mesh)
 
 
 def tree(copies: generated.Copies, structure: Structure) -> NodeTree:

@@ -173,6 +173,8 @@ def _from_memory(is_animated: bool, is_retimed: bool, is_linked: bool) -> Callab
                 return _channel(given, is_animated, is_retimed, is_linked)
             case SpanInput() as given if given in KNOT_NOW:
                 return Socket(given.name, Kind.FLOAT).expr
+            case SpanInput() as given if given == inputs.FRAME_NOW:
+                return _FRAME
             case SpanInput() as given:
                 return _age(is_retimed) if given == inputs.AGE else _of_span(given)
             case LayerInput() | RenderInput() as given:
@@ -270,7 +272,8 @@ class Program:
     attributes: tuple[
         Expr, ...
     ]  # the rows of `layout.ATTRIBUTES`. A lamp's holds its group, and the most of that group
-    cutouts: tuple[Expr, ...]  # if it has them: how many, each one's corners, and which one a particle has
+    pick: Expr | None  # which of several shapes a particle has
+    shapes: tuple[Expr, ...]  # the further inputs of the group that makes those; see `shape_nodes`
     follows_emitter: bool  # whether it reads its emitter's present state or clock
     is_retimed: bool
     has_keys: bool
@@ -325,8 +328,15 @@ def _instance(sprite: Sprite, velocity: Expr, is_flat: bool) -> Instance:
     )
 
 
-def _cutouts(sprite: Sprite) -> tuple[Expr, Expr, Expr]:
-    return _value(layout.GRID).z, _memory_row(_value(layout.CUTOUTS), _POINT)[0], floor(sprite.tile + 1e-5)
+def _shapes(sprite: Sprite, options: "Options") -> tuple[Expr | None, tuple[Expr, ...]]:
+    """See `Program.pick`."""
+    if options.is_cut_out:
+        return floor(sprite.tile + 1e-5), (_value(layout.GRID).z, _memory_row(_value(layout.CUTOUTS), _POINT)[0])
+    own = sprite.particle.layer
+    if not (own.uses.picks_meshes and not options.is_trail):
+        return None, ()
+    corners = (_memory_row(_value(each), _POINT)[0] for each in layout.MESH_CORNERS.values())
+    return sprite.mesh, (_value(layout.TRIANGLES), *corners) if own.use_cycle else ()
 
 
 class Options(NamedTuple):
@@ -362,13 +372,16 @@ def program(layer: CompiledLayer, options: Options) -> Program:
             sprite = sprites.swept(sprite, velocity * _value(layout.SWEEP))
         if options.is_set_back:
             sprite = replace(sprite, center=_set_back(sprite.center, *sprite.axes[:2]))
+        if own.uses.picks_meshes and not options.is_trail:  # so that a mesh keeps its own object coordinates
+            scale, (x, y, z) = _memory_row(_value(layout.MESH_SCALES), sprite.mesh)[0], sprite.axes
+            sprite = replace(sprite, axes=(x * scale.x, y * scale.y, z * scale.z))
         instance = _instance(sprite, velocity, options.is_flat)
         attributes = _attributes(tuple(each.of(sprite) for each in DETAIL), soft_scale)
         attributes = attributes if options.recolors else attributes[:-1]
         if options.is_light:
             group = _of_span(inputs.OWNER) + _value(layout.STYLE_NUMBER)
             attributes = (vector(group, _value(layout.MOST_LAMPS), 0),)
-        cutouts = _cutouts(sprite) if options.is_cut_out else ()
+        pick, shapes = _shapes(sprite, options)
         replays = tuple(
             ReplayProgram(
                 each.name,
@@ -377,7 +390,13 @@ def program(layer: CompiledLayer, options: Options) -> Program:
             )
             for each in (replays_of((*instance, *attributes)) if own.meets is not None else ())
         )
-    everything = [*instance, *attributes, *cutouts, *(it for each in replays for it in each.results)]
+    everything = [
+        *instance,
+        *attributes,
+        *shapes,
+        *([] if pick is None else [pick]),
+        *(it for each in replays for it in each.results),
+    ]
     follows_emitter = _PIECE_NOW in contents(everything)
     for level in (None, *(each.level for each in replays)):
         everything += schedule(options.is_retimed, level)[: None if follows_emitter else 3]
@@ -391,7 +410,8 @@ def program(layer: CompiledLayer, options: Options) -> Program:
         replays,
         instance,
         attributes,
-        cutouts,
+        pick,
+        shapes,
         follows_emitter,
         options.is_retimed,
         has_keys,

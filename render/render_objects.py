@@ -15,7 +15,9 @@ from ..core.expressions.packing import Rows
 from ..core.history.track import Indices, Track
 from ..core.schedule.spans import Spans, StepsError
 from ..properties.stubs import mesh_of, present
+from ..properties.typed import layers_of
 from ..timeline.clock import Clock
+from ..timeline.object_needs import drawn_objects
 from ..timeline.playback import Playing
 from . import cutouts, dithering, generated, linked, materials, memory, object_nodes
 from .atlas import LABEL, Atlas
@@ -25,6 +27,7 @@ from .looks import Look
 from .method import Method
 from .object_nodes import Slot, Structure
 from .program import Options, program
+from .shape_nodes import Shape
 from .shutter import Shutter
 
 _DEPTH_JITTER = 1.5e-5
@@ -63,8 +66,8 @@ class Scheduled:
         return drawable.is_solid and drawable.is_alpha_blended and drawable.covers_wholly(self.playing.query.batch)
 
     def looks(self, method: Method) -> list[Look]:
-        """There are none if it has the artist's own material."""
-        if self.drawable.shading == "MATERIAL":
+        """There are none if it has the artist's own materials."""
+        if self.drawable.shading in ("MATERIAL", "OBJECT"):
             return []
         has_lamps = any(each.is_light for each in self.playing.drawables)
         image = self.playing.datablock(self.drawable, "texture")
@@ -94,13 +97,41 @@ class Surroundings:
     cuts_out: Literal["NOW", "SAVED"] | None = None  # when sprites that are cut to their textures will be rendered
 
 
+def _members(each: Scheduled) -> tuple[bpy.types.Object, ...]:
+    return drawn_objects(layers_of(each.playing.tree)[each.drawable.index])
+
+
+def _shape(each: Scheduled, is_cut_out: bool) -> Shape:
+    drawable = each.drawable
+    if drawable.meshes is None:
+        return Shape(
+            "OBJECT" if drawable.mesh else "CUTOUT" if is_cut_out else "STRIP" if drawable.is_strip else "QUAD"
+        )
+    slots = tuple(max(len(obj.material_slots), 1) for obj in _members(each)) if drawable.shading == "OBJECT" else ()
+    return Shape("POSES", 0, slots) if drawable.layer.use_cycle else Shape("MEMBERS", len(_members(each)), slots)
+
+
+def _uv_map(obj: bpy.types.Object) -> str:
+    layers = getattr(obj.data, "uv_layers", None)
+    return layers.active.name if layers else "UVMap"
+
+
 def _set_shape(inputs: bpy.types.NodeInputs, each: Scheduled) -> None:
-    if mesh := each.drawable.mesh:
-        obj = present(each.playing.datablock(each.drawable, "mesh"))
-        layers = getattr(obj.data, "uv_layers", None)
+    drawable = each.drawable
+    if drawable.meshes and drawable.layer.use_cycle:
+        put(inputs["Poses"], drawable.meshes.poses)
+        for number, obj in enumerate(_members(each) if drawable.shading == "OBJECT" else ()):
+            for slot, own in enumerate(obj.material_slots):
+                put(inputs[f"Material {number} {slot}"], own.material)
+    elif drawable.meshes:
+        for number, obj in enumerate(_members(each)):
+            put(inputs[f"Object {number}"], obj)
+            put(inputs[f"UV Map {number}"], _uv_map(obj))
+    elif drawable.mesh:
+        obj = present(each.playing.datablock(drawable, "mesh"))
         put(inputs["Object"], obj)
-        put(inputs["Scale"], (obj.scale / mesh.longest_side)[:])
-        put(inputs["UV Map"], layers.active.name if layers else "UVMap")
+        put(inputs["Scale"], (obj.scale / drawable.mesh.longest_side)[:])
+        put(inputs["UV Map"], _uv_map(obj))
 
 
 class _Links:
@@ -153,9 +184,8 @@ class _Part(NamedTuple):
             is_set_back=self.setback > 0,
             generations=len(drawable.lineage.layers),
         )
-        flat = "CUTOUT" if options.is_cut_out else "STRIP" if drawable.is_strip else "QUAD"
         compiled = drawable.compiled(options.is_animated, has_calls=True, has_live_controls=batch.has_live_controls)
-        return Slot(program(compiled, options), "OBJECT" if drawable.mesh else flat)
+        return Slot(program(compiled, options), _shape(self.scheduled, options.is_cut_out))
 
     def contents(self, around: Surroundings, links: _Links, style_number: int, order: float = 0) -> Contents:
         each, jitter = self.scheduled, _DEPTH_JITTER if around.method == "CYCLES" else 0

@@ -12,7 +12,7 @@ from ..core.schedule.spans import ScheduleError
 from ..properties.groups import read_scene
 from ..properties.stubs import present
 from ..properties.typed import scene_props
-from ..timeline import copies, placements, scripted
+from ..timeline import copies, disintegration, placements, scripted
 from ..timeline.placements import CONVERTED, Placement
 from ..timeline.playback import Moment
 from ..timeline.tracks import Tracks
@@ -189,6 +189,7 @@ class Staging:
     def stage(self, scene: Scene, frames: Frames, beyond: int = 0) -> Outcome:
         """For renders."""
         outcome = Outcome()
+        disintegration.keep_in_step(scene)
         shown = _rendered(scene, self._sets_left_out(scene, outcome.failures))
         if shown:
             around = Surroundings(

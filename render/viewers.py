@@ -9,12 +9,13 @@ from bpy.types import Scene, SpaceView3D, ViewLayer, Window
 from ..core.history.track import LIVE_CHANNELS
 from ..properties.assets import shape_objects
 from ..properties.channels import CONTROLS, OWN_PREFIX, Animated, animated
-from ..properties.effects import read_effect
 from ..properties.groups import is_editable, is_emitter, read_scene
 from ..properties.stubs import full_context, present
 from ..properties.typed import effect_of
 from ..timeline import placements, replay, time_scales, tracks
 from ..timeline.clock import Clock, current_frame
+from ..timeline.layer_objects import Needs
+from ..timeline.object_needs import without
 from ..timeline.placements import Placement
 from ..timeline.signals import Reader, Signals
 from ..timeline.surveys import Survey, Wants
@@ -82,9 +83,18 @@ class Viewers:
         }
 
     def _shapes(self) -> set[bpy.types.Object]:
-        trees = {each.tree for each in placements.in_scene(self.scene)}
-        used = (shape_objects(tree, read_effect(tree, is_whole=False), is_whole=False) for tree in trees)
-        return {obj for each in used for obj, _ in each.values()}
+        """Those that are read as they are on the current frame."""
+        used = (shape_objects(each.tree, without(each.effect, needs), is_whole=False) for each, needs in self._needs())
+        drawn = (it.meshes for _, needs in self._needs() for it in needs.values() if it.meshes and not it.meshes.frames)
+        return {obj for each in used for obj, _ in each.values()}.union(*(each.objects for each in drawn))
+
+    def _needs(self) -> list[tuple[PlayedEffect, Needs]]:
+        fps, find = Clock.of(self.scene).fps, tracks.shown.objects.needs
+        batches = ((each, batch[0]) for each in self._played() for batch in placements.in_batches(each.placements))
+        return [(each, find(each.authored, placement, fps)) for each, placement in batches]
+
+    def _used(self) -> list[bpy.types.Object]:
+        return [obj for _, needs in self._needs() for each in needs.values() for obj in each.objects]
 
     def has_deforming_shapes(self) -> bool:
         """Whether particles come from, or are, a mesh that another frame may change."""
@@ -96,7 +106,9 @@ class Viewers:
         scales = (time_scales.of_scene(self.scene), *(each.time_scale for each in placements.in_scene(self.scene)))
         numbers += [each for each in scales if isinstance(each, Animated) and each.needs_sampling]
         met = [obj for each in self._surveys() for obj in each.objects]
-        return frozenset(each.name for each in (*moving, *self._shapes(), *(it.owner for it in numbers), *met))
+        return frozenset(
+            each.name for each in (*moving, *self._shapes(), *(it.owner for it in numbers), *met, *self._used())
+        )
 
     def _surveys(self) -> list[Survey]:
         found = (Wants.of(each.effect, it.colliders, False) for each in self._played() for it in each.placements)
@@ -124,6 +136,7 @@ class Viewers:
             (
                 each.key,
                 each.colliders and each.colliders.session_uid,
+                each.target and each.target.session_uid,
                 each in clocks and clocks[each].key,
                 each.controls(effects[each.tree].controls),
                 seen,
@@ -146,6 +159,7 @@ class Viewers:
             surfaces,
             cameras,
             [each.signature() for each in self._surveys()],
+            [obj.session_uid for obj in self._used()],
         )
 
 

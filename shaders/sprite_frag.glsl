@@ -32,6 +32,9 @@ void main()
   if (emission < 1.0) {
     vec3 position = from_eye + along_u.xyz * (point.x - 0.5) + along_v * (point.y - 0.5);
     normal = seen_side(normal + cross(along_u.xyz, along_v), position);
+#  ifdef MESHES
+    normal = normalize(mesh_normal + normal * 1e-6) * (dot(mesh_normal, normal) < 0.0 ? -1.0 : 1.0);
+#  endif
     vec3 view_normal = (styles.to_view * vec4(normal, 0.0)).xyz;
     /* SURROUNDINGS */
     int left = int(along_u.w);
@@ -85,6 +88,9 @@ void main()
   vec4 color;
   float alpha;
   /* LAW */
+#ifdef MESHES
+  color.rgb *= mesh_color;
+#endif
 
 #if defined(POINTS) && !defined(ROUND)
   /* A point or a single triangle is larger than the square that it draws. */

@@ -42,13 +42,26 @@ void main()
 #endif
   /* TEXELS */
   vec3 center, x_axis, y_axis, z_axis;
-  float alpha, v, has_depth, hidden_side;
+  float alpha, v, has_depth, hidden_side, mesh;
   uint style = 0u;
   /* STYLE */
   /* RECORD */
 
   uv = vec2(corner_uv.x, v);
-  vec4 world = vec4(center + x_axis * corner.x + y_axis * corner.y + z_axis * (corner.z * has_depth), 1.0);
+  vec3 place = corner.xyz;
+#ifdef MESHES
+  /* See `shapes.mesh_table`. `corner.x` numbers the corners, and those past the end of a mesh fall on its last. */
+  vec4 extent = texelFetch(meshes, slot_texel(int(mesh + 0.5)), 0);
+  int row = int(extent.x) + 3 * int(min(corner.x, extent.y - 1.0));
+  vec4 own = texelFetch(meshes, slot_texel(row), 0);
+  vec4 facing = texelFetch(meshes, slot_texel(row + 1), 0);
+  place = own.xyz;
+  uv = vec2(own.w, facing.w);
+  mesh_normal = cross(y_axis, z_axis) * facing.x + cross(z_axis, x_axis) * facing.y + cross(x_axis, y_axis) * facing.z;
+  mesh_normal /= max(length(mesh_normal), 1e-30);
+  mesh_color = texelFetch(meshes, slot_texel(row + 2), 0).rgb;
+#endif
+  vec4 world = vec4(center + x_axis * place.x + y_axis * place.y + z_axis * (place.z * has_depth), 1.0);
   vec4 clip = to_clip * world;
 #ifdef POINTS
   uv_per_pixel = vec4(0.0);

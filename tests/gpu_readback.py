@@ -7,7 +7,7 @@ import pictures
 from bl_ext.user_default.emberline.core.law import sprites
 from bl_ext.user_default.emberline.gpu_draw import resources
 from bl_ext.user_default.emberline.gpu_draw.record import RECORD
-from support import FRONT, api
+from support import FRONT, api, configure, layer_of, layers_of
 
 
 def read_texture(texture, channels=4):
@@ -31,3 +31,11 @@ def records(frame, view=FRONT, projection=None):
     rows = rows[read(sprites.ALPHA)[:, 0] > 0]
     axes = read(sprites.X_AXIS, sprites.Y_AXIS, sprites.Z_AXIS).reshape(-1, 3, 3)
     return {"position": read(sprites.CENTER), "axes": axes, "color": read(sprites.COLOR, sprites.ALPHA)}
+
+
+def each_layer(emitter):
+    for index in range(len(layers_of(emitter))):
+        for other, layer in enumerate(layers_of(emitter)):
+            layer.solo = other == index
+        # Sorted, a layer's trails and its particles are in the buffer together.
+        yield configure(layer_of(emitter, index), blend="NORMAL", sort=True)

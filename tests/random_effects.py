@@ -33,18 +33,25 @@ RANGES = {
     "ground_height": (-3, -1),
     "turbulence_rate": (0, 1),
 }
+_OBJECT_SECTIONS = ("surface", "surface_color", "target", "beam", "beam_curve", "beam_ramp", "cycle")
 LEFT_ALONE = ("name", "mute", "solo")
+# `tests/object_shots.py` has the cases of these.
+OF_OBJECTS = (
+    "emit_from", "use_in_place", "use_stick", "use_surface_color", "use_target", "use_cycle", "use_beam_curve",
+    "use_beam_ramp", "blade_start", "blade_end", "uv_mode", "tile_length", "use_trail_texture",
+    *(name for name, (setting, _) in kinds.declared(Layer).items() if setting.section in _OBJECT_SECTIONS),
+)  # fmt: skip
 # These take no dice, so that a seed goes on giving the same effect. Each is still tried alone.
 SINCE_VERSION_1 = (
     "use_camera_roll", "light_power", "max_lights", "use_light_shadow", "turbulence_mode", "flow_speed",
-    "use_force_fields", "field_weight", "use_collision", "collision_radius", "use_sprite_radius",
+    "use_force_fields", "field_weight", "use_collision", "collision_radius", "use_sprite_radius", *OF_OBJECTS,
 )  # fmt: skip
 OF_REPLAYS = ("flow_speed", "field_weight", "collision_radius")
 
 
 def _drawn(menu):
-    """Its choices, but for lamps, which have no sprites to compare."""
-    return [option[0] for option in menu.options if option[0] != "LIGHT"]
+    """Its choices, but for lamps, which have no sprites to compare, and those that go with other objects."""
+    return [option[0] for option in menu.options if option[0] not in ("LIGHT", "BEAM", "BLADE", "OBJECT")]
 
 
 def _value(dice, name, setting):
@@ -74,7 +81,7 @@ def _value(dice, name, setting):
 
 def randomise(layer, dice, **fixed):
     for name, (setting, _) in kinds.declared(Layer).items():
-        if isinstance(setting, kinds.RampSetting):
+        if isinstance(setting, kinds.RampSetting) and name not in OF_OBJECTS:
             widget(layer, name).color_ramp.elements.new(dice.random()).color = [dice.uniform(0.1, 1) for _ in "rgba"]
         elif (
             name not in LEFT_ALONE
@@ -155,7 +162,11 @@ def keyed_emitter(seed):
     for layer in layers_of(emitter):
         is_child = layer.emission in ("BIRTH", "DEATH", "BOUNCE", "PATH")
         for name in [*KEYABLE, "bursts"]:
-            if name != "camera_fade" and name not in OF_REPLAYS and (seed % 4 == 0 or dice.random() < 1 / 3):
+            if (
+                name != "camera_fade"
+                and name not in OF_REPLAYS + OF_OBJECTS
+                and (seed % 4 == 0 or dice.random() < 1 / 3)
+            ):
                 keys = {frame: other_value(layer, name, dice) for frame in (dice.uniform(-5, 5), 12, 20.5, 140)}
                 if name in ("life", "count", "rate") and (is_child or len(layers_of(emitter)) > 1):
                     keys = {frame: np.multiply(getattr(layer, name), dice.randint(1, 2)).tolist() for frame in keys}
@@ -217,6 +228,7 @@ def _alone():
         "use_collision",  # `tests/replays.py` has the cases of these three
         "use_sprite_radius",
         "use_force_fields",
+        *OF_OBJECTS,
     )
     for name, default in plain.items():
         setting = kinds.declared(Layer)[name][0]

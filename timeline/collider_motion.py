@@ -18,9 +18,8 @@ from ..properties.channels import FIELD_PREFIX, animated, animated_paths
 from ..properties.stubs import present
 from . import render_job, simulation
 from .collider_shapes import evaluated_shape, with_instancers
-from .scratch import ScratchScene, scratch_scene
+from .scratch import ScratchScene
 from .transforms import Keyed, can_move, follows_keys
-from .unreported import unobserved
 
 BLOCK = 32  # frames
 _SPARE_BLOCKS = 16  # that stay cached on either side of what is needed
@@ -122,7 +121,7 @@ def _from_scratch_scene(scratch: ScratchScene, wanted: Wanted) -> None:
             vertices, faces = _surface(evaluated[probe])
             samples.lighter = LighterMesh.of(vertices.astype(np.float32), faces)
         triangles += samples.lighter.leaves.size // 3 * len(blocks) * BLOCK if samples.lighter else 0
-        samples.depends_on |= {each.name for each in scratch.used}
+        samples.depends_on |= scratch.names
     if triangles > MAX_DEFORMED_TRIANGLES:
         limit = f"the limit is {MAX_DEFORMED_TRIANGLES:,}"
         raise RefusalError(f"{triangles:,} triangles of deforming colliders over all the frames; {limit}")
@@ -137,31 +136,23 @@ def _from_scratch_scene(scratch: ScratchScene, wanted: Wanted) -> None:
             wanted[probe][0].blocks[block] = np.nan_to_num(own, posinf=0, neginf=0)
 
 
-def _without_simulating(scene: Scene, wanted: Wanted) -> Wanted:
-    """Returns those that need a simulation, with any others that it would do no harm to simulate beside them."""
-    shapes = with_instancers([each.obj for each in wanted if each.reads == "VERTICES"])
-    with scratch_scene(scene, [each.obj for each in wanted], shapes) as scratch:
-        if not simulation.is_needed(scratch):
-            _from_scratch_scene(scratch, wanted)
-            return {}
-        if len(wanted) == 1 or not simulation.has_bakes(scratch):
-            return wanted
-    items = list(wanted.items())
-    halves = dict(items[: len(items) // 2]), dict(items[len(items) // 2 :])
-    return _without_simulating(scene, halves[0]) | _without_simulating(scene, halves[1])
-
-
 def _from_blender(scene: Scene, wanted: Wanted) -> None:
-    with unobserved(scene):
-        if not (left := _without_simulating(scene, wanted)):
-            return
-        last = max(max(blocks) for _, blocks in left.values())
-        for probe, (samples, blocks) in left.items():  # a simulation starts again each time, so it runs ahead
-            ahead = min(2 * last, last + _SPARE_BLOCKS, scene.frame_end // BLOCK)
+    def objects(probes: Sequence[Probe]) -> tuple[list[Object], list[Object]]:
+        return [each.obj for each in probes], with_instancers([each.obj for each in probes if each.reads == "VERTICES"])
+
+    def last_frame(probes: Sequence[Probe]) -> int:
+        """A simulation starts again each time, so it runs ahead."""
+        last = max(max(wanted[each][1]) for each in probes)
+        ahead = min(2 * last, last + _SPARE_BLOCKS, scene.frame_end // BLOCK)
+        for probe in probes:
+            samples, blocks = wanted[probe]
             blocks += range(last + 1, ahead + 1) if samples.blocks and probe.reads != "VERTICES" else ()
-        last = max(max(blocks) for _, blocks in left.values())
-        with simulation.simulated(scene, [each.obj for each in left], (last + 1) * BLOCK) as scratch:
-            _from_scratch_scene(scratch, left)
+        return (max(max(wanted[each][1]) for each in probes) + 1) * BLOCK
+
+    def read(scratch: ScratchScene, probes: Sequence[Probe], _: bool) -> None:
+        _from_scratch_scene(scratch, {each: wanted[each] for each in probes})
+
+    simulation.evaluate(scene, list(wanted), objects, last_frame, read)
 
 
 class Motion:

@@ -77,7 +77,7 @@ class ColliderShapes:
         def evaluate() -> None:
             with unobserved(scene), scratch_scene(scene, lacking, with_instancers(lacking)) as scratch:
                 for obj, evaluated in zip(lacking, scratch.objects, strict=True):
-                    self._keep(obj, evaluated_shape(evaluated), {each.name for each in scratch.used}, True)
+                    self._keep(obj, evaluated_shape(evaluated), scratch.names, True)
 
         if lacking := self.lacking(view_layer, objects):
             render_job.on_main_thread(evaluate)

@@ -1,13 +1,14 @@
 """Puts a scene's colliders and force fields together as an `Environment`, and keeps what an edit has not touched."""
 
 from collections.abc import Callable, Hashable, Sequence
-from typing import TypeVar, cast
+from typing import TypeVar
 
 import bpy
 import numpy as np
-from bpy.types import ID, Action, Depsgraph, Object, Scene, ViewLayer
+from bpy.types import ID, Depsgraph, Object, Scene, ViewLayer
 
 from .. import state
+from ..core.caching import Recent
 from ..core.environment.colliders import Collider, Colliders, Surface
 from ..core.environment.environment import Environment, Fields, Window
 from ..core.environment.lighter import Deformation
@@ -19,6 +20,7 @@ from ..properties.stubs import present
 from ..state import Until
 from .collider_motion import BLOCK, Motion, Probe, RefusalError
 from .collider_shapes import ColliderShapes
+from .edits import Edit
 from .placements import compose
 from .surveys import Probes, Refusals, Survey, Wants
 
@@ -38,26 +40,6 @@ def _surface(obj: Object, frame: int) -> Surface:
 
 class _MissingError(Exception):
     """Something has yet to be sampled."""
-
-
-class _Reused:
-    """Gives the very same object for the same source. What goes unused from one turn to the next is dropped."""
-
-    def __init__(self) -> None:
-        self._last: dict[Hashable, object] = {}
-        self._current: dict[Hashable, object] = {}
-
-    def get(self, source: Hashable, make: Callable[[], T]) -> T:
-        if source not in self._current:
-            self._current[source] = self._last[source] if source in self._last else make()
-        return cast(T, self._current[source])
-
-    def turn_over(self) -> None:
-        if self._current:
-            self._last, self._current = self._current, {}
-
-    def clear(self) -> None:
-        self._last, self._current = {}, {}
 
 
 class _Assembly:
@@ -85,7 +67,7 @@ class _Assembly:
         chain = [each.obj for each in probes if each.reads != "VERTICES"]
         if (shape := () if len(chain) < len(probes) else self._caches.shapes.get(depsgraph, obj)) is None:
             raise _MissingError
-        matrices = compose(chain, rows[: len(chain)])
+        matrices = compose(chain[:-1], rows[: len(chain)])
         given = obj.name, _surface(obj, self._scene.frame_start), physics.collider_kind(obj) != "SURFACE"
 
         def make() -> Collider:
@@ -103,7 +85,7 @@ class _Assembly:
         forms, tables, sources = [], [], []
         for probes in every:
             (*matrices, numbers), source = zip(*map(self._read, probes), strict=True)
-            world = compose([each.obj for each in probes[:-1]], matrices)
+            world = compose([each.obj for each in probes[:-2]], matrices)
             axis = world[:, :3, 2] / np.maximum(np.linalg.norm(world[:, :3, 2], axis=1, keepdims=True), 1e-30)
             forms.append(physics.field_form(probes[-1].obj))
             tables += [world[:, :3, 3], axis, *numbers.swapaxes(0, 1)]
@@ -115,7 +97,7 @@ class _Assembly:
 
 class Environments:
     def __init__(self) -> None:
-        self.shapes, self.motion, self.reused = ColliderShapes(), Motion(), _Reused()
+        self.shapes, self.motion, self.reused = ColliderShapes(), Motion(), Recent()
         self._hidden: set[int] = set()
         self._last_block: dict[int, int] = {}  # of each scene
         # These hold until the next edit.
@@ -124,8 +106,7 @@ class Environments:
         self._refused: dict[tuple[Survey, range], str] = {}
 
     def note_edit(self, edited: Sequence[ID] | None) -> None:
-        names = None if edited is None else {each.name for each in edited if not isinstance(each, Scene)}
-        is_vague = not names or any(isinstance(each, Scene | Action) for each in edited or ())
+        names, is_vague = Edit.of(edited)
         self.shapes.mark_stale(names, is_vague)
         self.motion.mark_stale(names, self._hidden if is_vague else ())
         self.reused.turn_over()

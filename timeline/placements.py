@@ -24,7 +24,7 @@ from ..properties import colors, controls
 from ..properties.channels import CONTROLS, OWN_PREFIX, TIME_SCALE, Animated, animated, animated_paths
 from ..properties.groups import is_effect, is_emitter
 from ..properties.stubs import mesh_of, present
-from ..properties.typed import ControlValueProps, effect_of, emitter_props
+from ..properties.typed import ControlValueProps, effect_of, emitter_props, layers_of
 from ..state import Until
 from . import instancing, triggers
 from .transforms import Keyed, can_move, follows_keys
@@ -67,10 +67,10 @@ def instancer_seed(obj: Object) -> int:
     return zlib.crc32(obj.name.encode()) & MAX_SEED
 
 
-def compose(chain: Sequence[Object], matrices: Sequence[Floats]) -> Floats:
-    """The last object's world matrices, from (n, 4, 4) world matrices for it and each collection instance around it."""
+def compose(instancers: Sequence[Object], matrices: Sequence[Floats]) -> Floats:
+    """An object's world matrices, from (n, 4, 4) world matrices for each collection instance around it and for it."""
     world = matrices[-1]
-    for instancer, outer in reversed(list(zip(chain[:-1], matrices[:-1], strict=True))):
+    for instancer, outer in reversed(list(zip(instancers, matrices[:-1], strict=True))):
         shifted = world.astype(np.float64)
         shifted[:, :3, 3] -= present(instancer.instance_collection).instance_offset[:]
         world = outer @ shifted
@@ -163,6 +163,29 @@ class Placement:
         return emitter_props(self.emitter).colliders
 
     @cached_property
+    def target(self) -> Object | None:
+        return emitter_props(self.emitter).target
+
+    def around(self, objects: Sequence[Object]) -> Chain:
+        """Those of its collection instances that these are in too, and that so place them as they do the emitter."""
+        for depth in range(len(self.chain) - 1, 0, -1):
+            if not set(objects).isdisjoint(present(self.chain[depth - 1].instance_collection).all_objects):
+                return self.chain[:depth]
+        return ()
+
+    @cached_property
+    def batch_key(self) -> tuple[object, ...]:
+        """Equal for those that can be scheduled together."""
+        if len(self.chain) == 1:
+            return self.tree, self.colliders, self.target, ()
+        placed = [self.target] if self.target else []
+        for layer in (each for each in layers_of(self.tree) if each.use_in_place):
+            placed += (
+                layer.shape_collection.all_objects if layer.shape_collection else filter(None, [layer.shape_object])
+            )
+        return self.tree, self.colliders, self.target, self.around(placed) if placed else ()
+
+    @cached_property
     def life_factor(self) -> float:
         return emitter_props(self.emitter).life
 
@@ -185,7 +208,7 @@ class Placement:
         if self.instancers:
             picks = np.indices([len(each) for each in placed]).reshape(len(placed), -1)
             placed = [each[pick] for each, pick in zip(placed, picks, strict=True)]
-        return states(compose(self.chain, placed), np.array([factors(objects[len(self.chain) - 1])]))
+        return states(compose(self.chain[:-1], placed), np.array([factors(objects[len(self.chain) - 1])]))
 
     def plays(self, fps: float, now: float) -> tuple[Floats, list[float], Seeds]:
         """When plays start, in frames and in seconds, and their seeds. Complete at least up to `now`."""
@@ -279,9 +302,9 @@ def by_effect(found: Iterable[Placement]) -> dict[NodeTree, list[Placement]]:
 
 def in_batches(found: Iterable[Placement]) -> list[list[Placement]]:
     """Those that can be scheduled together."""
-    groups: dict[tuple[NodeTree, Collection | None], list[Placement]] = {}
+    groups: dict[tuple[object, ...], list[Placement]] = {}
     for placement in found:
-        groups.setdefault((placement.tree, placement.colliders), []).append(placement)
+        groups.setdefault(placement.batch_key, []).append(placement)
     return list(groups.values())
 
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Literal, NamedTuple, overload
 
 import numpy as np
@@ -17,6 +18,7 @@ from ..core.history.track import FACTORS, LIVE, Track
 from ..core.model.effect import Effect
 from ..core.model.keys import LayerKeys
 from ..core.model.limits import MAX_GENERATIONS, MAX_REPLAYED_SECONDS
+from ..core.objects.tables import LayerObjects
 from ..core.schedule.query import ScheduleQuery
 from ..core.schedule.reach import Reach
 from ..properties.assets import shape_objects
@@ -25,6 +27,8 @@ from ..properties.typed import layers_of
 from . import time_scales
 from .clock import Clock
 from .collider_motion import BLOCK
+from .layer_objects import Needs, Times, changes
+from .object_needs import without
 from .placements import Placement, factors, in_batches
 from .shapes import Shape
 from .signals import Reader
@@ -68,6 +72,7 @@ class _Entry(NamedTuple):
     played: PlayedEffect
     shapes: dict[str, Shape]
     wants: Wants | None  # if the scene has any of it
+    needs: Needs
 
 
 class _Batch(NamedTuple):
@@ -80,16 +85,30 @@ class _Batch(NamedTuple):
     clocks: list[EmitterClock]
     reach: Reach
 
-    def blocks(self, fps: float) -> range:
-        """Of the frames that its particles can have lived through."""
+    def _lived_through(self, fps: float, most: float) -> tuple[float, float]:
+        """The first and the last frame, for lives of no more than `most` seconds."""
         query = self.query
-        lives = min(self.reach.life * float(query.batch.longest_life.max()), MAX_GENERATIONS * MAX_REPLAYED_SECONDS)
-        past = lives + self.reach.delay + 1e-3
+        past = min(self.reach.life * float(query.batch.longest_life.max()), most) + self.reach.delay + 1e-3
         oldest = min(each.first_time(float(each.read(query.time)) - past) for each in set(self.clocks))
         if not self.reach.prewarmed_life:
             oldest = max(oldest, query.batch.scene_play_start.min(initial=query.time))
-        first, last = min(oldest, query.time) * fps - 0.01, query.last_time * fps + 1.01
-        return range(math.floor(first / BLOCK), math.floor(last / BLOCK) + 1)
+        return min(oldest, query.time) * fps - 0.01, query.last_time * fps + 0.01
+
+    def blocks(self, fps: float) -> range:
+        """Of the frames that its replays can need."""
+        first, last = self._lived_through(fps, MAX_GENERATIONS * MAX_REPLAYED_SECONDS)
+        return range(math.floor(first / BLOCK), math.floor((last + 1) / BLOCK) + 1)
+
+    def times(self, fps: float) -> Times:
+        batch, reach = self.query.batch, self.reach
+        begun = batch.scene_play_start[batch.scene_play_start <= self.query.last_time + 1e-3]
+        if not len(begun):
+            return Times(0, 0, 0, 0)
+        ends = (
+            max(each.first_time(float(each.read(begun.max())) + reach.emission + life) for each in set(self.clocks))
+            for life in (0, reach.life * float(batch.longest_life.max()) + reach.delay)
+        )
+        return Times(*self._lived_through(fps, math.inf), *(each * fps + 0.01 for each in ends))
 
 
 class Moment:
@@ -127,7 +146,9 @@ class Moment:
                 played.show_edits(edited, self._times[0] * self._clock.fps)
             wants = None if meets == "NOTHING" else Wants.of(played.effect, members[0].colliders, meets == "STILL")
             wants = wants if wants and tracks.environments.survey(scene, wants) else None
-            self._effects.append(_Entry(played, shape_objects(tree, played.effect, is_whole=False), wants))
+            needs = tracks.objects.needs(played.authored, members[0], self._clock.fps)
+            shapes = shape_objects(tree, without(played.effect, needs), is_whole=False)
+            self._effects.append(_Entry(played, shapes, wants, needs))
 
     def _clocks(self, entries: Sequence[_Entry]) -> tuple[dict[Placement, EmitterClock], set[Placement]]:
         members = [each for entry in entries for each in entry.played.placements]
@@ -144,20 +165,22 @@ class Moment:
         moving = ((each, reach) for played, reach in reaches.items() for each in played.placements if not each.is_still)
         wanted = [Wanted(each, present(reach), clocks[each]) for each, reach in moving]
         self._tracks.update(self._scene, wanted, self._clock.fps, self._times)
-        early = [each.played for each in entries if each.played.varying or each.wants]
+        early = [each.played for each in entries if each.played.varying or each.wants or each.needs]
         self._sampled |= self._reader.completed(lambda: {each: self._batch(each, clocks, set()) for each in early})
         shapes = [shape for entry in entries for shape in entry.shapes.values()]
         self._tracks.shapes.update(self._scene, view_layer := view_layer or full_context().view_layer, shapes)
         for entry in entries:
             if entry.wants and (batch := self._sampled[entry.played]):
                 self._tracks.environments.update(self._scene, view_layer, entry.wants, batch.blocks(self._clock.fps))
+            if entry.needs and (batch := self._sampled[entry.played]):
+                times = batch.times(self._clock.fps)
+                self._tracks.objects.update(self._scene, view_layer, batch.effect, entry.needs, times)
 
     @property
     def meets_changes(self) -> bool:
-        """Whether any of the colliders and fields that it meets is animated."""
-        return any(
-            each.wants and self._tracks.environments.survey(self._scene, each.wants).changing for each in self._effects
-        )
+        """Whether any of the colliders and fields that it meets, or of its sources and targets, is animated."""
+        survey = partial(self._tracks.environments.survey, self._scene)
+        return any(changes(each.needs) or (each.wants and survey(each.wants).changing) for each in self._effects)
 
     def sample(self, view_layer: ViewLayer | None = None) -> "Moment":
         """Brings the tracks and shapes up to date. This writes Blender data, so it must not be called while drawing."""
@@ -216,14 +239,14 @@ class Moment:
             variants = [varied.variants[each] for each in owners]
             arguments = effect, varied.variations, batch, variants, varied.window, period
             effect, layers, keys = self._tracks.recent(members, keyed_effect, *arguments)
-        query = ScheduleQuery(batch, now, period, until - now, effect.use_restart, keys)
+        query = ScheduleQuery(batch, now, period, until - now, effect.use_restart, keys, fps)
         return _Batch(effect, layers, query, owners, [source.clock for _, source in sources], reach)
 
     def playing(self, depsgraph: Depsgraph) -> tuple[list[Playing], list[Placement]]:
         """What plays, going by what is cached, and the placements whose tracks, keys or shapes are not up to date."""
         found, shapes = [], self._tracks.shapes
         clocks, lacking = self._clocks(self._effects)
-        for played, used, wants in self._effects:
+        for played, used, wants, needs in self._effects:
             misses, batch = self._reader.misses, None
             try:
                 batch = self._sampled.get(played) or self._batch(played, clocks, lacking)
@@ -237,11 +260,16 @@ class Moment:
                 asked = wants, batch.blocks(fps), fps, batch.clocks
                 environment, is_current = self._tracks.environments.get(self._scene, depsgraph, *asked)
                 lacking.update(() if is_current else played.placements)
-            if batch and (environment or not wants):
+            objects: Sequence[LayerObjects] | None = ()
+            if batch and needs:
+                asked = present(depsgraph.view_layer), batch.effect, needs, batch.times(fps), fps, batch.clocks
+                objects, is_current = self._tracks.objects.get(self._scene, *asked)
+                lacking.update(() if is_current else played.placements)
+            if batch and (environment or not wants) and objects is not None:
                 meshes = {name: shapes.get(depsgraph, shape) for name, shape in used.items()}
-                given = batch.effect, meshes, batch.keys, environment
-                is_weak = batch.keys or environment  # nothing else holds those drawables
+                given = batch.effect, meshes, batch.keys, environment, objects
+                is_weak = batch.keys or environment or objects  # nothing else holds those drawables
                 drawn = self._tracks.recent(batch.owners, drawables, *given) if is_weak else drawables(*given)
-                refused = list(refusals(batch.effect, environment).values())
+                refused = list(refusals(batch.effect, environment, objects).values())
                 found.append(Playing(played.tree, drawn, batch.query, batch.owners, refused))
         return found, list(lacking)

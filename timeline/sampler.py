@@ -12,10 +12,9 @@ from ..core.history.refine import as_frames, refine, states
 from ..core.history.track import WIDTH, Floats, Indices, Track
 from . import instancing, render_job, simulation
 from .placements import Placement, compose, factors
-from .scratch import ScratchScene, scratch_scene
+from .scratch import ScratchScene
 from .transforms import Keyed
 from .triggers import SAME_FRAME
-from .unreported import unobserved
 
 MAX_FRAMES = 200_000  # of one emitter's past
 AHEAD = 64  # the most frames sampled before they are needed, since each sampling makes Blender rebuild its relations
@@ -68,7 +67,9 @@ def _read(
     rows = np.empty((len(frames), WIDTH))
     for index, targets in _by_placement(which, order):
         each = np.array(matrices[index]).reshape(len(targets), -1, 4, 4)
-        rows[targets] = states(compose(emitters[index][0].chain, list(each.swapaxes(0, 1))), np.array(values[index]))
+        rows[targets] = states(
+            compose(emitters[index][0].chain[:-1], list(each.swapaxes(0, 1))), np.array(values[index])
+        )
     return rows
 
 
@@ -87,7 +88,7 @@ def _from_keys(requests: Sequence[Request], fps: float) -> list[Track]:
         matrices = np.empty((len(frames), 4, 4))
         for index, rows in _by_placement(which, np.arange(len(which))):
             times = frames[rows].tolist()
-            matrices[rows] = compose(placements[index].chain, [each.matrices(times) for each in chains[index]])
+            matrices[rows] = compose(placements[index].chain[:-1], [each.matrices(times) for each in chains[index]])
         return states(matrices, values[which])
 
     return refine([request.edges(fps) for request in requests], read, fps)
@@ -133,25 +134,15 @@ def _from_scratch_scene(
     return {request: Result(tracks, is_simulated) for request, tracks in found.items()}
 
 
-def _without_simulating(scene: Scene, requests: Sequence[Request], fps: float) -> dict[Request, Result]:
-    """Leaves out those that need a simulation, with any others that it would do no harm to simulate beside them."""
-    with scratch_scene(
-        scene, _objects(requests), [obj for each in requests for obj in each.placement.instancers]
-    ) as scratch:
-        if not simulation.is_needed(scratch):
-            return _from_scratch_scene(scratch, requests, fps, is_simulated=False)
-        if len(requests) == 1 or not simulation.has_bakes(scratch):
-            return {}
-    half = len(requests) // 2
-    return _without_simulating(scene, requests[:half], fps) | _without_simulating(scene, requests[half:], fps)
-
-
 def _from_blender(scene: Scene, requests: Sequence[Request], fps: float) -> dict[Request, Result]:
-    with unobserved(scene):
-        found = _without_simulating(scene, requests, fps)
-        if left := [request for request in requests if request not in found]:
-            with simulation.simulated(scene, _objects(left), max(request.last for request in left)) as scratch:
-                found |= _from_scratch_scene(scratch, left, fps, is_simulated=True)
+    found: dict[Request, Result] = {}
+    simulation.evaluate(
+        scene,
+        requests,
+        lambda some: (_objects(some), [obj for each in some for obj in each.placement.instancers]),
+        lambda some: max(each.last for each in some),
+        lambda scratch, some, is_simulated: found.update(_from_scratch_scene(scratch, some, fps, is_simulated)),
+    )
     return found
 
 

@@ -39,6 +39,7 @@ class ScratchScene:
     cuts: Sequence[Cut] = ()  # the frames and cameras of markers
     evaluated_scene: Scene | None = None  # the user's, if a driver reads it
     has_python_drivers: bool = False
+    names: frozenset[str] = frozenset()  # of all that they depend on
 
     def set_frame(self, frame: float) -> None:
         whole = math.floor(frame)
@@ -166,6 +167,7 @@ def _set_up(
         cuts_of(scene),
         scene.evaluated_get(depsgraph) if scene in used else None,
         any(each.type == "SCRIPTED" and not each.is_simple_expression for each in _drivers(used)),
+        frozenset(each.name for each in used),
     )
 
 

@@ -52,7 +52,7 @@ class Shapes:
 
             handlers.named("frame_change_post").append(note)  # `unobserved` puts the list back afterwards
             scratch.set_frame((frame + 1) * stretch)
-            names = frozenset(each.name for each in scratch.used)
+            names = scratch.names
         return [Evaluated(mesh, frame if any(changed) else None, names) for mesh in meshes]
 
     def _is_lacking(self, scene: Scene, view_layer: ViewLayer, shape: Shape) -> bool:

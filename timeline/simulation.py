@@ -1,9 +1,10 @@
 """Runs the simulations that emitters depend on, in a private copy of the scene."""
 
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import cast
+from dataclasses import replace
+from typing import TypeVar, cast
 
 import bpy
 from bpy.types import (
@@ -20,7 +21,10 @@ from bpy.types import (
 from ..properties.stubs import present, temporary_data
 from ..properties.versions import sync_view_layer
 from .placements import with_sets
-from .scratch import ScratchScene, take_cuts
+from .scratch import ScratchScene, scratch_scene, take_cuts
+from .unreported import unobserved
+
+T = TypeVar("T")
 
 
 def _caches(obj: Object) -> list[PointCache]:
@@ -35,7 +39,7 @@ def _objects(scratch: ScratchScene) -> list[Object]:
     return [each for each in scratch.used if isinstance(each, Object)]
 
 
-def has_bakes(scratch: ScratchScene) -> bool:
+def _has_bakes(scratch: ScratchScene) -> bool:
     """Whether it reads a bake that a copy of the scene would lack."""
     return any(cache.is_baked for obj in _objects(scratch) for cache in _caches(obj))
 
@@ -109,3 +113,33 @@ def simulated(scene: Scene, objects: Sequence[Object], last_frame: int) -> Itera
                     # Bodies that are freed without their world are taken out of the user's, which breaks it.
                     with bpy.context.temp_override(scene=each):
                         bpy.ops.rigidbody.world_remove()
+
+
+def evaluate(
+    scene: Scene,
+    items: Sequence[T],
+    objects_of: Callable[[Sequence[T]], tuple[list[Object], list[Object]]],
+    last_frame_of: Callable[[Sequence[T]], int],
+    read: Callable[[ScratchScene, Sequence[T], bool], None],
+) -> None:
+    """Has `read` called for all the items, in scratch scenes or else in one simulation, which it is told.
+
+    `objects_of` gives the objects that some items read, and those whose geometry they need.
+    """
+    used: set[str] = set()
+
+    def without_simulating(some: Sequence[T]) -> list[T]:
+        """Returns those that need a simulation, with any others that it would do no harm to simulate beside them."""
+        with scratch_scene(scene, *objects_of(some)) as scratch:
+            if not is_needed(scratch):
+                read(scratch, some, False)
+                return []
+            if len(some) == 1 or not _has_bakes(scratch):
+                used.update(scratch.names)
+                return list(some)
+        return without_simulating(some[: len(some) // 2]) + without_simulating(some[len(some) // 2 :])
+
+    with unobserved(scene):
+        if left := without_simulating(items):
+            with simulated(scene, objects_of(left)[0], last_frame_of(left)) as scratch:
+                read(replace(scratch, names=frozenset(used)), left, True)

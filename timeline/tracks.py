@@ -18,6 +18,7 @@ from ..state import Until
 from . import unreported
 from .environments import Environments
 from .layer_keys import KeyedPlaces, keyed_places
+from .layer_objects import ObjectCache
 from .placements import Key, Placement
 from .sampler import AHEAD, MAX_FRAMES, Request, check_size, sample
 from .shapes import Shapes
@@ -61,6 +62,7 @@ class Tracks:
         self.shapes = shapes or Shapes()
         self.signals = Signals()
         self.environments = Environments()
+        self.objects = ObjectCache()
         self.has_edits = False  # since the last change of frame, so a value may differ from what its keys give
         self._places: dict[int, KeyedPlaces] = {}
         # Joining hundreds of tracks costs more than a frame, so each effect's last few batches and tables are cached.
@@ -74,6 +76,7 @@ class Tracks:
         self.shapes.clear()
         self.signals.clear()
         self.environments.clear()
+        self.objects.clear()
         self._places.clear()
         self._recent.clear()
         self.has_edits = False
@@ -82,6 +85,7 @@ class Tracks:
         """`edited` has evaluated copies of what it touched, if that is known."""
         self.signals.mark_stale(edited)
         self.environments.note_edit(edited)
+        self.objects.note_edit(edited)
         self.shapes.mark_stale({each.name for each in edited or ()})
         self._places.clear()
         self.has_edits = True

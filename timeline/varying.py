@@ -97,7 +97,7 @@ class PlayedEffect:
         adapt: Callable[[Effect], Effect] = lambda effect: effect,
     ) -> None:
         self.tree, self.placements, self._places = tree, placements, places or {}
-        effect = adapt(read_effect(tree, is_whole=False, blanks=self._places))
+        self.authored = effect = adapt(read_effect(tree, is_whole=False, blanks=self._places))
         self._controls = {
             each: controls.values(each.emitter, effect.controls) if places is None else each.controls(effect.controls)
             for each in placements

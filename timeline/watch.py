@@ -11,7 +11,7 @@ from .. import state
 from ..properties import handlers
 from ..properties.stubs import full_context, present
 from ..state import Until
-from . import placements, playback, render_job, tracks, unreported
+from . import disintegration, placements, playback, render_job, tracks, unreported
 from .clock import current_frame
 from .copies import reseed_copies
 from .placements import Key, Placement
@@ -104,6 +104,8 @@ def _after_edit(scene: Scene, depsgraph: Depsgraph) -> None:
         _mark_stale(scene, depsgraph, updates)
     if any(isinstance(update.id, NodeTree) for update in updates):
         redraw_viewports()
+    if not render_job.is_reading():
+        disintegration.keep_in_step(scene, can_sample=False)
 
 
 def _mark_stale(scene: Scene, depsgraph: Depsgraph, updates: Sequence[bpy.types.DepsgraphUpdate]) -> None:
@@ -128,7 +130,8 @@ def _before_frame(scene: Scene, _depsgraph: Depsgraph | None) -> None:
     It runs first, or whatever another handler sets on each frame would pass for an edit.
     """
     handlers.move("frame_change_pre", _before_frame, to_front=True)
-    if not render_job.is_main_thread() or not (placements.any_known() or tracks.shown.environments.is_used):
+    is_used = placements.any_known() or tracks.shown.environments.is_used or tracks.shown.objects
+    if not render_job.is_main_thread() or not is_used:
         return
     graphs = [layer.depsgraph for layer in scene.view_layers if layer.depsgraph]
     # Moving the playhead tags the scene itself.

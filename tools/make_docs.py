@@ -36,6 +36,7 @@ _KINDS = {
     kinds.RampSetting: "a color ramp",
     kinds.ImageSetting: "an image",
     kinds.ObjectSetting: "an object",
+    kinds.CollectionSetting: "a collection",
     kinds.MaterialSetting: "a material",
     kinds.LayerSetting: "a layer",
 }

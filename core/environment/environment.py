@@ -61,6 +61,22 @@ def _clock_rows(clock: EmitterClock, window: Window) -> tuple[Array, Array]:
     return keys, np.column_stack([np.floor(frames) - window.first, frames % 1, window.fps / paces[step]])
 
 
+def clock_inputs(clocks: Sequence[EmitterClock], window: Window) -> dict[str, Rows]:
+    """By the names of `law.layer_inputs.ClockTables`, from a clock for each emitter."""
+    distinct = {clock.key: clock for clock in clocks}
+    keys, frames = zip(*(_clock_rows(each, window) for each in distinct.values()), strict=True)
+    ends = np.cumsum(counts := np.array([len(each) for each in keys]))
+    ranges = dict(zip(distinct, np.column_stack([ends - counts, ends - 1, 0 * ends]), strict=True))
+    found = {
+        "readings": np.concatenate(keys),
+        "frames": np.concatenate(frames),
+        "own_readings": [ranges[each.key] for each in clocks],
+        "most_readings": counts.max(),
+        "first_second": keys[0][0, 0],
+    }
+    return {name: np.asarray(each, np.float32) for name, each in found.items()}
+
+
 @dataclass(frozen=True, eq=False)
 class Environment:
     colliders: Colliders | None
@@ -76,7 +92,8 @@ class Environment:
     def met_by(self, layer: Layer) -> Meets:
         meets = Meets()
         if layer.use_collision and (own := self.colliders):
-            has_radius = layer.use_sprite_radius or bool(layer.mesh and layer.orientation in SOLID_ORIENTATIONS)
+            is_mesh = bool(layer.mesh or layer.mesh_collection) and layer.orientation in SOLID_ORIENTATIONS
+            has_radius = layer.use_sprite_radius or is_mesh
             kinds = own.has_still, own.has_bodies, own.moves, own.deforms, own.has_volumes, own.kills
             meets = Meets(True, *kinds, has_radius)
         if layer.use_force_fields and self.fields:
@@ -90,18 +107,8 @@ class Environment:
     @cached_property
     def inputs(self) -> dict[str, Rows]:
         """By the names of `law.layer_inputs.SceneTables`."""
-        clocks = {clock.key: clock for clock in self.clocks or [SCENE_CLOCK]}
-        keys, frames = zip(*(_clock_rows(each, self.window) for each in clocks.values()), strict=True)
-        ends = np.cumsum(counts := np.array([len(each) for each in keys]))
-        ranges = dict(zip(clocks, np.column_stack([ends - counts, ends - 1, 0 * ends]), strict=True))
-        found = {
-            "readings": np.concatenate(keys),
-            "frames": np.concatenate(frames),
-            "own_readings": [ranges[each.key] for each in self.clocks or [SCENE_CLOCK]],
-            "most_readings": counts.max(),
-            "first_second": keys[0][0, 0],
-        }
+        own = clock_inputs(self.clocks or [SCENE_CLOCK], self.window)
         if self.fields:
-            found |= {"fields": self.fields.values.reshape(-1, 3), "last_field_frame": len(self.fields.values) - 1}
-        own = {name: np.asarray(each, np.float32) for name, each in found.items()}
+            own["fields"] = self.fields.values.reshape(-1, 3)
+            own["last_field_frame"] = np.asarray(len(self.fields.values) - 1, np.float32)
         return own | self.colliders.inputs if self.colliders else own

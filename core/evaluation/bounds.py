@@ -179,7 +179,7 @@ def extents(drawable: Drawable, spans: Spans) -> Extent:
     """In world space, with a row for each span."""
     batch = spans.batch
     own = _extent(drawable, batch.extremes, batch.scales, spans.cycle)
-    if drawable.lineage.root.space == "LOCAL":
+    if drawable.lineage.root.rides_emitter:
         origins = Interval.of(spans.present[:, COLUMNS.origin])
     else:
         origins = batch.origins(spans.piece, spans.last_piece)

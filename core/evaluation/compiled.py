@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from ..expressions.expr import Expr, Input, Kind, in_order, variable
 from ..expressions.functions import closed, with_calls
-from ..law import pixel, sprites
+from ..law import beams, pixel, sprites, strips
 from ..law.family import descend
 from ..law.inputs import INDEX, NUMBER
 from ..law.layer_inputs import LayerInputs, layer_inputs
@@ -64,7 +64,7 @@ class CompiledLayer:
 
     @cached_property
     def record(self) -> dict[SpriteOutput, Expr]:
-        return {each: each.of(self.sprite) for each in (*PLACEMENT, *BASIC, *DETAIL)}
+        return {each: each.of(self.sprite) for each in (*PLACEMENT, *BASIC, *DETAIL, sprites.MESH)}
 
     @cached_property
     def _inputs(self) -> list[Input]:
@@ -86,9 +86,11 @@ def particle(features: tuple[Features, ...], animated: bool) -> Motion:
 
 def _sprite(layers: Sequence[LayerInputs], animated: bool, is_trail: bool) -> Sprite:
     if is_trail:
-        return sprites.trail(layers, animated)
+        return strips.trail(layers, animated)
     if layers[0].is_ribbon:
-        return sprites.ribbon(layers[0], animated)
+        return strips.ribbon(layers[0], animated)
+    if layers[0].orientation == "BEAM":
+        return beams.beam(layers, animated)
     p = descend(layers, animated, INDEX.expr, NUMBER.expr)
     return sprites.lamp(p) if layers[0].orientation == "LIGHT" else sprites.body(p)
 

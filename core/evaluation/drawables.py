@@ -17,6 +17,8 @@ from ..model.limits import MAX_REPLAYED_SECONDS
 from ..model.lineage import Lineage, lineage
 from ..model.menus import OBJECT_SHAPES, SOLID_ORIENTATIONS, Shading, Sides
 from ..model.settings import Vector
+from ..objects.mesh_sets import MeshSet
+from ..objects.tables import LayerObjects
 from ..schedule.births import spans
 from ..schedule.query import ScheduleQuery
 from ..schedule.spans import ScheduleError, Spans, StepsError
@@ -32,7 +34,7 @@ class Drawable:
     index: int  # of its layer
     lineage: Lineage
     is_trail: bool
-    mesh: Mesh | None
+    mesh: Mesh | None  # of a set, the one with the most triangles
 
     @property
     def layer(self) -> Layer:
@@ -40,7 +42,15 @@ class Drawable:
 
     @cached_property
     def is_strip(self) -> bool:
-        return self.is_trail or self.layer.is_ribbon
+        return self.is_trail or self.layer.is_ribbon or self.layer.orientation == "BEAM"
+
+    @property
+    def meshes(self) -> MeshSet | None:
+        return self.lineage.objects[0].meshes if self.lineage.objects and not self.is_trail else None
+
+    @property
+    def repeats_texture(self) -> bool:
+        return not self.is_flipbook and bool(self.mesh or (self.is_strip and self.layer.uv_mode == "TILE"))
 
     @property
     def is_light(self) -> bool:
@@ -59,8 +69,10 @@ class Drawable:
 
     @cached_property
     def mask(self) -> Mask:
-        if self.is_trail:
+        if self.is_trail and not self.layer.use_trail_texture:
             return "TAIL"
+        if self.shading == "OBJECT":
+            return "SQUARE"
         match self.layer.appearance:
             case "TEXTURE" if not self.layer.texture:
                 return "SQUARE"
@@ -81,13 +93,13 @@ class Drawable:
 
     @property
     def shading(self) -> Shading:
-        is_unset = self.layer.shading == "MATERIAL" and not self.layer.material
-        return "LIT" if is_unset else self.layer.shading
+        is_unset = {"MATERIAL": not self.layer.material, "OBJECT": not self.meshes}
+        return "LIT" if is_unset.get(self.layer.shading) else self.layer.shading
 
     @property
     def is_alpha_blended(self) -> bool:
         """Whether it covers what is behind it."""
-        return self.layer.blend == "NORMAL"
+        return self.layer.blend == "NORMAL" or self.shading == "OBJECT"
 
     @cached_property
     def style(self) -> Style[float, Vector]:
@@ -157,13 +169,19 @@ _steady, _keyed = lru_cache(maxsize=1024)(Drawable), while_in_use(Drawable)
 
 def used_objects(layer: Layer) -> list[str]:
     """The settings that name an object whose geometry the layer needs now."""
-    is_used = {"mesh": layer.orientation in SOLID_ORIENTATIONS, "shape_object": layer.shape in OBJECT_SHAPES}
+    is_used = {
+        "mesh": layer.orientation in SOLID_ORIENTATIONS and not layer.mesh_collection,
+        "shape_object": layer.shape in OBJECT_SHAPES and not layer.shape_collection,
+    }
     return [name for name in is_used if is_used[name] and getattr(layer, name)]
 
 
-def refusals(effect: Effect, environment: Environment | None) -> dict[int, str]:
+def refusals(effect: Effect, environment: Environment | None, objects: Sequence[LayerObjects] = ()) -> dict[int, str]:
     """Why layers cannot be played, by their positions."""
     found = {}
+    for index, _ in effect.playing() if objects else ():
+        if cause := next(filter(None, (objects[each].refusal for each in effect.family(index))), ""):
+            found[index] = cause
     for index, ancestry in effect.playing() if environment else ():
         causes = (environment.refusal(each) for each in ancestry if environment and ancestry[-1].space == "WORLD")
         if cause := next(filter(None, causes), ""):
@@ -172,15 +190,23 @@ def refusals(effect: Effect, environment: Environment | None) -> dict[int, str]:
 
 
 def drawables(
-    effect: Effect, meshes: Mapping[str, Mesh], keys: Sequence[LayerKeys] = (), environment: Environment | None = None
+    effect: Effect,
+    meshes: Mapping[str, Mesh],
+    keys: Sequence[LayerKeys] = (),
+    environment: Environment | None = None,
+    objects: Sequence[LayerObjects] = (),
 ) -> list[Drawable]:
     """In drawing order, less `refusals`. Equal settings give the same objects, so one can be the key of a cache."""
-    found, refused = [], refusals(effect, environment)
+    found, refused = [], refusals(effect, environment, objects)
     for index, ancestry in (each for each in effect.playing() if each[0] not in refused):
         own = tuple([keys[each] for each in effect.family(index)]) if keys else ()
-        line, layer = lineage(ancestry, meshes, effect.working_space, own, environment), ancestry[0]
-        interned = _keyed if line.keys or line.environment else _steady
-        if layer.use_trail and layer.orientation != "LIGHT":
+        used = tuple([objects[each] for each in effect.family(index)]) if objects else ()
+        line, layer = lineage(ancestry, meshes, effect.working_space, own, environment, used), ancestry[0]
+        interned = _keyed if line.is_transient else _steady
+        if layer.has_trail:
             found.append(interned(index, line, True, None))
-        found.append(interned(index, line, False, meshes[layer.mesh] if "mesh" in used_objects(layer) else None))
+        if used and used[0].meshes:
+            found.append(interned(index, line, False, used[0].meshes.heaviest))
+        else:
+            found.append(interned(index, line, False, meshes[layer.mesh] if "mesh" in used_objects(layer) else None))
     return found

@@ -169,7 +169,7 @@ def particles(drawables: Sequence[Drawable], query: ScheduleQuery) -> Particles:
         out.layer[layer_start:end] = drawable.index
         if query.batch.is_retimed:
             out.velocity[layer_start:end] *= query.batch.pace[query.batch.pieces_now(query.time)[0]]
-        if drawable.lineage.root.space == "LOCAL" and found.animated:
+        if drawable.lineage.root.rides_emitter and found.animated:
             out.velocity[layer_start:end] += _carried(out.position[layer_start:end], query)
     return Particles(**{name: array[:end] for name, array in vars(out).items()})
 

@@ -48,7 +48,7 @@ def shown_along(
     for drawable, whole in with_spans([each for each in drawables if not each.is_light], query, _MOST):
         if not whole.total:
             continue
-        is_seen = sees(bounds.extents(drawable, whole).box) | bool(drawable.lineage.replayed)
+        is_seen = sees(bounds.extents(drawable, whole).box) | (not drawable.lineage.has_bounds)
         spans = whole.take(np.flatnonzero(is_seen))
         sprite = drawable.compiled(spans.animated).sprite
         for _, (shown, owner) in evaluated(

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ..expressions.interval import Interval
 from .clock import SCENE_CLOCK, EmitterClock
 from .signal import Signal, starts_of
-from .track import AT_REST, COLUMNS, LIVE, LIVE_COLUMNS, Floats, Indices, Track, scale_of
+from .track import AT_REST, AXES, COLUMNS, LIVE, LIVE_COLUMNS, Floats, Indices, Track, scale_of
 
 Measure = Literal["CLOCK", "FLOW", "TRAVEL"]  # what emission is counted against
 
@@ -251,6 +251,15 @@ class EmitterBatch:
     @cached_property
     def travel(self) -> RunningTotal:
         """Meters at the emitter's own scale, weighted by the rate factor."""
-        speed = np.linalg.norm(self.slope[:, COLUMNS.origin], axis=1)
-        scale = scale_of(self.state)
-        return self._total(self.flow.pace * np.divide(speed, scale, out=np.zeros_like(speed), where=scale > 1e-6))
+        return self._total(self.flow.pace * self._at_own_scale(COLUMNS.origin))
+
+    def _at_own_scale(self, columns: slice) -> Floats:
+        """How fast these change in each piece."""
+        speed, scale = np.linalg.norm(self.slope[:, columns], axis=1), scale_of(self.state)
+        return np.divide(speed, scale, out=np.zeros_like(speed), where=scale > 1e-6)
+
+    @cached_property
+    def sweeps(self) -> tuple[RunningTotal, RunningTotal]:
+        """The meters that its origin has gone, and a point a meter from its axis of turning, at its own scale."""
+        speed, turning = (self._at_own_scale(each) for each in (COLUMNS.origin, AXES))
+        return self._total(speed), self._total(turning * np.sqrt(0.5))

@@ -48,10 +48,12 @@ class Birth:
     home: Expr  # the origin of the emitter object, for a sub-emitter too
     scale: Expr  # the mean length of the emitter's axes
     time: KeyTime | None = None  # for a lineage that has keys
-    age_now: Expr | None = None  # likewise. `aged` leaves it as it is
+    age_now: Expr | None = None  # likewise, or objects that change. `aged` leaves it as it is
     reading: tuple[Expr, Expr] | None = None  # of the clock, as whole seconds and a rest, for a lineage with a replay
     level: tuple[Expr, Expr] | None = None  # the X and Y along the surface that its parent hit
     carried: Expr | None = None  # that surface's velocity
+    since_play: Expr | None = None  # for a layer whose births are in order
+    start: Expr | None = None  # in place of where its shape would put it
 
     def random(self, purpose: str) -> Expr:
         """A value in [0, 1). Each purpose has its own, so turning one feature on leaves the others' values alone."""
@@ -94,9 +96,9 @@ def born(layer: LayerInputs, animated: bool, index: Expr, behind: int = 0) -> Bi
     first_age = inputs.AGE.expr + (span(inputs.LAG) if behind else 0)
 
     def state(channel: Channel) -> Expr:
-        if channel.column == COLUMNS.velocity and (layer.space == "LOCAL" or not animated):
+        if channel.column == COLUMNS.velocity and (layer.rides_emitter or not animated):
             return lift(0, Kind.VECTOR)
-        if channel in POSE_CHANNELS and layer.space == "LOCAL" and animated:
+        if channel in POSE_CHANNELS and layer.rides_emitter and animated:
             return ChannelInput.now(channel).expr
         first = span(ChannelInput.at_birth(channel))
         return first + span(ChannelInput.at_birth(channel, is_slope=True)) * into_span if animated else first
@@ -104,7 +106,11 @@ def born(layer: LayerInputs, animated: bool, index: Expr, behind: int = 0) -> Bi
     age, emitter = alias(maximum(first_age - into_span, 0), "age"), EmitterState(*map(state, CHANNELS))
     scale = maximum((length(emitter.x_axis) + length(emitter.y_axis) + length(emitter.z_axis)) * (1 / 3), 1e-12)
     birth = Birth(TRUE, scramble(serial), age, span(inputs.PHASE) + into_span, emitter, emitter.origin, scale)
-    if layer.meets is not None:
+    if layer.is_ordered:
+        birth = replace(birth, since_play=span(inputs.SINCE_PLAY) + into_span)
+    if layer.is_timed:
+        birth = replace(birth, age_now=held(age))
+    if layer.meets is not None or layer.is_timed:
         birth = replace(birth, reading=(span(inputs.BIRTH_SECOND), span(inputs.PAST_SECOND) + into_span))
     if layer.varying is None:
         return birth

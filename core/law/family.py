@@ -124,7 +124,7 @@ def _child(layer: LayerInputs, parent: Motion, place: Expr) -> tuple[Birth, Expr
         level=None,
         carried=None,
         reading=(reading := parent.birth.reading) and (reading[0], reading[1] + event + layer.delay),
-        age_now=time and held(maximum(elapsed - event, 0)),
+        age_now=None if parent.birth.age_now is None else held(maximum(elapsed - event, 0)),
     )
     return own, minimum(maximum(event, 0), last_age)
 

@@ -79,6 +79,13 @@ BIRTH_SECOND = span_input("birth second", lambda spans: np.floor(spans.birth))
 PAST_SECOND = span_input("past second", lambda spans: spans.birth % 1)
 SKIPPED = span_input("skipped", lambda spans: spans.skipped, Kind.INT)
 
+# For objects: the first birth in its play, and the scene's frame now.
+SINCE_PLAY = span_input("since play", lambda spans: spans.since_play)
+FRAME_NOW = span_input("frame now", lambda spans: np.full(len(spans.ticks), spans.query.time * spans.query.fps))
+# For a ribbon's UVs: how far the emitter has gone and turned in the play by the first birth, and the pace of each.
+SWEPT = span_input("swept", lambda spans: spans.swept[0], Kind.VECTOR)
+SWEPT_PACE = span_input("swept pace", lambda spans: spans.swept[1], Kind.VECTOR)
+
 # For a back end that holds the tracks, and finds each span's place in them.
 PIECE = span_input("piece", lambda spans: spans.piece)
 PER_TICK = span_input("per tick", lambda spans: spans.per_tick)

@@ -1,7 +1,7 @@
 """A layer as the law sees it: its checkboxes and menus as they are, and an input for each number and table."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, fields, replace
 from functools import cache, lru_cache
 from operator import attrgetter
 from typing import NamedTuple
@@ -19,6 +19,7 @@ from ..model.curves import CURVE_SAMPLES, Curve, Ramp
 from ..model.layer import Layer, Settings, tile_count
 from ..model.lineage import Features, Lineage
 from ..model.working_space import WorkingSpace
+from ..objects.tables import Uses
 from .shape_table import ShapeTables, shape_tables
 
 _Reader = Callable[[Layer, Mesh | None], ArrayLike]
@@ -38,6 +39,8 @@ class LayerInput(Input):
             return keyed[self.name]
         if lineage.environment and self.name in (met := lineage.environment.inputs):
             return met[self.name]
+        if lineage.objects and self.name in (used := lineage.objects[self.generation].inputs or {}):
+            return used[self.name]
         return self.reader(lineage.layers[self.generation], lineage.shapes[self.generation])
 
 
@@ -105,13 +108,45 @@ class SceneTables(NamedTuple):
     poses: Expr
     vertices: Expr
     fields: Expr
+    node_count: Expr
+    last_field_frame: Expr
+
+
+class ClockTables(NamedTuple):
+    """From an emitter's clock to the frames of a window. See `environment.clock_inputs`."""
+
     readings: Expr
     frames: Expr
     own_readings: Expr
-    node_count: Expr
-    last_field_frame: Expr
     most_readings: Expr
     first_second: Expr
+
+
+@dataclass(frozen=True)
+class ObjectInputs(Globals):
+    """A source or a target. See `objects.tables`, which fills them."""
+
+    poses: Expr
+    points: Expr
+    normals: Expr
+    colors: Expr
+    states: Expr
+    first_pose: Expr
+    last_pose: Expr
+    first_span: Expr
+    last_span: Expr
+    count: Expr
+    stride: Expr
+    color_stride: Expr
+
+
+class MeshInputs(NamedTuple):
+    """Of a `MeshSet`."""
+
+    aliases: Expr
+    members: Expr
+    poses: Expr
+    fps: Expr
 
 
 MESHES = Input("meshes", Kind.BUFFER)
@@ -137,6 +172,15 @@ class LayerInputs(Settings[Expr, Expr, Expr, PaletteInput, CurveInput, RampInput
     varying: frozenset[str] | None = None  # None unless some layer of its lineage has keys
     scene: SceneTables
     meets: Meets | None = None  # None unless some layer of its lineage is replayed
+    clock: ClockTables  # of the scene's window
+    uses: Uses = field(default_factory=Uses)
+    source: ObjectInputs
+    target: ObjectInputs
+    meshes: MeshInputs
+    object_clock: ClockTables  # of the window of its source and its target
+    window_start: Expr  # that one's first frame
+    is_timed: bool = False  # some layer of its lineage reads an object that changes
+    is_retimed: bool = False
     _computed: tuple[Expr, ...] = ()
 
     @property
@@ -174,16 +218,26 @@ class _Generation:
         self.inputs: list[LayerInput] = []
         made = {name: self._setting(name, setting) for name, (setting, _) in kinds.declared(Layer).items()}
         self.settings = {name: each for name, each in made.items() if each is not None}
-        self.tile_count = self._input("tile_count", Kind.FLOAT, lambda layer, _: tile_count(layer))
-        tables = (self._input(name, Kind.TABLE, lambda *_: ()) for name in KeyTables._fields[:-2])
-        self.tables = KeyTables(
-            *tables, *(self._input(name, Kind.FLOAT, lambda *_: 0) for name in KeyTables._fields[-2:])
-        )
-        self.scene = SceneTables(
-            MESHES.expr,
-            *(self._input(name, Kind.TABLE, lambda *_: _NO_ROWS) for name in SceneTables._fields[1:-4]),
-            *(self._input(name, Kind.FLOAT, lambda *_: 0) for name in SceneTables._fields[-4:]),
-        )
+        self.tables = KeyTables(*self._supplied(KeyTables._fields, 5))
+        of_objects = [each.name for each in fields(ObjectInputs)]
+        self.settings |= {
+            "tile_count": self._input("tile_count", Kind.FLOAT, lambda layer, _: tile_count(layer)),
+            "tables": self.tables,
+            "scene": SceneTables(MESHES.expr, *self._supplied(SceneTables._fields[1:], 6)),
+            "clock": ClockTables(*self._supplied(ClockTables._fields, 3)),
+            "source": ObjectInputs(*self._supplied(of_objects, 5, "source ")),
+            "target": ObjectInputs(*self._supplied(of_objects, 5, "target ")),
+            "meshes": MeshInputs(*self._supplied(MeshInputs._fields, 1, "mesh ")),
+            "object_clock": ClockTables(*self._supplied(ClockTables._fields, 3, "object ")),
+            "window_start": self._supplied(["window_start"], 0)[0],
+        }
+
+    def _supplied(self, names: Sequence[str], tables: int, prefix: str = "") -> list[Expr]:
+        """Inputs that a lineage's keys, environment or objects fill: first so many tables, and then floats."""
+        return [
+            *(self._input(prefix + name, Kind.TABLE, lambda *_: _NO_ROWS) for name in names[:tables]),
+            *(self._input(prefix + name, Kind.FLOAT, lambda *_: 0) for name in names[tables:]),
+        ]
 
     def _input(self, name: str, kind: Kind, reader: _Reader) -> Expr:
         self.inputs.append(LayerInput(name, kind, self._number, reader))
@@ -233,6 +287,4 @@ KEY_TABLES = _generation(0).tables
 
 
 def layer_inputs(features: Features, generation: int = 0) -> LayerInputs:
-    own = _generation(generation)
-    settings = own.settings | dict(features)
-    return LayerInputs(**settings, generation=generation, tile_count=own.tile_count, tables=own.tables, scene=own.scene)  # pyright: ignore[reportArgumentType]
+    return LayerInputs(**_generation(generation).settings | dict(features), generation=generation)  # pyright: ignore[reportArgumentType]

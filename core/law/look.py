@@ -4,6 +4,7 @@ import math
 
 from ..expressions.expr import Expr, floor, length, lift, maximum, minimum, mix, saturate, select, sin, smooth
 from ..expressions.functions import function
+from . import sources
 from .colors import from_rec709, recolored, to_rec709
 from .inputs import LIVE, VIEW
 from .motion import Motion
@@ -48,6 +49,8 @@ def hue(p: Motion) -> Expr:
     rgb = layer.colors.pick(p.birth.random("color"))
     if layer.use_end_colors:
         rgb = mix(rgb, layer.end_colors.pick(p.birth.random("end_color")), saturate(p.life.eased))
+    if layer.use_surface_color and layer.uses.source:
+        rgb *= sources.color(layer, p.birth)
     if layer.use_color_ramp:
         rgb *= layer.color_ramp.at(p.life.progress)
     if layer.use_color_by_speed:

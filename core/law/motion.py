@@ -6,7 +6,7 @@ from ..expressions.derivative import derivative
 from ..expressions.expr import Expr, Kind, alias, assume, dot, held, lift, maximum, minimum, select, vector
 from ..expressions.functions import function
 from ..model.keys import FLIGHT, HEIGHT
-from . import forces, ground, keyed_flight, keys, shapes
+from . import forces, ground, keyed_flight, keys, shapes, sources, targets
 from .birth import Birth, transform
 from .easing import EASINGS
 from .keyed_drop import KeyedDrop
@@ -47,6 +47,8 @@ class Flight:
 def live(layer: LayerInputs, birth: Birth) -> Life:
     lifetime = birth.between("life", *layer.life) * birth.emitter.life
     speed = birth.between("speed", *layer.speed) * birth.emitter.speed
+    if targets.is_steered(layer):
+        lifetime, speed = targets.life_of(layer, birth, lifetime, speed)
     return Life.of(layer, lifetime, speed, birth.age)
 
 
@@ -82,8 +84,9 @@ def heading_of(pace: Expr, last: Expr) -> Expr:
 
 
 def _velocities(layer: LayerInputs, birth: Birth, life: Life) -> tuple[Expr, Expr]:
-    """At birth: the particle's own, and what it takes from its emitter."""
-    inherited = birth.emitter.velocity * layer.inherit_velocity + (0 if birth.carried is None else birth.carried)
+    """At birth: the particle's own, and what it takes from its emitter and its source."""
+    inherited = sources.velocity(layer, birth) * layer.inherit_velocity
+    inherited += 0 if birth.carried is None else birth.carried
     return shapes.direction(layer, birth) * life.speed, inherited
 
 
@@ -96,6 +99,15 @@ def _drop(layer: LayerInputs, birth: Birth, life: Life, launch: Expr) -> ground.
 
 def unhindered(layer: LayerInputs, birth: Birth, life: Life) -> tuple[Expr, Expr]:
     """The position if it hits nothing, and the same without the easing."""
+    if not targets.is_steered(layer):
+        return _unsteered(layer, birth, life)
+    position = targets.steered(
+        layer, birth, life.progress, life.eased, lambda own: _unsteered(layer, own, life.at(layer, own.age))[0]
+    )
+    return position, position
+
+
+def _unsteered(layer: LayerInputs, birth: Birth, life: Life) -> tuple[Expr, Expr]:
     (launch, inherited), t = _velocities(layer, birth, life), life.clock
     if layer.use_ground:
         free = _in_air(layer, birth, life, t, [(launch + inherited, t)])
@@ -191,6 +203,7 @@ class Motion:
     @classmethod
     def of(cls, layer: LayerInputs, birth: Birth) -> "Motion":
         layer = keys.at_birth(layer, birth.time)
+        birth = replace(birth, exists=birth.exists & sources.exists(layer, birth))
         life = live(layer, birth)
         flight = fly(layer, birth, life)
         return cls(layer, birth, life, replace(flight, alive=birth.exists & flight.alive))

@@ -6,7 +6,7 @@ from ..expressions.expr import Expr, Value, floor, lookup, maximum, minimum, sea
 from ..expressions.functions import function
 from .birth import Birth
 from .inputs import OWNER
-from .layer_inputs import LayerInputs
+from .layer_inputs import ClockTables, LayerInputs
 
 
 @dataclass(frozen=True)
@@ -24,17 +24,23 @@ class Frame:
         return self.row(last, select(self.fraction < up_from - 0.0123, 0, 1))
 
 
-@function
 def frame_at(layer: LayerInputs, birth: Birth, age: Expr) -> Frame:
+    """In the window of the colliders and fields."""
+    assert layer.meets
+    return frame_in(layer.clock, layer.meets.is_retimed, birth, age)
+
+
+@function
+def frame_in(clock: ClockTables, is_retimed: bool, birth: Birth, age: Expr) -> Frame:
     """A time at which the emitter's clock is frozen gives the frame on which it froze."""
-    assert birth.reading and layer.meets
-    scene, (second, rest) = layer.scene, birth.reading
+    assert birth.reading
+    second, rest = birth.reading
     rest += age
-    if layer.meets.is_retimed:
-        own = lookup(scene.own_readings, OWNER.expr)
-        row = search(scene.readings, vector(second, rest - 2e-5, 0), own.x, own.y, scene.most_readings)
+    if is_retimed:
+        own = lookup(clock.own_readings, OWNER.expr)
+        row = search(clock.readings, vector(second, rest - 2e-5, 0), own.x, own.y, clock.most_readings)
     else:
-        row = minimum(maximum(second - scene.first_second + floor(rest), 0), scene.most_readings - 1)
-    reading, frame = lookup(scene.readings, row), lookup(scene.frames, row)
+        row = minimum(maximum(second - clock.first_second + floor(rest), 0), clock.most_readings - 1)
+    reading, frame = lookup(clock.readings, row), lookup(clock.frames, row)
     frames = frame.y + ((second - reading.x) + (rest - reading.y)) * frame.z
     return Frame(frame.x + floor(frames), frames - floor(frames))

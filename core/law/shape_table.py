@@ -17,7 +17,7 @@ class ShapeTables(NamedTuple):
     normals: NDArray[np.float32]  # or an edge's direction
 
 
-def _aliases(weights: NDArray[np.float64]) -> tuple[list[float], list[int]]:
+def aliases(weights: NDArray[np.float64]) -> NDArray[np.float32]:
     """Walker's alias method: pick an element evenly, then keep it with its chance or else take its alias."""
     chance: list[float] = (weights * len(weights) / weights.sum()).tolist()
     alias = list(range(len(weights)))
@@ -29,7 +29,7 @@ def _aliases(weights: NDArray[np.float64]) -> tuple[list[float], list[int]]:
         chance[greater] -= 1 - chance[lesser]
         if chance[greater] < 1:
             light.append(heavy.pop())
-    return chance, alias
+    return np.column_stack([chance, alias, np.zeros(len(alias))]).astype(np.float32)
 
 
 @lru_cache(maxsize=16)
@@ -41,8 +41,6 @@ def shape_tables(mesh: Mesh | None, by_length: bool) -> ShapeTables:
         normals = side if by_length else np.cross(side, corners[:, 2] - corners[:, 0])
         weights = np.linalg.norm(normals, axis=1)
         if (used := weights > 0).any():
-            aliases = np.zeros((used.sum(), 3), np.float32)
-            aliases[:, 0], aliases[:, 1] = _aliases(weights[used])
-            normals = normals[used] / weights[used, None]
-            return ShapeTables(aliases, corners[used].reshape(-1, 3).astype(np.float32), normals.astype(np.float32))
+            table, normals = aliases(weights[used]), normals[used] / weights[used, None]
+            return ShapeTables(table, corners[used].reshape(-1, 3).astype(np.float32), normals.astype(np.float32))
     return ShapeTables(*(np.array(rows, np.float32) for rows in ([(1, 0, 0)], [(0, 0, 0)] * 3, [(0, 0, 1)])))

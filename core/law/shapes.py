@@ -24,6 +24,7 @@ from ..expressions.expr import (
 )
 from ..expressions.functions import function
 from ..model.menus import Shape
+from . import sources
 from .birth import Birth, transform
 from .layer_inputs import LayerInputs
 
@@ -89,12 +90,23 @@ def _line(layer: LayerInputs, birth: Birth) -> Spot:
     return vector((birth.random("position.x") - 0.5) * layer.length, 0, 0), UP
 
 
+def weighted_pick(aliases: Expr, count: Expr, first: Expr, second: Expr) -> Expr:
+    """From two random values. See `shape_table.aliases`."""
+    drawn = floor(first * count)
+    entry = lookup(aliases, drawn)
+    return select(second < entry.x, drawn, entry.y)
+
+
+def in_ball(birth: Birth, purpose: str) -> Expr:
+    return _on_cap(birth, purpose, 2) * _cube_root(birth.random(f"{purpose}.depth"))
+
+
 def _object(layer: LayerInputs, birth: Birth) -> Spot:
-    """See `shape_table`."""
+    """A still object that is filled plainly needs no spawn points; see `shape_table`."""
+    if layer.uses.source:
+        return sources.spot(layer, birth)
     tables = layer.shape_object
-    drawn = floor(birth.random("element") * tables.elements)
-    entry = lookup(tables.aliases, drawn)
-    element = select(birth.random("alias") < entry.x, drawn, entry.y)
+    element = weighted_pick(tables.aliases, tables.elements, birth.random("element"), birth.random("alias"))
     a, b, c = (lookup(tables.corners, element * 3 + corner) for corner in range(3))
     normal = lookup(tables.normals, element)
     along = birth.random("position.x")
@@ -123,6 +135,10 @@ def middle(layer: LayerInputs, birth: Birth) -> Expr:
 
 @function
 def start_position(layer: LayerInputs, birth: Birth) -> Expr:
+    if birth.start is not None:
+        return birth.start
+    if sources.is_in_place(layer):
+        return sources.in_place(layer, birth) + transform(birth.axes, layer.offset)
     point, _ = _SHAPES[layer.shape](layer, birth)
     return middle(layer, birth) + birth.to_world(point, layer.local_volume)
 
@@ -148,4 +164,5 @@ def direction(layer: LayerInputs, birth: Birth) -> Expr:
         aim = select(dot(point, point) > 1e-20, normalize(point), _on_cap(birth, "direction", 2))
         aim = -aim if layer.direction_mode == "INWARD" else aim
     across = square_to(aim)
-    return birth.to_world(assume(transform((across, cross(aim, across), aim), scatter), -1, 1), layer.local_volume)
+    scattered = assume(transform((across, cross(aim, across), aim), scatter), -1, 1)
+    return birth.to_world(scattered, layer.local_volume and not sources.is_in_place(layer))

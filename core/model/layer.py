@@ -7,17 +7,20 @@ from functools import cached_property
 from typing import Generic, Literal, TypeVar, get_args
 
 from .curves import Curve, Ramp
-from .limits import FAR, MAX_BURSTS, MAX_COUNT, MAX_LAMPS, MAX_SECONDS, MAX_SEED
+from .limits import FAR, MAX_BURSTS, MAX_COUNT, MAX_CYCLE_FRAMES, MAX_LAMPS, MAX_SECONDS, MAX_SEED, MAX_SPAWN_POINTS
 from .menus import (
     EVENTS,
+    OBJECT_SHAPES,
     SHAPE_TYPES,
     SOLID_ORIENTATIONS,
     STEADY,
     Appearance,
+    BirthOrder,
     Blend,
     DirectionMode,
     Easing,
     Emission,
+    EmitFrom,
     FlipbookMode,
     GroundSpace,
     OnGround,
@@ -26,13 +29,19 @@ from .menus import (
     Shape,
     Sides,
     Space,
+    SurfaceColor,
+    TargetMode,
     TurbulenceMode,
+    UvMode,
+    Weighting,
 )
 from .settings import (
     CROSSFADE,
     MIN_MAX,
     XYZ,
+    AttributeSetting,
     Choice,
+    CollectionSetting,
     CurveSetting,
     ImageSetting,
     LayerSetting,
@@ -47,6 +56,7 @@ from .settings import (
     Toggle,
     Vector,
     Whole,
+    declared,
 )
 
 ZERO: Vector = (0.0, 0.0, 0.0)
@@ -66,11 +76,12 @@ Fill = TypeVar("Fill")
 
 _Menu = Literal[
     "emission", "shape", "direction_mode", "turbulence_mode", "on_ground", "orientation", "appearance", "shading",
-    "flipbook_mode",
+    "flipbook_mode", "weighting", "birth_order", "surface_color", "target_mode",
 ]  # fmt: skip
 _Chosen = (
     Emission | Shape | DirectionMode | TurbulenceMode | OnGround | Orientation | Appearance | Shading | FlipbookMode
-)
+    | Weighting | BirthOrder | SurfaceColor | TargetMode
+)  # fmt: skip
 
 
 def _easing_option(name: Easing) -> tuple[Easing, str, str]:
@@ -102,8 +113,24 @@ def _is_in_world(layer: "Layer") -> bool:
     return layer.space == "WORLD" or layer.emission in EVENTS
 
 
+def _has_source(layer: "Layer") -> bool:
+    return layer.shape in OBJECT_SHAPES
+
+
+def _is_ordered(layer: "Layer") -> bool:
+    return _has_source(layer) and layer.emission in STEADY and layer.birth_order != "RANDOM"
+
+
+def _draws_meshes(layer: "Layer") -> bool:
+    return layer.orientation in SOLID_ORIENTATIONS
+
+
+def _has_band(layer: "Layer") -> bool:
+    return layer.orientation in ("RIBBON", "BEAM", "BLADE") or (layer.use_trail and _is_drawn(layer))
+
+
 def _has_duration(layer: "Layer") -> bool:
-    repeats = layer.use_rate_curve or layer.use_bursts
+    repeats = layer.use_rate_curve or layer.use_bursts or _is_ordered(layer)
     is_timed = layer.emission == "COUNT" or layer.loop == (layer.emission == "BURST") or (layer.loop and repeats)
     return is_timed and layer.emission not in EVENTS
 
@@ -211,8 +238,23 @@ class Settings(Generic[Float, Vec, Int, Colors, Factors, Gradient, Fill]):
         ("MESH", "Mesh", "An object's surface"),
     ), section="shape")("BOX")
     shape_object: Fill = ObjectSetting(
-        "Object", "The object whose shape and scale are used, placed at the emitter",
-        SHAPE_TYPES, section="shape", when=_if("shape", "CURVE", "MESH"))("")
+        "Object", "The mesh, curve or text that particles leave, as it is at each one's birth",
+        SHAPE_TYPES, section="shape", when=lambda layer: _has_source(layer) and not layer.shape_collection)("")
+    shape_collection: str = CollectionSetting(
+        "Collection", "Emit from all of its objects, instead of from one", section="shape",
+        when=lambda layer: _has_source(layer) and bool(layer.shape_collection or not layer.shape_object))("")
+    emit_from: EmitFrom = Choice[EmitFrom]("Emit From", "The part of the mesh that particles leave", (
+        ("FACES", "Faces", "Evenly by area"),
+        ("EDGES", "Edges", "Evenly by length"),
+        ("VERTICES", "Vertices", "Each as often as another"),
+        ("VOLUME", "Volume", "The inside of a closed mesh"),
+    ), section="shape", when=_if("shape", "MESH"))("FACES")
+    use_in_place: bool = Toggle(
+        "In Place", "Emit from where the object stands in the world. Otherwise its shape is put at the emitter",
+        section="shape", when=_has_source)(False)
+    use_stick: bool = Toggle(
+        "Stick to Surface", "Carry each particle along with the spot that it was born on",
+        section="shape", when=_has_source)(False)
     volume: Vec = Number(
         "Size", "The edges of the box", 0, FAR, (0, 10), "METERS", XYZ, section="shape", when=_if("shape", "BOX"))(ZERO)
     radius: Float = Number(
@@ -235,6 +277,40 @@ class Settings(Generic[Float, Vec, Int, Colors, Factors, Gradient, Fill]):
     local_volume: bool = Toggle(
         "Turn with Emitter", "Align the shape to the emitter's axes instead of the world's", section="shape")(True)
 
+    weighting: Weighting = Choice[Weighting]("Density", "Where on the object particles are thickest", (
+        ("EVEN", "Even", "The same all over"),
+        ("ATTRIBUTE", "Vertex Group or Attribute", "In proportion to its value"),
+        ("IMAGE", "Image", "In proportion to its brightness times its alpha, through the object's UV map"),
+    ), section="surface")("EVEN")
+    weight_attribute: str = AttributeSetting(
+        "Name", "The vertex group or attribute that gives the density",
+        section="surface", when=_if("weighting", "ATTRIBUTE"))("")
+    weight_image: str = ImageSetting(
+        "Image", "The image that gives the density", section="surface", when=_if("weighting", "IMAGE"))("")
+    birth_order: BirthOrder = Choice[BirthOrder](
+        "Birth Order", "Sweeps a front of births over the object, once in each duration", (
+        ("RANDOM", "Random", "Anywhere at any time"),
+        ("AXIS", "Along Axis", "From one end to the other"),
+        ("OBJECT", "From Object", "Outward from another object's origin"),
+        ("ATTRIBUTE", "By Weight", "From the lowest value of a vertex group or attribute to the highest"),
+    ), section="surface", when=_if("emission", *STEADY))("RANDOM")
+    order_axis: Vec = Number(
+        "Axis", "The way that the front goes, in the world's axes as the object stands on the scene's first frame",
+        -1, 1, None, "", XYZ, section="surface", when=_if("birth_order", "AXIS"),
+        instead="the emitter's Time Scale")((0.0, 0.0, 1.0))
+    order_object: str = ObjectSetting(
+        "From", "The front spreads from where this is on the scene's first frame", (),
+        section="surface", when=_if("birth_order", "OBJECT"))("")
+    order_attribute: str = AttributeSetting(
+        "Name", "The vertex group or attribute that gives the order",
+        section="surface", when=_if("birth_order", "ATTRIBUTE"))("")
+    order_width: Float = Number(
+        "Front Width", "How much of the object the front covers at once", 0, 1, None, "FACTOR",
+        section="surface", when=_is_ordered)(0.02)
+    spawn_points: Int = Whole(
+        "Spawn Points", "The most places that are followed on each frame of a deforming object. "
+        "More give dense particles more room, and make a saved file larger", 16, MAX_SPAWN_POINTS,
+        section="surface", instead="the rate or the count")(16_384)
     speed: tuple[Float, Float] = Number(
         "Speed", "Speed at birth. A particle with a negative speed lives its life backwards",
         -FAR, FAR, (-20, 20), "SPEED", MIN_MAX, section="launch")((1.0, 2.0))
@@ -258,7 +334,7 @@ class Settings(Generic[Float, Vec, Int, Colors, Factors, Gradient, Fill]):
         "Turn with Emitter", "Take the direction in the emitter's axes instead of the world's",
         section="launch", when=_if("direction_mode", "RANGE", "CONE"))(True)
     inherit_velocity: Float = Number(
-        "Inherit Velocity", "How much of its emitter's or its parent's velocity a particle takes at birth",
+        "Inherit Velocity", "How much a particle takes at birth of its emitter's, surface's or parent's velocity",
         -100, 100, (0, 1), "FACTOR", section="launch")(0.0)
 
     gravity: Vec = Number(
@@ -317,6 +393,35 @@ class Settings(Generic[Float, Vec, Int, Colors, Factors, Gradient, Fill]):
     attraction_point: Vec = Number(
         "Point", "Where the point is, from the emitter", -FAR, FAR, (-10, 10), "METERS", XYZ,
         section="attraction")(ZERO)
+    use_target: bool = SectionToggle(
+        "Target", "Send particles to the emitter's target. They then have no Ground", "target", "motion")(False)
+    target_mode: TargetMode = Choice[TargetMode]("Mode", "What particles do with the target", (
+        ("SEEK", "Seek", "Curve toward it, and arrive at the end of their life, where On Death fires"),
+        ("SETTLE", "Settle", "Form its mesh or text, hold, and leave in order"),
+        ("FOLLOW", "Follow Curve", "Travel along its curve, once in each life"),
+    ), section="target")("SEEK")
+    target_radius: Float = Number(
+        "Spread", "How far from the target's origin, or from its curve, a particle can be", 0, FAR, (0, 5), "METERS",
+        section="target", when=_unless("target_mode", "SETTLE"))(0.0)
+    target_turn: Float = Number(
+        "Late Turn", "Higher values keep to the launch for longer, and arrive faster", 1, 16, (1, 6),
+        section="target", when=_if("target_mode", "SEEK"))(2.0)
+    target_twist: Float = Number(
+        "Twist", "The angle turned about the curve, from its start to its end", -FAR, FAR, (-50, 50), "RADIANS",
+        section="target", when=_if("target_mode", "FOLLOW"))(0.0)
+    arrival: tuple[Float, Float] = Number(
+        "Arrive", "The time that a particle takes to reach its place", 1e-3, MAX_SECONDS, (0.01, 10), "SECONDS",
+        MIN_MAX, section="target", when=_if("target_mode", "SETTLE"))((0.6, 1.0))
+    hold: Float = Number(
+        "Hold", "From the last arrival until the first particle leaves", 0, MAX_SECONDS, (0, 10), "SECONDS",
+        section="target", when=_if("target_mode", "SETTLE"))(1.0)
+    leaving: Float = Number(
+        "Leave Over", "From the first particle leaving until the last does. Life is that of the last; "
+        "the others end as much sooner as they leave", 0, MAX_SECONDS, (0, 10), "SECONDS",
+        section="target", when=_if("target_mode", "SETTLE"))(1.0)
+    leave_axis: Vec = Number(
+        "Leave Along", "The way that leaving spreads, in the world's axes on the scene's first frame", -1, 1, None, "",
+        XYZ, section="target", when=_if("target_mode", "SETTLE"), instead="Leave Over")((1.0, 0.0, 0.0))
     use_force_fields: bool = SectionToggle(
         "Force Fields", "Feel the scene's force fields, as a particle of 1 kg does", "force_fields", "motion",
         when=_is_in_world)(False)
@@ -398,6 +503,16 @@ class Settings(Generic[Float, Vec, Int, Colors, Factors, Gradient, Fill]):
     colors: Colors = Palette(
         "Colors", "Each particle picks one of these at birth", section="color")(((1.0, 1.0, 1.0),))
     intensity: Float = Number("Intensity", "Factor on the color", 0, FAR, (0, 20), section="color", read="NOW")(1.0)
+    use_surface_color: bool = SectionToggle(
+        "Color from Surface", "Multiply by the color of the spot that a particle is born on", "surface_color", "color",
+        "From Surface", when=_has_source)(False)
+    surface_color: SurfaceColor = Choice[SurfaceColor]("Source", "Where the color comes from", (
+        ("MATERIAL", "Base Color", "Each material's base color, or the image or attribute that gives it"),
+        ("ATTRIBUTE", "Color Attribute", "One of the mesh's color attributes"),
+    ), section="surface_color")("MATERIAL")
+    color_attribute: str = AttributeSetting(
+        "Name", "The color attribute. Without a name, it is the active one",
+        section="surface_color", when=_if("surface_color", "ATTRIBUTE"))("")
     use_end_colors: bool = SectionToggle(
         "End Colors", "Blend to a second color over the life", "end_colors", "color")(False)
     end_colors: Colors = Palette(
@@ -454,6 +569,8 @@ class Settings(Generic[Float, Vec, Int, Colors, Factors, Gradient, Fill]):
         ("UPRIGHT", "Upright", "Stand upright, and turn toward the view"),
         ("RIBBON", "Ribbon", "Join the particles of a rate, a count or a distance into one band"),
         ("LIGHT", "Light", "Be a point lamp, which lights the scene and is not drawn itself"),
+        ("BEAM", "Beam", "Be a band from the emitter to its target, with both ends pinned"),
+        ("BLADE", "Blade Trail", "Join a rate, a count or a distance into the band that a line on the emitter sweeps"),
     ), section="display")("BILLBOARD")
     use_camera_roll: bool = Toggle(
         "Roll with Camera", "Stay level on the screen when the camera rolls, instead of upright in the world",
@@ -472,7 +589,16 @@ class Settings(Generic[Float, Vec, Int, Colors, Factors, Gradient, Fill]):
         (0, 10), section="display", when=_if("orientation", "STRETCHED"), read="NOW")(1.0)
     mesh: str = ObjectSetting(
         "Object", "The mesh object to draw for each particle. Without one, it is a quad", ("MESH",),
-        section="display", when=_if("orientation", *SOLID_ORIENTATIONS))("")
+        section="display", when=lambda layer: _draws_meshes(layer) and not layer.mesh_collection)("")
+    mesh_collection: str = CollectionSetting(
+        "Collection", "Each particle picks one of its mesh objects, by their weights", section="display",
+        when=lambda layer: _draws_meshes(layer) and bool(layer.mesh_collection or not layer.mesh))("")
+    blade_start: Vec = Number(
+        "Hilt", "One end of the blade, in the emitter's axes", -FAR, FAR, (-5, 5), "METERS", XYZ,
+        section="display", when=_if("orientation", "BLADE"))(ZERO)
+    blade_end: Vec = Number(
+        "Tip", "Its other end, toward which a size that falls over life narrows the band", -FAR, FAR, (-5, 5), "METERS",
+        XYZ, section="display", when=_if("orientation", "BLADE"))((0.0, 0.0, 1.0))
     appearance: Appearance = Choice[Appearance]("Appearance", "What fills a particle", (
         ("SQUARE", "Solid", "The whole quad or mesh"),
         ("DISC", "Disc", "A disc with a hard edge"),
@@ -497,6 +623,7 @@ class Settings(Generic[Float, Vec, Int, Colors, Factors, Gradient, Fill]):
         ("EMISSIVE", "Emissive", "Show their own color, whatever the light"),
         ("LIT", "Lit", "Be lit by the scene's lamps and world"),
         ("MATERIAL", "Material", "Render with your own material. Solid shading shows them as lit"),
+        ("OBJECT", "Object's Materials", "Render each mesh as an instance, with its own materials"),
     ), section="display", when=_is_drawn)("EMISSIVE")
     material: str = MaterialSetting(
         "Material", "It can read the attributes Age, Progress, Color, Random and UVMap",
@@ -504,6 +631,52 @@ class Settings(Generic[Float, Vec, Int, Colors, Factors, Gradient, Fill]):
     sort: bool = Toggle(
         "Sort by Depth", "Draw far particles first, in one order with other layers. Otherwise older ones come first",
         section="display", when=_is_drawn)(True)
+    uv_mode: UvMode = Choice[UvMode]("Band UVs", "How V runs along a ribbon, a beam or a trail", (
+        ("STRETCH", "Stretch", "Once from end to end"),
+        ("TILE", "Tile", "Once in each tile's length"),
+    ), section="display", when=_has_band)("STRETCH")
+    tile_length: Float = Number(
+        "Tile Length", "The distance in which the texture repeats", 1e-3, FAR, (0.05, 10), "METERS",
+        section="display", when=lambda layer: _has_band(layer) and layer.uv_mode == "TILE", read="NOW")(1.0)
+    beam_length: Float = Number(
+        "Length", "How far it reaches along the emitter's Z axis, when there is no target", 0, FAR, (0, 20), "METERS",
+        section="beam", read="NOW")(3.0)
+    beam_sag: Float = Number(
+        "Sag", "How far its middle hangs down", -FAR, FAR, (-2, 2), "METERS", section="beam", read="NOW")(0.0)
+    beam_noise: Float = Number(
+        "Noise", "About how far it strays to the side", 0, FAR, (0, 2), "METERS", section="beam", read="NOW")(0.0)
+    beam_bends: Int = Whole("Bends", "How many large bends the noise has", 1, 256, section="beam")(4)
+    strike_rate: Float = Number(
+        "Strikes", "How many times a second the noise and the branches change", 0, 1000, (0, 30), section="beam")(12.0)
+    beam_segments: Int = Whole(
+        "Segments", "More show finer noise", 1, 1024, section="beam", instead="Noise")(64)
+    branches: Int = Whole("Branches", "Side bolts", 0, 32, section="beam", instead="Branch Length")(0)
+    branch_length: Float = Number(
+        "Branch Length", "The longest branch, as a part of the beam's length", 0, 10, (0, 1), "FACTOR",
+        section="beam", when=lambda layer: layer.branches > 0, read="NOW")(0.35)
+    use_beam_curve: bool = SectionToggle(
+        "Width along Beam", "Multiply the width by a curve", "beam_curve", "display",
+        when=_if("orientation", "BEAM"))(False)
+    beam_curve: Factors = CurveSetting(
+        "Width Curve", "Factor on the width, from the emitter at the left to the target at the right",
+        section="beam_curve", read="NOW")(FALLING)
+    use_beam_ramp: bool = SectionToggle(
+        "Color along Beam", "Multiply color and alpha by a ramp", "beam_ramp", "display",
+        when=_if("orientation", "BEAM"), instead=_STOPS)(False)
+    beam_ramp: Gradient = RampSetting(
+        "Beam Ramp", "Factor on color and alpha, from the emitter at the left to the target at the right",
+        section="beam_ramp", read="NOW")(Ramp(((0.0, 1.0, 1.0, 1.0, 1.0), (1.0, 0.1, 0.3, 1.0, 1.0))))
+    use_cycle: bool = SectionToggle(
+        "Animation Cycle", "Loop some frames of the mesh's own animation on each particle", "cycle", "display",
+        when=_draws_meshes)(False)
+    cycle_start: Int = Whole(
+        "Start Frame", "The cycle's first frame in the scene", -1_000_000, 1_000_000, section="cycle",
+        instead="Speed")(1)
+    cycle_frames: Int = Whole("Frames", "Its length", 1, MAX_CYCLE_FRAMES, section="cycle", instead="Speed")(24)
+    cycle_speed: tuple[Float, Float] = Number(
+        "Speed", "Factor on its pace", -1000, 1000, (0, 4), "", MIN_MAX, section="cycle")((1.0, 1.0))
+    cycle_phase: Float = Number(
+        "Random Phase", "How far into the cycle a particle can start", 0, 1, None, "FACTOR", section="cycle")(1.0)
     use_flipbook: bool = SectionToggle(
         "Flipbook", "Treat the texture as a grid of tiles, counted from the top left", "flipbook", "display",
         when=_is_drawn)(False)
@@ -525,7 +698,7 @@ class Settings(Generic[Float, Vec, Int, Colors, Factors, Gradient, Fill]):
         section="flipbook", when=_unless("flipbook_mode", "RANDOM"))(True)
     use_trail: bool = SectionToggle(
         "Trail", "Draw a fading tail along the path that each particle has taken", "trail", "display",
-        when=_is_drawn)(False)
+        when=_unless("orientation", "LIGHT", "BEAM", "BLADE"))(False)
     trail_length: Float = Number(
         "Length", "How far back in time it reaches", 0, MAX_SECONDS, (0, 3), "SECONDS", section="trail",
         read="NOW")(0.3)
@@ -535,6 +708,9 @@ class Settings(Generic[Float, Vec, Int, Colors, Factors, Gradient, Fill]):
         "Alpha", "Factor on the particle's alpha", 0, 1, None, "FACTOR", section="trail", read="NOW")(0.6)
     trail_segments: Int = Whole(
         "Segments", "More follow a curved path more closely", 1, 256, section="trail", instead="Length")(8)
+    use_trail_texture: bool = Toggle(
+        "Use Appearance", "Fill the trail with the layer's appearance, such as its texture, instead of a fading glow",
+        section="trail")(False)
     # fmt: on
 
     @property
@@ -544,7 +720,24 @@ class Settings(Generic[Float, Vec, Int, Colors, Factors, Gradient, Fill]):
     @property
     def is_ribbon(self) -> bool:
         """A ribbon needs particles that are born one after another. Any others are drawn as billboards."""
-        return self.orientation == "RIBBON" and self.emission in STEADY and not self.use_bursts
+        return self.orientation in ("RIBBON", "BLADE") and self.emission in STEADY and not self.use_bursts
+
+    @property
+    def has_trail(self) -> bool:
+        return self.use_trail and self.orientation not in ("LIGHT", "BEAM", "BLADE")
+
+    @property
+    def sticks(self) -> bool:
+        return self.use_stick and self.shape in OBJECT_SHAPES
+
+    @property
+    def is_ordered(self) -> bool:
+        return self.birth_order != "RANDOM" and self.shape in OBJECT_SHAPES and self.emission in STEADY
+
+    @property
+    def rides_emitter(self) -> bool:
+        """Whether its particles start from where the emitter is now."""
+        return self.space == "LOCAL" or self.orientation == "BEAM" or (self.sticks and not self.use_in_place)
 
 
 class Layer(Settings[float, Vector, int, tuple[Vector, ...], Curve, Ramp, str]):
@@ -556,6 +749,29 @@ class Layer(Settings[float, Vector, int, tuple[Vector, ...], Curve, Ramp, str]):
 
     def __hash__(self) -> int:
         return self._hash  # a layer is the key of several caches on every frame
+
+
+IMAGES = ("texture", "weight_image")
+# The settings that name something of the scene's, of which a preset keeps only the name. Each has its kind.
+NAMED = {
+    "material": "material",
+    "shape_collection": "collection",
+    "mesh_collection": "collection",
+    "order_object": "object",
+}
+
+
+def names_used(layer: Layer) -> list[tuple[str, str]]:
+    """The kind and the name, for each of NAMED that takes effect."""
+    used = (name for name in NAMED if getattr(layer, name) and declared(Layer)[name][0].when(layer))
+    return [(NAMED[name], getattr(layer, name)) for name in used]
+
+
+def strip_segments(layer: Layer, is_trail: bool) -> int:
+    """How many sprites each particle has."""
+    if is_trail:
+        return layer.trail_segments
+    return layer.beam_segments * (layer.branches + 1) if layer.orientation == "BEAM" else 1
 
 
 def tile_count(layer: Layer) -> int:

@@ -9,11 +9,19 @@ Space = Literal["WORLD", "LOCAL"]
 GroundSpace = Literal["WORLD", "EMITTER"]
 OnGround = Literal["BOUNCE", "DIE", "SLIDE", "STICK"]
 TurbulenceMode = Literal["DISPLACE", "FLOW"]
-Orientation = Literal["BILLBOARD", "STRETCHED", "MESH", "VELOCITY", "GROUND", "UPRIGHT", "RIBBON", "LIGHT"]
+Orientation = Literal[
+    "BILLBOARD", "STRETCHED", "MESH", "VELOCITY", "GROUND", "UPRIGHT", "RIBBON", "LIGHT", "BEAM", "BLADE"
+]
 Appearance = Literal["SQUARE", "DISC", "GLOW", "TEXTURE"]
 Sides = Literal["BOTH", "FRONT", "BACK"]
 Blend = Literal["ADDITIVE", "NORMAL"]
-Shading = Literal["EMISSIVE", "LIT", "MATERIAL"]
+Shading = Literal["EMISSIVE", "LIT", "MATERIAL", "OBJECT"]
+EmitFrom = Literal["FACES", "EDGES", "VERTICES", "VOLUME"]
+Weighting = Literal["EVEN", "ATTRIBUTE", "IMAGE"]
+BirthOrder = Literal["RANDOM", "AXIS", "OBJECT", "ATTRIBUTE"]
+SurfaceColor = Literal["MATERIAL", "ATTRIBUTE"]
+TargetMode = Literal["SEEK", "SETTLE", "FOLLOW"]
+UvMode = Literal["STRETCH", "TILE"]
 FlipbookMode = Literal["LIFE", "RATE", "RANDOM_RATE", "RANDOM"]
 # A .blend file stores an easing as its position here: add new ones at the end.
 Easing = Literal[

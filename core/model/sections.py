@@ -1,11 +1,18 @@
 """How a layer's settings are grouped, in the sidebar and in the reference. It follows from their declarations."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from .layer import Layer
+from .menus import OBJECT_SHAPES
 from .settings import SectionToggle, declared
 
-_WITHIN = {"impact": "motion"}  # those that have no checkbox, and are no main section
+# Those that have no checkbox and are no main section: what each lies within, and when it shows.
+_WITHIN: dict[str, tuple[str, Callable[[Layer], bool]]] = {
+    "surface": ("shape", lambda layer: layer.shape in OBJECT_SHAPES),
+    "impact": ("motion", lambda layer: layer.use_ground or layer.use_collision),
+    "beam": ("display", lambda layer: layer.orientation == "BEAM"),
+}
 
 
 @dataclass(frozen=True)
@@ -13,15 +20,17 @@ class Section:
     label: str
     toggle: str = ""  # the setting that is the checkbox in its header
     parent: str = ""
+    when: Callable[[Layer], bool] = lambda _: True
 
 
 def _sections() -> dict[str, Section]:
     sections: dict[str, Section] = {}
     for name, (setting, _) in declared(Layer).items():
         if isinstance(setting, SectionToggle):
-            sections[setting.opens] = Section(setting.title or setting.label, name, setting.within)
+            sections[setting.opens] = Section(setting.title or setting.label, name, setting.within, setting.when)
         elif setting.section:
-            sections.setdefault(setting.section, Section(setting.section.title(), "", _WITHIN.get(setting.section, "")))
+            parent, when = _WITHIN.get(setting.section, ("", Section.when))
+            sections.setdefault(setting.section, Section(setting.section.title(), "", parent, when))
     return sections
 
 

@@ -98,6 +98,10 @@ class Text(Setting):
     pass
 
 
+class AttributeSetting(Text):
+    """The name of a vertex group or an attribute."""
+
+
 class Palette(Setting):
     """Up to MAX_COLORS linear colours."""
 
@@ -116,9 +120,13 @@ class ImageSetting(Setting):
 
 @dataclass(frozen=True)
 class ObjectSetting(Setting):
-    """The name of an object of one of these types, or the empty string."""
+    """The name of an object of one of these types, or the empty string. With no types, any will do."""
 
     types: tuple[str, ...]
+
+
+class CollectionSetting(Setting):
+    """A collection's name, or the empty string."""
 
 
 class MaterialSetting(Setting):

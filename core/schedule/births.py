@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..history.track import Floats
+from ..model.layer import strip_segments
 from ..model.lineage import Lineage, longest_life
 from .query import ScheduleQuery
 from .runs import Pulse, pulses, runs
@@ -61,18 +62,19 @@ def spans(
     children, root_stride = _thinned_children(lineage, float(batch.longest_life.max()), stride)
     lives, delays = longest_life(lineage.layers)
     oldest = query.now - (lives * batch.longest_life + delays)
-    times = BirthTimes(second_begun(oldest) if lineage.replayed else oldest, query.until - delays)
+    is_exact = lineage.replayed or lineage.is_timed  # rounding must not change a bounce, or the frame of a birth
+    times = BirthTimes(second_begun(oldest) if is_exact else oldest, query.until - delays)
     of_pulses = []
     for pulse in _pulses(lineage, query):
         own = runs(lineage, pulse, query, times.oldest, times.newest)
         counts = _keyed_counts(lineage, pulse)
         of_pulses.append(as_spans(pulse, own, query, times, root_stride, is_cut or is_ribbon, counts))
     found = of_pulses[0].followed_by(of_pulses[1:]) if of_pulses[1:] else of_pulses[0]
-    if lineage.replayed:
+    if is_exact:
         found = found.by_seconds(times.oldest if is_ribbon else oldest)
-    segments = lineage.layer.trail_segments if is_trail else 1
+    segments = strip_segments(lineage.layer, is_trail)
     found = replace(found, children_per_parent=children, trail_segments=segments, stride=stride)
-    return found.chained(root.emission == "DISTANCE", root.space == "LOCAL") if is_ribbon else found
+    return found.chained(root.emission == "DISTANCE", root.rides_emitter) if is_ribbon else found
 
 
 def stride_for(total: float, budget: float) -> int:

@@ -31,6 +31,7 @@ class ScheduleQuery:
     lasting: float = 0  # seconds after that time that the spans must also serve
     restarts: bool = False  # a play ends the emission of the one before
     keys: BatchKeys | None = None
+    fps: float = 24
 
     @property
     def last_time(self) -> float:

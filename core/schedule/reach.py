@@ -20,7 +20,7 @@ class Reach:
     prewarmed_life: float
     prewarmed_loop: float
     by_rate: bool
-    by_distance: bool
+    by_distance: bool  # births or a ribbon's UVs go by how far the emitter has come
     keyed: frozenset[str] = frozenset()  # "life" and "rate", if its layers' change over time
 
     @classmethod
@@ -37,7 +37,9 @@ class Reach:
             prewarmed_life=max(prewarmed, default=0),
             prewarmed_loop=(period or 0) if prewarmed else 0,
             by_rate=any(root.emission != "BURST" for root in roots),
-            by_distance=any(root.emission == "DISTANCE" for root in roots),
+            by_distance=any(
+                root.emission == "DISTANCE" or (root.is_ribbon and root.uv_mode == "TILE") for root in roots
+            ),
         )
 
     def earliest(

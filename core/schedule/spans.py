@@ -64,7 +64,7 @@ class Spans:
     children_per_parent: tuple[
         int, ...
     ] = ()  # children to a parent, for each generation of sub-emitter from the last back
-    trail_segments: int = 1  # of each particle's trail
+    trail_segments: int = 1  # of each particle's trail or beam
     stride: int = 1  # 1 when every particle is here; otherwise about one in this many is
     # For a ribbon: the particles born one and two before these, and how many of those it joins up with.
     behind: tuple["Spans", ...] = ()
@@ -121,6 +121,15 @@ class Spans:
     @cached_property
     def slope(self) -> Floats:
         return self.batch.slope[self.piece]
+
+    @cached_property
+    def swept(self) -> Floats:
+        """Each of `EmitterBatch.sweeps` from the start of the play to the first birth, and then its pace there."""
+        began, rows = self.batch.play_start[self.play], np.zeros((2, len(self.ticks), 3))
+        for column, total in enumerate(self.batch.sweeps):
+            rows[0, :, column] = total.read_in(self.piece, self.birth) - total.read(self.owner, began)
+            rows[1, :, column] = total.pace[self.piece]
+        return rows
 
     @cached_property
     def present(self) -> Floats:

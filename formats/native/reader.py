@@ -8,7 +8,7 @@ from dataclasses import replace
 from ...core.model.assets import Preset, Texture
 from ...core.model.controls import link_fault
 from ...core.model.effect import Effect, family_fault
-from ...core.model.layer import Layer
+from ...core.model.layer import IMAGES, Layer
 from ...core.model.limits import MAX_LAYERS, MAX_SEED
 from .. import checks, images, meshes
 from ..checks import inside
@@ -30,7 +30,8 @@ def decode(value: object, default_name: str) -> Preset:
     settings = decode_settings(Effect, document, "", _OTHER_KEYS)
     checks.table(document, "", required=("layers",))
     layers = _layers(document["layers"])
-    textures = {name: _texture(*item) for name, item in _used(document, "textures", layers, "texture").items()}
+    pictures = _used(document, "textures", layers, *IMAGES)
+    textures = {name: _texture(*item) for name, item in pictures.items()}
     images.check_sizes({inside("textures", name): texture.data for name, texture in textures.items()})
     effect = replace(Effect(checks.text(document.get("name", default_name), "name"), layers), **settings)
     _check_controls(effect)

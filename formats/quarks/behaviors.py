@@ -32,6 +32,8 @@ class RenderMode(IntEnum):
 _RENDER_MODES: dict[Orientation, RenderMode] = {
     "BILLBOARD": RenderMode.BILLBOARD,
     "RIBBON": RenderMode.BILLBOARD,
+    "BEAM": RenderMode.BILLBOARD,
+    "BLADE": RenderMode.BILLBOARD,
     "STRETCHED": RenderMode.STRETCHED,
     "VELOCITY": RenderMode.STRETCHED,
     "MESH": RenderMode.MESH,

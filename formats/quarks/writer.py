@@ -117,7 +117,7 @@ class _Writer:
         """The settings and behaviours that all of a layer's systems share."""
         lost = self.lost
         lost.add_unhandled(layer, _HANDLED)
-        if layer.orientation == "RIBBON":
+        if layer.orientation in ("RIBBON", "BEAM", "BLADE"):
             lost.add(layer, "Draw As becomes a billboard")
         elif layer.orientation == "VELOCITY":
             lost.add(layer, "Draw As becomes a stretched billboard")

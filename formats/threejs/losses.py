@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from ...core.model.effect import Effect
 from ...core.model.layer import Layer
-from ...core.model.sections import MAIN, SECTIONS
+from ...core.model.sections import SECTIONS
 from ...core.model.settings import Choice, Setting, declared
 from ..errors import one_line
 
@@ -31,7 +31,8 @@ class Losses:
             if section.toggle and section.toggle not in handled and getattr(layer, section.toggle):
                 self.add(layer, f"{declared(Layer)[section.toggle][0].label} is left out")
         for name, (setting, default) in declared(Layer).items():
-            is_always_on = setting.section in MAIN
+            section = SECTIONS.get(setting.section)
+            is_always_on = section and not section.toggle and setting.section != "impact" and section.when(layer)
             if is_always_on and name not in handled and setting.when(layer) and getattr(layer, name) != default:
                 self.add(layer, f"{_described(setting, getattr(layer, name))} is left out")
 

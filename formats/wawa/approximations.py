@@ -23,6 +23,8 @@ RENDER_MODES: dict[Orientation, RenderMode] = {
     "BILLBOARD": "billboard",
     "UPRIGHT": "billboard",
     "RIBBON": "billboard",
+    "BEAM": "billboard",
+    "BLADE": "billboard",
     "STRETCHED": "stretchBillboard",
     "VELOCITY": "stretchBillboard",
     "MESH": "mesh",

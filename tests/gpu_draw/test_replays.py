@@ -7,21 +7,13 @@ import pytest
 from bl_ext.user_default.emberline import state
 from bl_ext.user_default.emberline.core.environment import texels, trees
 from bl_ext.user_default.emberline.gpu_draw import sources
-from gpu_readback import records
+from gpu_readback import each_layer, records
 from mathutils import Matrix
 from replays import FRAME, SHOTS, assert_agree, shot
 from scenery import box, dropped, field, plane, primitive
-from support import FRONT, STREAM, add_layer, api, configure, key, layer_of, layers_of, seen
+from support import FRONT, STREAM, add_layer, api, configure, key, layer_of, seen
 
 WIDE = pictures.perspective(179, near=1e-3, far=1e6)
-
-
-def each_layer(emitter):
-    for index in range(len(layers_of(emitter))):
-        for other, layer in enumerate(layers_of(emitter)):
-            layer.solo = other == index
-        # Sorted, a layer's trails and its particles are in the buffer together.
-        yield configure(layer_of(emitter, index), blend="NORMAL", sort=True)
 
 
 @pytest.mark.parametrize("name", SHOTS)

@@ -1,0 +1,1 @@
+"""The objects that layers emit from, aim at and draw, as arrays."""

@@ -1,0 +1,72 @@
+"""The meshes among which a layer's particles pick: a collection's members, each in every pose of a cycle."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..expressions.arrays import Array
+from ..expressions.packing import Rows
+from ..model.assets import Mesh
+
+
+@dataclass(frozen=True, eq=False)
+class ShadedMesh:
+    """In its object's own space. All but the first two have a row for each corner of each triangle."""
+
+    mesh: Mesh
+    materials: Array  # each triangle's slot
+    normals: Rows
+    colors: Rows  # of those materials, for the preview
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    poses: tuple[ShadedMesh, ...]
+    scale: Array  # its object's
+
+    @cached_property
+    def to_unit(self) -> Array:
+        """The scale at which its longest side in any pose is 1."""
+        sides = [np.ptp(each.mesh.vertices * self.scale, axis=0).max() for each in self.poses if each.mesh.vertex_bytes]
+        return (self.scale / (max(sides, default=0) or 1)).astype(np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class MeshSet:
+    """A mesh's number is its member's, times the poses, plus its pose's."""
+
+    members: tuple[Member, ...]
+
+    @property
+    def poses(self) -> int:
+        return len(self.members[0].poses)
+
+    @cached_property
+    def meshes(self) -> list[ShadedMesh]:
+        return [pose for each in self.members for pose in each.poses]
+
+    @cached_property
+    def scales(self) -> Rows:
+        return np.array([each.to_unit for each in self.members]).repeat(self.poses, axis=0)
+
+    @cached_property
+    def heaviest(self) -> Mesh:
+        return max((each.mesh for each in self.meshes), key=lambda mesh: len(mesh.triangle_bytes))
+
+    @cached_property
+    def triangle_counts(self) -> Array:
+        return np.array([len(each.mesh.triangles) for each in self.meshes])
+
+    @cached_property
+    def corners(self) -> dict[str, Rows]:
+        """Of one mesh after another. The Z of a UV is the material's slot, and `owners` has the mesh's number."""
+        meshes, counts = self.meshes, 3 * self.triangle_counts
+        found = {
+            "positions": [each.mesh.vertices[each.mesh.triangles.ravel()] for each in meshes],
+            "normals": [each.normals for each in meshes],
+            "uvs": [np.column_stack([each.mesh.uvs, each.materials.repeat(3)]) for each in meshes],
+            "colors": [each.colors for each in meshes],
+            "owners": [np.arange(len(meshes)).repeat(3 * counts).reshape(-1, 3)],
+        }
+        return {name: np.concatenate(parts, dtype=np.float32, casting="unsafe") for name, parts in found.items()}
