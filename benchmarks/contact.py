@@ -13,7 +13,6 @@ from harness import Bench, api, median, milliseconds
 
 # isort: split
 import bpy
-import gpu
 from bl_ext.user_default.emberline import state
 from bl_ext.user_default.emberline.core.environment import trees
 from bl_ext.user_default.emberline.render.staging import Staging
@@ -33,20 +32,8 @@ bench.scene.frame_end = FAR + 12
 collider = peers["collider"] = peers["scenery"]()
 
 
-def viewport() -> None:
-    area = next(each for each in bpy.data.screens["Layout"].areas if each.type == "VIEW_3D")
-    space, region = area.spaces[0], next(each for each in area.regions if each.type == "WINDOW")
-    space.overlay.show_overlays, space.shading.light, space.shading.show_object_outline = False, "FLAT", False
-    bench.target.draw_view3d(bench.scene, bpy.context.view_layer, space, region, *bench.view)
-    with bench.target.bind():
-        gpu.state.active_framebuffer_get().read_color(0, 0, 1, 1, 4, 0, "UBYTE")
-
-
 def with_quads(emitter: Any) -> None:
-    """Turned to the camera."""
-    bpy.ops.mesh.primitive_plane_add(size=WIDTH, location=(0, 0, -50))
-    quad = bpy.context.object
-    quad.data.transform(bench.scene.camera.matrix_world.to_3x3().to_4x4())
+    quad = bench.facing_quad(WIDTH)
     if KIND == "legacy":
         settings = emitter.particle_systems[0].settings
         settings.render_type, settings.instance_object, settings.particle_size = "OBJECT", quad, 1
@@ -70,15 +57,15 @@ def peer() -> dict[str, float]:
     with_quads(emitter)
     for frame in range(1, 50):
         bench.scene.frame_set(frame)
-    viewport()
-    frame = median(lambda each: (bench.scene.frame_set(each), viewport()), range(50, 55))
+    bench.viewport()
+    frame = median(lambda each: (bench.scene.frame_set(each), bench.viewport()), range(50, 55))
     return {"reach": reach, "frame": frame}
 
 
 def empty() -> dict[str, float]:
     collider.hide_set(True)
-    viewport()
-    return {"frame": median(lambda _: viewport(), range(5))}
+    bench.viewport()
+    return {"frame": median(lambda _: bench.viewport(), range(5))}
 
 
 def hail() -> Any:

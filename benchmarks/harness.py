@@ -85,6 +85,21 @@ class Bench:
             api.draw(self.scene, *self.view)
             framebuffer.read_color(0, 0, 1, 1, 4, 0, "UBYTE")  # waits for the GPU
 
+    def viewport(self) -> None:
+        """Blender's own fastest one."""
+        area = next(each for each in bpy.data.screens["Layout"].areas if each.type == "VIEW_3D")
+        space, region = area.spaces[0], next(each for each in area.regions if each.type == "WINDOW")
+        space.overlay.show_overlays, space.shading.light, space.shading.show_object_outline = False, "FLAT", False
+        self.target.draw_view3d(self.scene, bpy.context.view_layer, space, region, *self.view)
+        with self.target.bind():
+            gpu.state.active_framebuffer_get().read_color(0, 0, 1, 1, 4, 0, "UBYTE")
+
+    def facing_quad(self, width: float) -> Any:
+        """For a peer to instance."""
+        bpy.ops.mesh.primitive_plane_add(size=width, location=(0, 0, -50))
+        bpy.context.object.data.transform(self.scene.camera.matrix_world.to_3x3().to_4x4())
+        return bpy.context.object
+
     def frame(self, frame: int) -> None:
         self.scene.frame_set(frame)
         self.draw()

@@ -63,6 +63,10 @@ def window_playback(checkout: Path) -> Any:
         return _measured("-P", "window_playback.py", program=HERE.parent / "tools" / "blender-window", folder=folder)
 
 
+def from_skin(kind: str) -> Any:
+    return _measured(HERE / "sources.py", kind)
+
+
 def contact(kind: str, live: int, subdivisions: int) -> Any:
     return _measured(HERE / "contact.py", kind, live, subdivisions)
 

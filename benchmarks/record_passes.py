@@ -16,6 +16,8 @@ from harness import api
 import bpy
 import gpu
 import numpy as np
+import object_examples
+import object_shots
 import pictures
 import replays
 from bl_ext.user_default.emberline.gpu_draw import programs, resources, sources
@@ -111,6 +113,8 @@ cases |= {
     for live in (50_000, 500_000)
     for levels in (3, 5)
 }
+cases |= {name: (lambda it=name: object_shots.shot(it), object_shots.FRAME) for name in object_shots.SHOTS}
+cases["rocks"] = object_examples.rock_explosion, 40
 found = {}
 for name, (build, frame) in cases.items():
     reset()

@@ -1,7 +1,7 @@
 """Measures Emberline beside its peers in one run, and prints the tables of docs/performance.md.
 
 Usage: python tools/environments.py 5.2 benchmarks/run.py [targets] [effects] [memory] [costs] [keys] [shots] [renders]
-    [colliders]
+    [colliders] [sources]
 It needs the peers' scripts and the wawa-vfx samples in ../shared, and Linux for the memory figures.
 """
 
@@ -17,6 +17,7 @@ from measure import (
     contact,
     cycles,
     first_release,
+    from_skin,
     in_turns,
     ours,
     peer,
@@ -287,9 +288,33 @@ def colliders() -> None:
     table(("One of 300 crates, beside 1,000,000 triangles", ""), *((text, large[it]) for it, text in labels.items()))
 
 
+def sources() -> None:
+    mesh, legacy, own = map(from_skin, ("mesh", "legacy", "ours"))
+    theirs, frame = legacy["frame"] - mesh["frame"], own["frame"] - own["skinning"]
+    table(
+        (f"200,000 particles from {own['vertices']:,} skinned vertices", ""),
+        ("A played frame, less the mesh's own: legacy particles, ms", theirs),
+        ("Emberline, ms", frame),
+        ("**Legacy / Emberline** (target 3)", f"**{theirs / frame:.1f}**"),
+        ("Emberline's worst frame, which samples 16, ms", own["worst"]),
+        ("A jump to frame 200, ms", own["near"]),
+        ("To frame 1,992, ms", own["far"]),
+        ("To frame 2,000, ms", own["far_2000"]),
+        ("A slider edit, ms", own["edit"]),
+        ("An edit that halves or doubles the rate, ms", own["rate_edit"]),
+        ("Samplings by those edits (target 0)", own["samplings"]),
+        ("`api.particles`, ms", own["api"]),
+        ("A render's set-up, ms", own["staging"]),
+        ("Saving 250 frames, s", own["save"]),
+        ("The file's growth, uncompressed, MB", own["growth"]),
+        ("The same with 1,000 particles, MB", own["light_growth"]),
+    )
+
+
 if __name__ == "__main__":
     sections = {
-        section.__name__: section for section in (targets, effects, memory, costs, keys, shots, renders, colliders)
+        section.__name__: section
+        for section in (targets, effects, memory, costs, keys, shots, renders, colliders, sources)
     }
     for name in sys.argv[1:] or sections:
         sections[name]()

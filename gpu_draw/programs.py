@@ -27,6 +27,7 @@ from . import collider_textures, resources, sources, track_table
 from .record import for_each, unpacked
 from .resources import ROW_SLOTS, ROW_SPANS
 
+_MOST_TABLE_ROWS = ROW_SLOTS * 2**14  # every GPU takes a texture of this height
 _FIRST_NUMBER = span_input("first number", lambda spans: spans.first_number)
 
 
@@ -142,6 +143,8 @@ def _settled(lineage: Lineage, program: Program) -> Settled:
         if each.kind is Kind.TABLE:
             tables.append(values[each])
             values[each], rows = np.array((rows, rows + len(tables[-1]) - 1, 0)), rows + len(tables[-1])
+    if rows > _MOST_TABLE_ROWS:
+        raise sources.ShaderError(f"its tables have {rows:,} rows; the limit is {_MOST_TABLE_ROWS:,}")
     uniforms = program.uniforms.fill(program.uniforms.new(), program.settings, values.__getitem__)
     return Settled(resources.in_rows(ROW_SLOTS, np.concatenate(tables or [np.zeros((1, 3))])), uniforms, digest)
 

@@ -47,6 +47,7 @@ class EMBERLINE_OT_disintegrate(Undoable):
         emitter = api.disintegrate(active_object(context), **options)
         context.view_layer.update()
         select_only(context, emitter)
+        self.report({"INFO"}, "The surface dissolves in Material Preview and in renders")
 
 
 class EMBERLINE_OT_remove_disintegration(Undoable):

@@ -65,10 +65,10 @@ def new_group(name: str) -> NodeTree:
     front = out("ShaderNodeValue", name=FRONT, label=FRONT)
     behind = math("SUBTRACT", order, front)
     edge = math(
-        "SUBTRACT", 1, out("ShaderNodeMath", behind, 0.03, operation="DIVIDE", name=EDGE_WIDTH, label=EDGE_WIDTH)
+        "SUBTRACT", 1, out("ShaderNodeMath", behind, 0.015, operation="DIVIDE", name=EDGE_WIDTH, label=EDGE_WIDTH)
     )
     heat = math("MULTIPLY", math("POWER", edge, 3), math("MULTIPLY", front, 100))  # nothing glows before it begins
-    glow = out("ShaderNodeEmission", (*colors.from_rec709((1, 0.22, 0.025)), 1), 14, name=GLOW, label=GLOW)
+    glow = out("ShaderNodeEmission", (*colors.from_rec709((1, 0.22, 0.025)), 1), 9, name=GLOW, label=GLOW)
     burning = out("ShaderNodeMixShader", heat, out("NodeGroupInput"), glow)
     is_gone = math("LESS_THAN", order, front)
     _node(tree, "NodeGroupOutput", out("ShaderNodeMixShader", is_gone, burning, out("ShaderNodeBsdfTransparent")))

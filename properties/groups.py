@@ -32,6 +32,10 @@ def is_emitter(obj: Object | None) -> TypeGuard[Object]:
     return obj is not None and obj.is_property_set("emberline") and emitter_props(obj).effect is not None
 
 
+def weight_of(obj: Object) -> float:
+    return emitter_props(obj).weight if obj.is_property_set("emberline") else 1
+
+
 def is_editable(datablock: ID) -> bool:
     return datablock.library is None and datablock.override_library is None
 

@@ -36,26 +36,26 @@ _KEYS = 65
 def _effect(obj: Object, count: int, seconds: float) -> Effect:
     """Scaled to the object."""
     size = max(max(obj.dimensions[:]), 1e-3) / 1.8
-    flake = size * 1.5 / math.sqrt(count)
+    flake = size * 1.1 / math.sqrt(count)
     shared = Layer(
         emission="COUNT", loop=False, duration=seconds, shape="MESH", shape_object=obj.name_full, use_in_place=True,
         birth_order="ATTRIBUTE", order_attribute=dissolve.ATTRIBUTE, order_width=0.01, direction_mode="NORMAL",
-        spread=0.9, speed=(0.02 * size, 0.25 * size), inherit_velocity=0.25, use_drag=True, drag=1.6,
-        gravity=(0, 0, 0.55 * size), wind=(0.25 * size, 0, 0), use_turbulence=True, turbulence=0.16 * size,
-        turbulence_size=0.55 * size, turbulence_onset=0.9, use_force_fields=True, use_color_ramp=True,
+        spread=0.9, speed=(0.02 * size, 0.45 * size), inherit_velocity=0.25, use_drag=True, drag=1.6,
+        gravity=(0, 0, 0.55 * size), wind=(0.25 * size, 0, 0), use_turbulence=True, turbulence=0.24 * size,
+        turbulence_size=0.7 * size, turbulence_onset=0.9, use_force_fields=True, use_color_ramp=True,
         use_size_fade=True, size_fade=(0.0, 0.45),
     )  # fmt: skip
     cooling = Ramp(
         ((0.0, 7.0, 3.2, 1.4, 1.0), (0.12, 2.6, 2.0, 1.6, 1.0), (0.4, 1.2, 1.2, 1.2, 1.0), (1.0, 0.3, 0.3, 0.3, 1.0))
     )
     embers = replace(
-        shared, name="Embers", count=count, life=(0.7, 2.0), size=(0.7 * flake, 1.6 * flake), appearance="DISC",
+        shared, name="Embers", count=count, life=(0.6, 2.6), size=(0.7 * flake, 1.6 * flake), appearance="DISC",
         blend="NORMAL", use_surface_color=True, color_ramp=cooling,
     )  # fmt: skip
     fire = Ramp(((0.0, 1.0, 0.55, 0.18, 1.0), (0.3, 1.0, 0.22, 0.03, 1.0), (1.0, 0.5, 0.03, 0.0, 0.0)))
     sparks = replace(
-        shared, name="Sparks", seed=1, count=count // 5 + 1, life=(0.15, 0.9), size=(flake, 2.5 * flake), intensity=9.0,
-        speed=(0.05 * size, 0.6 * size), color_ramp=fire, use_twinkle=True,
+        shared, name="Sparks", seed=1, count=count // 4 + 1, life=(0.2, 1.6), size=(flake, 2.5 * flake), intensity=6.0,
+        speed=(0.05 * size, 0.9 * size), color_ramp=fire, use_twinkle=True,
     )  # fmt: skip
     light = replace(
         sparks, name="Light", seed=2, count=math.ceil(100 * seconds), life=(0.3, 0.3), size=(0.3 * size,) * 2,

@@ -15,11 +15,11 @@ from ..core.history.clock import SCENE_CLOCK, EmitterClock
 from ..core.history.track import Floats
 from ..core.law.shape_table import aliases
 from ..core.model.effect import Effect
-from ..core.model.limits import MAX_SPAWN_ROWS
+from ..core.model.limits import MAX_SAMPLED_POINTS
 from ..core.model.menus import EVENTS
 from ..core.objects.mesh_sets import MeshSet
 from ..core.objects.tables import NO_OBJECTS, Form, LayerObjects, ObjectTables, PointTables
-from ..properties.typed import emitter_props
+from ..properties.groups import weight_of
 from . import collider_motion
 from .collider_motion import Motion, Probe
 from .edits import Edit
@@ -74,9 +74,9 @@ class _Request(NamedTuple):
         if self.moving and len(self.frames) > MAX_FRAMES:
             return f"it needs {len(self.frames):,} frames of an object's past; the limit is {MAX_FRAMES:,}"
         plan = self.need.plan
-        if plan and (rows := len(self.point_frames) * plan.scatter.total * 2) > MAX_SPAWN_ROWS:
-            limit = f"the limit is {MAX_SPAWN_ROWS // 2:,}. Lower its Spawn Points"
-            return f"it needs {rows // 2:,} spawn points over {len(self.frames):,} frames; {limit}"
+        if plan and (count := len(self.point_frames) * plan.scatter.total) > MAX_SAMPLED_POINTS:
+            limit = f"the limit is {MAX_SAMPLED_POINTS:,}. Lower its Spawn Points"
+            return f"it needs {count:,} spawn points over {len(self.frames):,} frames; {limit}"
         return ""
 
 
@@ -202,7 +202,7 @@ class ObjectCache:
         sampled = [needs.meshes, *(each.need.surface for each in requests if each)]
         causes = [needs.refusal, *(each.refusal for each in requests if each)]
         causes += [self.samples.failure(scene, each) for each in sampled if each]
-        weights = tuple([emitter_props(obj).weight for obj in needs.meshes.objects]) if needs.meshes else ()
+        weights = tuple([weight_of(obj) for obj in needs.meshes.objects]) if needs.meshes else ()
         if needs.meshes and not any(weights):
             causes.append("all of its meshes have a weight of zero")
         if cause := next(filter(None, causes), ""):

@@ -16,7 +16,7 @@ from mathutils import Vector
 ops = bpy.ops.emberline
 
 
-def _material(color: Sequence[float], roughness: float = 0.7) -> Any:
+def plain_material(color: Sequence[float], roughness: float = 0.7) -> Any:
     material = bpy.data.materials.new("Surface")
     material.use_nodes, material.diffuse_color = True, (*color, 1)
     inputs = material.node_tree.nodes["Principled BSDF"].inputs
@@ -24,14 +24,14 @@ def _material(color: Sequence[float], roughness: float = 0.7) -> Any:
     return material
 
 
-def _set(
+def new_set(
     eye: Sequence[float], target: Sequence[float], last_frame: int, sky: Sequence[float] = (0.012, 0.014, 0.022)
 ) -> Any:
     """A floor, a moon and a camera."""
     scene = bpy.context.scene
     bpy.ops.mesh.primitive_plane_add(size=2000, location=(0, 0, -0.001))
     bpy.context.object.name = "Floor"
-    bpy.context.object.data.materials.append(_material((0.07, 0.07, 0.075), 0.45))
+    bpy.context.object.data.materials.append(plain_material((0.07, 0.07, 0.075), 0.45))
     bpy.ops.object.light_add(type="SUN", location=(0, 0, 30), rotation=(0.8, 0.3, -0.4))
     bpy.context.object.data.energy = 0.6
     bpy.ops.object.camera_add(location=eye, rotation=(Vector(eye) - Vector(target)).to_track_quat("Z", "Y").to_euler())
@@ -43,26 +43,26 @@ def _set(
     return scene
 
 
-def _add(preset: str, location: Sequence[float] = (0, 0, 0)) -> Any:
+def add_preset(preset: str, location: Sequence[float] = (0, 0, 0)) -> Any:
     bpy.context.scene.cursor.location = location
     ops.add_emitter(preset=preset)
     return bpy.context.view_layer.objects.active
 
 
-def _cylinder(radius: float, depth: float, color: Sequence[float], **placement: Any) -> Any:
+def cylinder(radius: float, depth: float, color: Sequence[float], **placement: Any) -> Any:
     bpy.ops.mesh.primitive_cylinder_add(radius=radius, depth=depth, **placement)
     bpy.ops.object.shade_smooth_by_angle()
-    bpy.context.object.data.materials.append(_material(color, 0.4))
+    bpy.context.object.data.materials.append(plain_material(color, 0.4))
     return bpy.context.object
 
 
-def _curves(obj: Any) -> Any:
+def curves_of(obj: Any) -> Any:
     return fcurves(obj.animation_data.action, obj.animation_data)
 
 
 def muzzle_flash() -> int:
-    scene = _set((0.75, -1.9, 1.25), (0.35, 0, 1.05), 48)
-    barrel = _cylinder(0.025, 0.6, (0.25, 0.25, 0.28), location=(-0.3, 0, 1), rotation=(0, math.pi / 2, 0))
+    scene = new_set((0.75, -1.9, 1.25), (0.35, 0, 1.05), 48)
+    barrel = cylinder(0.025, 0.6, (0.25, 0.25, 0.28), location=(-0.3, 0, 1), rotation=(0, math.pi / 2, 0))
     bpy.ops.object.armature_add(radius=0.6, location=(-0.6, 0, 1), rotation=(0, math.pi / 2, 0))
     rig = bpy.context.object
     bpy.context.view_layer.update()
@@ -76,9 +76,9 @@ def muzzle_flash() -> int:
 
     bpy.ops.object.mode_set(mode="POSE")
     rig.data.bones.active = rig.data.bones[0]
-    flash = _add("Muzzle Flash")
+    flash = add_preset("Muzzle Flash")
     ops.trigger_at_interval(start=10, end=19, interval=3)
-    for point in _curves(flash)[0].keyframe_points:  # G in the Dope Sheet
+    for point in curves_of(flash)[0].keyframe_points:  # G in the Dope Sheet
         point.co_ui.x += 2
     scene.frame_set(18)
     ops.reseed_shot()
@@ -86,8 +86,8 @@ def muzzle_flash() -> int:
 
 
 def fireworks() -> int:
-    scene = _set((0, -52, 3), (0, 0, 11.5), 168)
-    launchers = [_add("Fireworks", (-9, 0, 0))]
+    scene = new_set((0, -52, 3), (0, 0, 11.5), 168)
+    launchers = [add_preset("Fireworks", (-9, 0, 0))]
     for x in (9, 9):
         bpy.ops.object.duplicate()
         launchers.append(bpy.context.view_layer.objects.active)
@@ -104,13 +104,13 @@ def _logs() -> None:
     for turn in range(5):
         angle = turn * math.tau / 5
         place = (0.2 * math.cos(angle), 0.2 * math.sin(angle), 0.1)
-        _cylinder(0.045, 0.6, (0.06, 0.03, 0.015), location=place, rotation=(0, -1.25, angle))
+        cylinder(0.045, 0.6, (0.06, 0.03, 0.015), location=place, rotation=(0, -1.25, angle))
 
 
 def campfire() -> int:
-    _set((0.3, -3.6, 1.3), (0.35, 0, 0.7), 96)
+    new_set((0.3, -3.6, 1.3), (0.35, 0, 0.7), 96)
     _logs()
-    effect = _add("Campfire", (0, 0, 0.02)).emberline.effect.emberline
+    effect = add_preset("Campfire", (0, 0, 0.02)).emberline.effect.emberline
     effect.use_loop, effect.loop_frames = True, 96
     bpy.ops.object.duplicate()
     small = bpy.context.view_layer.objects.active
@@ -119,7 +119,7 @@ def campfire() -> int:
 
 
 def rocket_trail() -> int:
-    scene = _set((38, -17, 9), (25, 0, 12), 24, sky=(0.1, 0.17, 0.3))
+    scene = new_set((38, -17, 9), (25, 0, 12), 24, sky=(0.1, 0.17, 0.3))
     scene.render.use_motion_blur, scene.render.motion_blur_shutter, scene.camera.data.lens = True, 0.2, 24
     bpy.ops.curve.primitive_nurbs_path_add()
     path = bpy.context.object
@@ -128,16 +128,16 @@ def rocket_trail() -> int:
     ):
         point.co = (*place, 1)
     path.data.resolution_u = 64
-    missile = _cylinder(0.14, 1.8, (0.8, 0.8, 0.8))
+    missile = cylinder(0.14, 1.8, (0.8, 0.8, 0.8))
     follow = missile.constraints.new("FOLLOW_PATH")
     follow.target, follow.use_fixed_location, follow.use_curve_follow = path, True, True
     follow.forward_axis, follow.up_axis = "TRACK_NEGATIVE_Z", "UP_Y"
     for frame, follow.offset_factor in ((1, 0), (25, 1)):  # about 120 m in a second
         follow.keyframe_insert("offset_factor", frame=frame)
-    for point in _curves(missile)[0].keyframe_points:
+    for point in curves_of(missile)[0].keyframe_points:
         point.interpolation = "LINEAR"
 
-    exhaust = _add("Rocket Trail", (0, 0, 0.9))
+    exhaust = add_preset("Rocket Trail", (0, 0, 0.9))
     exhaust.parent = missile
     for frame, exhaust.emberline.size in ((1, 2.2), (20, 1.4)):  # the throttle
         exhaust.keyframe_insert("emberline.size", frame=frame)
@@ -145,8 +145,8 @@ def rocket_trail() -> int:
 
 
 def spell() -> int:
-    _set((1.1, -6.4, 2.6), (1.1, 0, 0.6), 110)
-    layers = _add("Magic Spell").emberline.effect.emberline.layers
+    new_set((1.1, -6.4, 2.6), (1.1, 0, 0.6), 110)
+    layers = add_preset("Magic Spell").emberline.effect.emberline.layers
     ribbon = api.add_layer(layers[0].id_data, like=layers["Motes"])
     ribbon.name, ribbon.orientation, ribbon.use_trail, ribbon.shape, ribbon.arc = "Ribbon", "RIBBON", False, "RING", 0
     ribbon.ring_width, ribbon.orbit, ribbon.speed, ribbon.size, ribbon.life, ribbon.intensity = (
@@ -166,7 +166,7 @@ def spell() -> int:
 
 def figure() -> Any:
     """Someone who sits on a log, and holds out their hands to the origin."""
-    _cylinder(0.19, 1.3, (0.12, 0.07, 0.04), location=(1.05, 0.75, 0.19), rotation=(math.pi / 2, 0, 0.62))
+    cylinder(0.19, 1.3, (0.12, 0.07, 0.04), location=(1.05, 0.75, 0.19), rotation=(math.pi / 2, 0, 0.62))
     joints = [(0, 0, 0.48, 0.15), (0.05, 0, 0.72, 0.135), (0.12, 0, 0.93, 0.16), (0.18, 0, 1.09, 0.05)]
     joints += [(0.21, 0, 1.17, 0.095), (0.22, 0, 1.31, 0.1)]
     bones = [(number, number + 1) for number in range(5)]
@@ -183,24 +183,24 @@ def figure() -> Any:
     for vertex, (*_, radius) in zip(body.data.skin_vertices[0].data, joints, strict=True):
         vertex.radius = (radius, radius)
     body.location, body.rotation_euler.z = (1.05, 0.75, 0), math.pi + 0.62
-    body.data.materials.append(_material((0.55, 0.45, 0.38)))
+    body.data.materials.append(plain_material((0.55, 0.45, 0.38)))
     return body
 
 
 def _window(y: float) -> None:
     """A pane with glazing bars, facing Y."""
     bpy.ops.mesh.primitive_cube_add(location=(0.3, y, 1), scale=(1.5, 0.003, 1))
-    glass = _material((1, 1, 1), 0)
+    glass = plain_material((1, 1, 1), 0)
     glass.node_tree.nodes["Principled BSDF"].inputs["Transmission Weight"].default_value = 1
     glass.use_raytrace_refraction, glass.thickness_mode = True, "SLAB"
     bpy.context.object.data.materials.append(glass)
     bpy.context.object.name, bpy.context.object.display_type = "Pane", "WIRE"
     for x, z, width, height in ((-0.5, 1, 0.025, 1), (1.22, 1, 0.025, 1), (0.3, 0.36, 1.5, 0.025)):
         bpy.ops.mesh.primitive_cube_add(location=(x, y, z), scale=(width, 0.03, height))
-        bpy.context.object.data.materials.append(_material((0.5, 0.45, 0.4)))
+        bpy.context.object.data.materials.append(plain_material((0.5, 0.45, 0.4)))
 
 
-def _bloom(scene: Any) -> None:
+def bloom(scene: Any) -> None:
     tree = scene.compositing_node_group = bpy.data.node_groups.new("Bloom", "CompositorNodeTree")
     tree.interface.new_socket("Image", in_out="OUTPUT", socket_type="NodeSocketColor")
     nodes = [tree.nodes.new(kind) for kind in ("CompositorNodeRLayers", "CompositorNodeGlare", "NodeGroupOutput")]
@@ -212,44 +212,44 @@ def _bloom(scene: Any) -> None:
 
 def night() -> int:
     """A campfire that lights a figure, seen through a window, with depth of field and bloom. For Blender 5.2."""
-    scene = _set((0.35, -4.2, 1.15), (0.42, 0, 0.72), 96, sky=(0.004, 0.006, 0.014))
+    scene = new_set((0.35, -4.2, 1.15), (0.42, 0, 0.72), 96, sky=(0.004, 0.006, 0.014))
     moon = scene.objects["Sun"].data
     moon.energy, moon.color = 0.12, (0.5, 0.65, 1)
-    scene.objects["Floor"].data.materials[0] = _material((0.13, 0.11, 0.08), 0.9)
+    scene.objects["Floor"].data.materials[0] = plain_material((0.13, 0.11, 0.08), 0.9)
     _logs()
     figure()
     for x, y, radius in ((-2.4, 3.5, 0.2), (-0.9, 6, 0.25), (2.9, 4.5, 0.22), (1.2, 8, 0.3), (-4.2, 7, 0.3)):
-        _cylinder(radius, 9, (0.25, 0.2, 0.16), location=(x, y, 4), rotation=(0, x / 60, 0))
+        cylinder(radius, 9, (0.25, 0.2, 0.16), location=(x, y, 4), rotation=(0, x / 60, 0))
     _window(-1.7)
-    fire = _add("Campfire", (0, 0, 0.02))
+    fire = add_preset("Campfire", (0, 0, 0.02))
     focus = scene.camera.data.dof
     focus.use_dof, focus.focus_object, focus.aperture_fstop = True, fire, 1.2
     scene.eevee.use_raytracing = True
     scene.eevee.use_bokeh_jittered, scene.eevee.bokeh_overblur = True, 0  # or all behind the pane has the pane's blur
-    _bloom(scene)
+    bloom(scene)
     return 30
 
 
-def _block(name: str, place: Sequence[float], size: Sequence[float], color: Sequence[float], tilt: float = 0) -> Any:
+def block(name: str, place: Sequence[float], size: Sequence[float], color: Sequence[float], tilt: float = 0) -> Any:
     bpy.ops.mesh.primitive_cube_add(size=1, location=place, scale=size, rotation=(0, tilt, 0))
     bpy.context.object.name = name
-    bpy.context.object.data.materials.append(_material(color, 0.35))
+    bpy.context.object.data.materials.append(plain_material(color, 0.35))
     return bpy.context.object
 
 
 def _car() -> list[Any]:
     """It drives past in four seconds."""
     paint = (0.35, 0.03, 0.02)
-    body = _block("Car", (0, 0, 0.55), (3.6, 1.5, 0.55), paint)
-    parts = [_block("Cabin", (-0.2, 0, 0.52), (1.9, 1.35, 0.5), (0.02, 0.025, 0.03))]
+    body = block("Car", (0, 0, 0.55), (3.6, 1.5, 0.55), paint)
+    parts = [block("Cabin", (-0.2, 0, 0.52), (1.9, 1.35, 0.5), (0.02, 0.025, 0.03))]
     for x, y in itertools.product((-1.15, 1.15), (-0.7, 0.7)):
-        parts.append(_cylinder(0.32, 0.22, (0.01, 0.01, 0.01), location=(x, y, -0.23), rotation=(math.pi / 2, 0, 0)))
+        parts.append(cylinder(0.32, 0.22, (0.01, 0.01, 0.01), location=(x, y, -0.23), rotation=(math.pi / 2, 0, 0)))
     for part in parts:
         part.parent = body
     for frame, x in ((1, 9), (96, -3)):
         body.location = x, 3, 0.55
         body.keyframe_insert("location", frame=frame)
-    for curve in _curves(body):
+    for curve in curves_of(body):
         curve.extrapolation = "LINEAR"
         for point in curve.keyframe_points:
             point.interpolation = "LINEAR"
@@ -258,35 +258,35 @@ def _car() -> list[Any]:
 
 def welding() -> int:
     """Sparks bounce off a table and roll down a ramp, while rain splashes on the roof and on a passing car."""
-    scene = _set((1.6, -6.3, 3.4), (0.6, 0.6, 1.1), 96, sky=(0.02, 0.028, 0.045))
+    scene = new_set((1.6, -6.3, 3.4), (0.6, 0.6, 1.1), 96, sky=(0.02, 0.028, 0.045))
     steel, wood = (0.16, 0.17, 0.19), (0.2, 0.12, 0.07)
     solid = [
         scene.objects["Floor"],
-        _block("Roof", (-0.9, 0, 2.55), (3.6, 2.8, 0.06), steel, 0.12),
-        _block("Table", (-1.3, -0.3, 0.85), (1.5, 1, 0.06), steel),
-        _block("Ramp", (0.2, -0.3, 0.42), (1.76, 0.9, 0.04), wood, 0.5),
+        block("Roof", (-0.9, 0, 2.55), (3.6, 2.8, 0.06), steel, 0.12),
+        block("Table", (-1.3, -0.3, 0.85), (1.5, 1, 0.06), steel),
+        block("Ramp", (0.2, -0.3, 0.42), (1.76, 0.9, 0.04), wood, 0.5),
         *_car(),
     ]
     for x, y in itertools.product((-1, 1), repeat=2):
         height = 2.53 - 0.2 * x
-        _block("Post", (-0.9 + 1.7 * x, 1.3 * y, height / 2), (0.08, 0.08, height), wood)
-        _block("Leg", (-1.3 + 0.68 * x, -0.3 + 0.43 * y, 0.41), (0.05, 0.05, 0.82), steel)
+        block("Post", (-0.9 + 1.7 * x, 1.3 * y, height / 2), (0.08, 0.08, height), wood)
+        block("Leg", (-1.3 + 0.68 * x, -0.3 + 0.43 * y, 0.41), (0.05, 0.05, 0.82), steel)
     for obj in scene.objects:
         obj.select_set(obj in solid)
     ops.make_colliders()
-    _add("Rain", (0.8, 0.5, 0)).emberline.controls["Amount"].value = 1.5
-    torch = _add("Sparks", (-1.35, -0.3, 1.08))
+    add_preset("Rain", (0.8, 0.5, 0)).emberline.controls["Amount"].value = 1.5
+    torch = add_preset("Sparks", (-1.35, -0.3, 1.08))
     torch.rotation_euler.y, torch.emberline.speed, torch.emberline.life = 2.1, 0.6, 1.6
     torch.emberline.rate = 1.6
     return 52
 
 
 def demo() -> int:
-    scene = _set((0, -9.5, 2.6), (0, 0, 1.3), 96)
+    scene = new_set((0, -9.5, 2.6), (0, 0, 1.3), 96)
     for preset, place in (("Campfire", (-0.2, -1.5, 0)), ("Fountain", (3, 3, 0)), ("Magic Spell", (-2.6, 0, 0))):
-        _add(preset, place)
-    _add("Portal", (-1.5, 5, 1.6)).rotation_euler.x = math.pi / 2
-    sparks = _add("Sparks", (2, -1.5, 0.4))
+        add_preset(preset, place)
+    add_preset("Portal", (-1.5, 5, 1.6)).rotation_euler.x = math.pi / 2
+    sparks = add_preset("Sparks", (2, -1.5, 0.4))
     sparks.rotation_euler.y = -0.4
     scene.frame_set(1)
     return 28

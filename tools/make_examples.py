@@ -1,7 +1,9 @@
 """Saves the example scenes in build/examples, and renders the pictures of the docs.
 
-Usage: python tools/environments.py 5.2 tools/make_examples.py
+Usage: python tools/environments.py 5.2 tools/make_examples.py [SCENE ...]
 """
+
+import sys
 
 import installed
 
@@ -11,6 +13,7 @@ installed.start_gpu()
 import bpy
 import examples
 import numpy as np
+import object_examples
 import pictures
 from bl_ext.user_default.emberline.gpu_draw.offscreen import through_camera
 from PIL import Image, ImageDraw
@@ -50,11 +53,13 @@ def side_by_side() -> None:
 
 if __name__ == "__main__":
     FOLDER.mkdir(parents=True, exist_ok=True)
-    for build in examples.GUIDES:
+    every = (*examples.GUIDES, *object_examples.SHOTS)
+    for build in [each for each in every if each.__name__ in sys.argv[1:]] or every:
         bpy.ops.wm.read_homefile(use_empty=True)
         best, scene = build(), bpy.context.scene
         scene.frame_set(best)
         bpy.ops.wm.save_as_mainfile(filepath=str(FOLDER / f"{build.__name__}.blend"), compress=True)
         scene.render.engine, scene.cycles.samples = "CYCLES", 24
         rendered(best, (640, 360)).save(IMAGES / f"{build.__name__}.jpg", quality=88)
-    side_by_side()
+    if not sys.argv[1:]:
+        side_by_side()

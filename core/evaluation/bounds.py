@@ -145,6 +145,7 @@ def _reach(drawable: Drawable) -> float:
     """How far a particle of unit size extends from its position."""
     layer = drawable.layer
     radius = drawable.mesh.radius / drawable.mesh.longest_side if drawable.mesh else 0.75
+    radius = drawable.meshes.radius if drawable.meshes else radius
     if layer.use_proportions:
         radius += math.hypot(*layer.pivot)
     return radius * math.sqrt(3) if layer.orientation == "MESH" else radius  # the emitter's axes may be sheared

@@ -58,7 +58,8 @@ def placing(own: ObjectInputs, form: Form, frame: Frame) -> Placing:
         x, y, z, origin = (lookup(own.poses, lift(row)) for row in range(4))
         return Placing((x, y, z), origin)
     span, share = _between(frame, own.first_pose, own.last_pose)
-    x, y, z, origin = (mix(*(lookup(own.poses, span * 4 + (row + it)) for it in (0, 4)), share) for row in range(4))
+    rows = [lookup(own.poses, span * 4 + row) for row in range(8)]
+    x, y, z, origin = (mix(rows[row], rows[row + 4], share) for row in range(4))
     return Placing((x, y, z), origin)
 
 

@@ -55,6 +55,12 @@ class MeshSet:
         return max((each.mesh for each in self.meshes), key=lambda mesh: len(mesh.triangle_bytes))
 
     @cached_property
+    def radius(self) -> float:
+        """Of them all, at unit size."""
+        pairs = zip(self.meshes, self.scales, strict=True)
+        return max(float(np.linalg.norm(each.mesh.vertices * scale, axis=1).max(initial=0)) for each, scale in pairs)
+
+    @cached_property
     def triangle_counts(self) -> Array:
         return np.array([len(each.mesh.triangles) for each in self.meshes])
 

@@ -126,3 +126,16 @@ def test_a_texture_tiles_along_a_ribbon_in_a_render():
     camera(width=4)
     is_lit = render(25)[:, 64, 0] > 0.5
     assert np.diff(is_lit.astype(int)).clip(0).sum() == 6 and is_lit.sum() == pytest.approx(48, abs=4)
+
+
+def test_debris_is_blurred_along_its_own_path_while_others_are_born_and_die(scene):
+    """12 m/s along X with a shutter of 0.5 gives streaks of 0.25 m."""
+    own = {"rate": 48, "life": 0.085, "size": 0.1, "speed": 12, "direction": (1, 0, 0), "volume": (0, 0, 3.5)}
+    emitter, cube, _ = _debris(**STREAM | own)
+    cube.emberline.weight = 10_000
+    set_up("cycles", 128, 16).render.use_motion_blur = True
+    is_lit, found = render(20)[..., 0] > 0.02, api.particles(emitter, 20).position
+    z, x = np.nonzero(is_lit)
+    offsets = np.abs(np.column_stack([(x + 0.5) / 32 - 2, 2 - (z + 0.5) / 32])[:, None] - found[:, ::2])
+    assert (offsets < (0.2, 0.075)).all(axis=2).any(axis=1).all()
+    assert is_lit.sum(axis=1).max() / 32 > 0.27
