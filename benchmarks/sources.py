@@ -23,7 +23,7 @@ from support import STREAM, configure, layer_of, make
 KIND, LIVE, LIFE, WIDTH = sys.argv[1], 200_000, 48, 0.02
 
 bench = Bench()
-body, rig = character(0.00465)
+body, rig = character(0.005)
 walk(rig, speed=0)
 
 
@@ -67,9 +67,7 @@ def ours() -> dict[str, Any]:
         state.reset(state.Until.UNDO)
         return milliseconds(lambda: bench.frame(frame))
 
-    # The same place in a block of frames, so that both sample equally many.
-    found["near"], found["far"] = np.median([(jump(200), jump(1992)) for _ in range(3)], axis=0)
-    found["far_2000"] = float(np.median([jump(2000) for _ in range(3)]))
+    found["near"], found["far"] = np.median([(jump(200), jump(2000)) for _ in range(5)], axis=0)
     samplings, evaluate = [], simulation.evaluate
     simulation.evaluate = lambda *given: samplings.append(evaluate(*given))
 

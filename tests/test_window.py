@@ -45,6 +45,8 @@ SCENARIOS = [
     *(f"colliding.{name}" for name in ("a_roof_by_the_button_that_is_dragged_while_paused", "the_panels")),
     *(f"colliding.{name}" for name in ("a_driven_roof_and_a_keyed_gust_play", "in_a_rendered_viewport")),
     "colliding.in_render_animation_and_on_a_farm",
+    *(f"objects.{name}" for name in ("a_deforming_source_plays_and_follows_a_drag", "disintegrate_by_hand")),
+    *(f"objects.{name}" for name in ("in_render_animation_and_on_a_farm", "example_shots")),
     "reports.an_export_with_differences",
     *(f"colors.{name}" for name in ("in_rec709", "in_acescg")),
     pytest.param("scenarios.samples", marks=needs_samples),
@@ -68,7 +70,8 @@ def run(scenario, tmp_path):
     # That Blender sees only its working folder.
     shutil.copytree(installed.ROOT / "tests" / "window", tmp_path / "window")
     shutil.copy(installed.SCRATCH / "emberline.zip", tmp_path)
-    shutil.copy(installed.ROOT / "tools" / "examples.py", tmp_path / "window")
+    for name in ("examples", "object_examples", "character"):
+        shutil.copy(installed.ROOT / "tools" / f"{name}.py", tmp_path / "window")
     if scenario == "scenarios.samples":
         shutil.copytree(SAMPLES[0].parent, tmp_path / "samples", copy_function=shutil.copyfile)
     result = launch(tmp_path, "--enable-event-simulate", "-P", "window/driver.py", "--", scenario)

@@ -45,8 +45,8 @@ class Times(NamedTuple):
     def frames(self, until: float = math.inf) -> range:
         """Whole blocks, on which each of the spans of time that hold these ends."""
         last = min(self.last, until)
-        first = math.floor((min(self.first, last) - 1) / _BLOCK) * _BLOCK + 1
-        return range(first, math.ceil(last / _BLOCK) * _BLOCK + 1 + _BLOCK * (last <= first))
+        first, last = (math.ceil((each - 1e-3) / _BLOCK) for each in (min(self.first, last), last))
+        return range((first - 1) * _BLOCK + 1, last * _BLOCK + 1)
 
 
 class _Request(NamedTuple):

@@ -92,12 +92,12 @@ class _Batch(NamedTuple):
         oldest = min(each.first_time(float(each.read(query.time)) - past) for each in set(self.clocks))
         if not self.reach.prewarmed_life:
             oldest = max(oldest, query.batch.scene_play_start.min(initial=query.time))
-        return min(oldest, query.time) * fps - 0.01, query.last_time * fps + 0.01
+        return min(oldest, query.time) * fps - 0.01, query.last_time * fps
 
     def blocks(self, fps: float) -> range:
         """Of the frames that its replays can need."""
         first, last = self._lived_through(fps, MAX_GENERATIONS * MAX_REPLAYED_SECONDS)
-        return range(math.floor(first / BLOCK), math.floor((last + 1) / BLOCK) + 1)
+        return range(math.floor(first / BLOCK), math.floor((last + 1.01) / BLOCK) + 1)
 
     def times(self, fps: float) -> Times:
         batch, reach = self.query.batch, self.reach
@@ -108,7 +108,7 @@ class _Batch(NamedTuple):
             max(each.first_time(float(each.read(begun.max())) + reach.emission + life) for each in set(self.clocks))
             for life in (0, reach.life * float(batch.longest_life.max()) + reach.delay)
         )
-        return Times(*self._lived_through(fps, math.inf), *(each * fps + 0.01 for each in ends))
+        return Times(*self._lived_through(fps, math.inf), *(each * fps for each in ends))
 
 
 class Moment:

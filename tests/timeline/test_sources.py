@@ -1,6 +1,7 @@
 """Emitting from objects: their past poses, and where and when on them."""
 
 import math
+import re
 
 import bpy
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 from deformers import KINDS, armature, boolean, deforming, distances, shape_key, surfaces, world_vertices
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from installed import ROOT
 from object_shots import from_object, text
 from rendering import painted
 from scenery import primitive
@@ -257,3 +259,12 @@ def test_a_preset_keeps_the_image_and_the_names_and_says_what_it_leaves(tmp_path
     reset()
     api.import_preset(tmp_path / "a.json", (notes := []).append)
     assert notes == ['Layer: this file has no collection "Set"']
+
+
+def test_the_manuals_snippets():
+    names = {"emitter": api.add_emitter(None), "body": shape_key()}
+    for snippet in re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "objects.md").read_text("utf-8"), re.DOTALL):
+        exec(snippet, names)
+    found = api.particles(names["emitter"], 60)
+    settled = (found.age > 1) & (found.age < 2)
+    assert settled.sum() > 40 and np.abs(found.position[settled, 2] - 2).max() < 1e-3
