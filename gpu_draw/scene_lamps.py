@@ -101,7 +101,7 @@ class _Placed:
         key = None if frame is None else (is_cycles, self._is_still or (frame,))
         if key is None or self._last is None or self._last[0] != key:
             evaluated = [obj.evaluated_get(depsgraph) for obj in self.chain]
-            matrix = placements.compose(self.chain, [np.array(obj.matrix_world)[None] for obj in evaluated])[0]
+            matrix = placements.compose(self.chain[:-1], [np.array(obj.matrix_world)[None] for obj in evaluated])[0]
             self._last = key, SceneLamp(lamp_settings.row(evaluated[-1], matrix, is_cycles), _receivers(self.chain[-1]))
         return self._last[1]
 

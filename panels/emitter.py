@@ -78,10 +78,10 @@ class EMBERLINE_PT_effect(Sidebar):
             _draw_picker(layout, context)
             if obj and obj.type in SHAPE_TYPES:
                 layout.operator("emberline.emit_from_object", text=f"Emit from {obj.name}", icon="OUTLINER_OB_MESH")
-            if obj and obj.type == "MESH" and not dissolved(obj):
-                layout.operator("emberline.disintegrate", icon="MOD_EXPLODE")
             if obj:
                 environment.draw_object(layout, full_context(context).scene, obj)
+            if obj and obj.type == "MESH" and not dissolved(obj):
+                layout.operator("emberline.disintegrate", icon="MOD_EXPLODE")
         if obj is None or not (obj.type == "EMPTY" or is_emitter(obj)):
             return
         row = layout.row(align=True)

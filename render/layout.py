@@ -50,6 +50,7 @@ class Contents:
     cutouts: Rows | None = None  # the corners of each tile's shape
     setback: float = 0  # away from the camera, in the sprite's lengths
     cells: Rows | None = None  # of its colliders in the atlas
+    place: int = 0  # among its render object's drawables
 
 
 @dataclass(frozen=True)
@@ -123,6 +124,7 @@ FRAME_SECONDS = _input("frame seconds", lambda it: 1 / it.clock.fps)
 STRETCH = _input("stretch", lambda it: it.clock.stretch)
 SWEEP = _input("sweep", lambda it: it.sweep)
 DEPTH_JITTER = _input("depth jitter", lambda it: it.depth_jitter)
+PLACE = _input("place", lambda it: it.place)
 STYLE_NUMBER = _input("style number", lambda it: it.style_number)
 ORDER = _input("order", lambda it: it.order)
 SOFT_DISTANCE = _input("soft distance", lambda it: it.drawable.style.soft_distance)
@@ -169,7 +171,7 @@ def _rows(*groups: tuple[Input, ...]) -> Layout:
 VALUES = _rows(
     (SPAN_COUNT, PIECE_COUNT, FRAME_SECONDS, STRETCH, SWEEP, DEPTH_JITTER),
     (STYLE_NUMBER, ORDER, SOFT_DISTANCE, GRID, LINKED_MATRICES, CUTOUTS, MOST_LAMPS, SETBACK, SCENE_KNOTS, CELLS),
-    (MESH_SCALES, TRIANGLES, *MESH_CORNERS.values()),
+    (MESH_SCALES, PLACE, TRIANGLES, *MESH_CORNERS.values()),
 )
 # A column whose rows are all equal is stored as one row, so what seldom varies is kept apart from what does.
 SPAN = _rows(

@@ -26,7 +26,7 @@ def _is_linked(obj: Object | None) -> bool:
 
 
 def _matrix(chain: Chain) -> Floats:
-    return compose(chain, [Keyed(obj).matrices([]) for obj in chain])[0] if chain else np.eye(4)
+    return compose(chain[:-1], [Keyed(obj).matrices([]) for obj in chain])[0] if chain else np.eye(4)
 
 
 def followed(placement: Placement) -> Chain:

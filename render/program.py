@@ -42,6 +42,7 @@ from . import atlas, layout
 from .layout import RenderInput
 from .node_backend import formula_key
 
+_RANK_STEP = 37  # from one drawable of a render object to the next
 _RANKS = 64  # neighbours that each get a depth of their own within the jitter
 
 
@@ -283,7 +284,7 @@ class Program:
 @function
 def _placed(center: Expr, velocity: Expr) -> Expr:
     # Cycles sees only one of two faces that coincide, so each is moved a little along the line of sight.
-    rank = _POINT / _RANKS
+    rank = (_POINT + _value(layout.PLACE) * _RANK_STEP) / _RANKS
     jitter = (rank - floor(rank) - 0.5) * _value(layout.DEPTH_JITTER) * length(center - VIEW.eye)
     return center + VIEW.toward(center) * jitter + velocity * _SHIFT
 

@@ -258,7 +258,10 @@ def _attach(
 ) -> bpy.types.NodeTree:
     """Gives it its memory and its nodes."""
     atlas = Atlas(filter(None, map(_groups, contents := list(contents))))
-    contents = [replace(each, cells=(groups := _groups(each)) and atlas.tables[groups]) for each in contents]
+    contents = [
+        replace(each, place=place, cells=(groups := _groups(each)) and atlas.tables[groups])
+        for place, each in enumerate(contents)
+    ]
     rows = memory.laid_out(list(zip((slot.program for slot in structure.slots), contents, strict=True)), atlas.vertices)
     cast(bpy.types.NodesModifier, obj.modifiers[0]).node_group = tree = object_nodes.tree(copies, structure)
     linked.set_objects(tree.nodes, links.chains)

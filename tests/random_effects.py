@@ -32,6 +32,8 @@ RANGES = {
     "attraction": (0.5, 10),
     "ground_height": (-3, -1),
     "turbulence_rate": (0, 1),
+    **dict.fromkeys(("arrival", "hold", "leaving"), (0.1, 1)),
+    "beam_bends": (1, 9),
 }
 _OBJECT_SECTIONS = ("surface", "surface_color", "target", "beam", "beam_curve", "beam_ramp", "cycle")
 LEFT_ALONE = ("name", "mute", "solo")

@@ -153,9 +153,15 @@ def _outputs(features: tuple[Features, ...], animated: bool, has_live_controls: 
     return p.flight.alive, p.flight.position, p.flight.velocity, width, *rgba, p.birth.age
 
 
+def _of_particles(found: Spans) -> Spans:
+    """One for each, where a beam has a sprite for each segment."""
+    return found.of_generation(0, has_trail=False)
+
+
 def particles(drawables: Sequence[Drawable], query: ScheduleQuery) -> Particles:
     """The live particles of one emitter."""
     scheduled = with_spans([drawable for drawable in drawables if not drawable.is_trail], query)
+    scheduled = [(drawable, _of_particles(found)) for drawable, found in scheduled]
     out = Particles.empty(sum(found.total for _, found in scheduled))
     targets = (out.position, out.velocity, out.size, out.color[:, :3], out.color[:, 3], out.age)
     end = 0
@@ -245,9 +251,9 @@ class Count(NamedTuple):
 
 def live_count(drawable: Drawable, query: ScheduleQuery) -> Count:
     """A large layer is estimated from a subset, so that counting costs the same at any size."""
-    complete = drawable.spans(query)
+    complete = _of_particles(drawable.spans(query))
     stride = stride_for(complete.total, _COUNTED)
-    subset = complete if stride == 1 else drawable.spans(query, stride)
+    subset = complete if stride == 1 else _of_particles(drawable.spans(query, stride))
     alive = particle(drawable.lineage.features, subset.animated).flight.alive
     counted = sum(count for count, _ in evaluated(alive, (), drawable.lineage, subset))
     return Count(round(counted * complete.total / max(subset.total, 1)), stride == 1)

@@ -65,7 +65,7 @@ def _point(strand: _Strand, along: Expr) -> Expr:
     """Its noise is straight between knots, as a spark's path is, and each octave has twice as many."""
     way, noise = normalize(strand.end - strand.start), vector(0, 0, 0)
     for octave in range(_OCTAVES):
-        noise += _octave(strand.dice, (strand.bends + 1) * 2**octave, along) * 0.55**octave
+        noise += _octave(strand.dice, floor(strand.bends + 1.5) * 2**octave, along) * 0.55**octave
     aside = (noise - way * dot(noise, way)) * strand.noise
     return mix(strand.start, strand.end, along) + aside - shapes.UP * (strand.sag * 4 * along * (1 - along))
 

@@ -32,7 +32,8 @@ def test_the_surface_goes_in_step_with_the_births_after_edits_and_on_a_farm(engi
     whole, partly, gone = (each[:, 32, :3] for each in on_farm(saved(tmp_path), 10, 47, 200))
     np.testing.assert_allclose(whole, [(0, 0.5, 0)] * 64, atol=0.01)
     np.testing.assert_allclose(partly[:45], whole[:45], atol=0.01)
-    assert partly[47, 0] > 1 and partly[49:].max() == 0 and gone.max() == 0
+    assert partly[47, 0] == pytest.approx(9 * (1 - 1 / 128 / 0.015) ** 3, rel=0.1)  # half a pixel into the glowing edge
+    assert partly[49:].max() == 0 and gone.max() == 0
 
 
 def test_embers_have_the_surfaces_color_and_other_users_stay_whole(scene):

@@ -11,7 +11,7 @@ from object_shots import FRAME, SHOTS, from_object, shot
 from rendering import camera, matrices, on_farm, painted, render, saved, set_up, staged
 from replays import assert_agree
 from scenery import primitive
-from support import STREAM, api, collection, configure, extent, image, in_new_process, layer_of, make
+from support import STREAM, api, collection, configure, extent, image, in_new_process, key_layer, layer_of, make
 
 ON_FARM = """
 import numpy as np
@@ -115,6 +115,12 @@ def test_each_particle_has_its_own_phase(scene):
     first = heights(1)
     assert np.abs(np.bincount(first) - 50).max() < 25 and first.max() == 7
     np.testing.assert_array_equal(heights(4), (first + 3) % 8)
+
+    emitter.hide_render = emitter.hide_viewport = False
+    key_layer(layer_of(emitter), "cycle_speed", {1: (2, 2), 2: (1, 1)})
+    key_layer(layer_of(emitter), "cycle_phase", {1: 0, 2: 1})
+    made = api.convert(emitter)
+    assert set(heights(4)) == {6}  # both are read at birth
 
 
 def test_a_texture_tiles_along_a_ribbon_in_a_render():

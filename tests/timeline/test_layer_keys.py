@@ -54,12 +54,24 @@ NEEDS = {
     "flipbook_rate": {"flipbook_mode": "RATE"},
     "light_power": {"orientation": "LIGHT"},
     "camera_fade": {"offset": (0, -6, 0)},
+    "order_width": {"shape": "MESH", "birth_order": "AXIS"},
+    "target_radius": {"target_mode": "FOLLOW"},
+    "target_twist": {"target_mode": "FOLLOW", "target_radius": 1},
+    "arrival": {"target_mode": "SETTLE", "hold": 0},
+    **{name: {"target_mode": "SETTLE", "arrival": (0.1, 0.1), "hold": 0, "leaving": 0} for name in ("hold", "leaving")},
+    **{
+        name: {"orientation": "BEAM", "beam_noise": 0.2, "beam_segments": 4, "branches": 1}
+        for name, each in KEYABLE.items()
+        if each.section.startswith("beam")
+    },
 }
+# These show in no one particle's quad. `test_bands.py` and `render/test_objects.py` key them.
+UNSEEN = ("blade_start", "blade_end", "tile_length", "cycle_speed", "cycle_phase")
 SCHEDULED = ("rate", "count", "density", "rate_curve", "life")
 
 
 def read_at(read):
-    return [name for name, each in KEYABLE.items() if each.read == read and name not in SCHEDULED]
+    return [name for name, each in KEYABLE.items() if each.read == read and name not in SCHEDULED + UNSEEN]
 
 
 def using(name):
@@ -69,6 +81,10 @@ def using(name):
     key(emitter, "location", {1: (0, 0, 0), 49: (1, 0, 0)})
     if name == "collision_radius":
         plane(location=(0, 0, -1))
+    if name == "order_width":
+        layer_of(emitter).shape_object = plane()
+    if toggle == "use_target":
+        emitter.emberline.target = plane(2, location=(3, 0, 0))
     if name.endswith("_curve"):
         set_curve(layer_of(emitter), name, [(0, 0), (0.5, 0.5), (1, 1)])
     dice = random.Random(name)
@@ -81,7 +97,8 @@ def drawn(emitter, frame):
         (playing,) = api._playing(emitter, frame, None, ())
         return np.column_stack(api._particles.lamps(playing.drawables, playing.query, {}, 1000)) / 1e3
     found = api.quads(emitter, frame, FRONT, np.eye(4))
-    return np.column_stack([found.corners.reshape(-1, 12), found.color, found.tile])
+    rows = np.column_stack([found.corners.reshape(-1, 12), found.color, found.tile])
+    return rows.reshape(count(emitter, frame), -1) if layer_of(emitter).orientation == "BEAM" else rows
 
 
 def held_at(emitter, frame):
@@ -137,6 +154,7 @@ def test_every_setting_says_how_its_keys_are_read_or_what_to_key():
         "tiles",
         "trail_segments",
         "max_lights",
+        *("order_axis", "leave_axis", "spawn_points", "beam_segments", "branches", "cycle_start", "cycle_frames"),
     }
 
 

@@ -205,7 +205,7 @@ def test_a_hidden_text_or_curve_keeps_its_modifiers(kind):
 
 def test_a_hidden_shape_follows_edits_and_keys():
     shape = doubled_square()
-    make(count=400, size=0.5, shape="MESH", shape_object=shape)
+    make(count=400, size=0.5, shape="MESH", shape_object=shape, loop=True, duration=9 / 24)
     shape.hide_viewport = True
     assert extent(seen(1, 16), 16)[1] == 2.75
     shape.modifiers[0].count = 3

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from object_shots import aimed, moving_empty
 from rendering import camera
-from support import FRONT, STREAM, api, empty, key, layer_of, make, reset, widget
+from support import FRONT, STREAM, api, empty, key, key_layer, layer_of, make, reset, widget
 
 
 def quads(emitter, frame):
@@ -34,7 +34,7 @@ def test_both_ends_of_a_beam_are_pinned_and_its_segments_join(frame, noise, sag,
     corners = quads(emitter, frame).corners
     scene.frame_set(frame)
     rears, fronts = joints(corners)
-    assert len(corners) == segments
+    assert len(corners) == segments and len(api.particles(emitter, frame)) == 1
     np.testing.assert_allclose([rears[0], fronts[-1]], [emitter.location, target.location], atol=1e-4)
     np.testing.assert_allclose(corners[1:, :2], corners[:-1, [3, 2]], atol=1e-3)
 
@@ -111,3 +111,13 @@ def test_tiled_uvs_go_by_distance_with_no_seams(kind):
         paces, v = paces[-2::-1], v[-2::-1]
     assert len(paces) >= 8 and np.median(np.abs(paces - 4)) < 0.02
     assert np.abs((v[1:, 0] - v[:-1, 1] + 0.5) % 1 - 0.5).max() < 1e-3
+
+
+def test_a_blade_keeps_the_ends_of_each_moment_and_tiles_have_the_length_of_now():
+    emitter = _swing(uv_mode="TILE", sort=False)
+    for name, values in (("blade_start", (0.25, 0.5)), ("blade_end", (1, 2))):
+        key_layer(layer_of(emitter), name, {1: (0, 0, values[0]), 11: (0, 0, values[1])}, "CONSTANT")
+    key_layer(layer_of(emitter), "tile_length", {1: 1, 12: 0.5}, "CONSTANT")
+    radii = np.linalg.norm(quads(emitter, 12).corners, axis=2)
+    np.testing.assert_allclose(radii[[0, -1]], [(0.25, 1, 1, 0.25), (0.5, 2, 2, 0.5)], atol=0.012)
+    assert np.median(_v_by_meter(emitter, 12)[0]) == pytest.approx(2, abs=0.03)
