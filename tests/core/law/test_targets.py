@@ -8,6 +8,7 @@ import pytest
 from deformers import distances, shape_key, surfaces
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from mathutils import Euler
 from object_shots import aimed, moving_empty, text
 from scenery import primitive
 from support import add_layer, api, assert_same, at_seconds, empty, key, layer_of, make, reset
@@ -100,8 +101,9 @@ def test_spread_and_twist_make_a_right_handed_helix():
 
 def test_lanes_stay_side_by_side_round_a_closed_curve():
     bpy.ops.curve.primitive_bezier_circle_add(radius=3)
+    bpy.context.object.data.transform((tilt := Euler((0.7, 0.6, 0)).to_matrix()).to_4x4())
     emitter = aimed(bpy.context.object, count=50, life=4, target_mode="FOLLOW", target_radius=0.5)
-    found = np.array([api.particles(emitter, frame).position for frame in (1, 20, 45, 70, 96)])
+    found = np.array([api.particles(emitter, frame).position for frame in (1, 20, 45, 70, 96)]) @ tilt
     assert np.ptp(found[..., 2], axis=0).max() < 1e-3 < np.ptp(found[0, :, 2])
     assert np.ptp(np.hypot(found[..., 0], found[..., 1]), axis=0).max() < 0.02
 
