@@ -27,7 +27,8 @@ def rendered(frame: int, size: tuple[int, int]) -> Image.Image:
     scene.render.resolution_x, scene.render.resolution_y = size
     scene.render.filepath = str(installed.SCRATCH / "picture.png")
     bpy.ops.render.render(write_still=True)
-    return Image.open(scene.render.filepath).convert("RGB")
+    picture = Image.open(scene.render.filepath).convert("RGBA")
+    return Image.alpha_composite(Image.new("RGBA", size, "black"), picture).convert("RGB")
 
 
 def side_by_side() -> None:
