@@ -18,6 +18,7 @@ from ..properties.channels import FIELD_PREFIX, animated, animated_paths
 from ..properties.stubs import present
 from . import render_job, simulation
 from .collider_shapes import evaluated_shape, with_instancers
+from .edits import Edit
 from .scratch import ScratchScene
 from .transforms import Keyed, can_move, follows_keys
 
@@ -197,10 +198,9 @@ class Motion:
         """Even if they are stale."""
         return self._samples.get((scene.session_uid, *probe.key))
 
-    def mark_stale(self, edited: Collection[str] | None, hidden: Collection[int]) -> None:
+    def mark_stale(self, edit: Edit, hidden: Collection[int]) -> None:
         for (_, uid, _), each in self._samples.items():
-            each.is_stale |= edited is None or uid in hidden or each.name in edited
-            each.is_stale |= not each.depends_on.isdisjoint(edited or ())
+            each.is_stale |= edit.touches(each.depends_on | {each.name}, uid in hidden)
 
     def clear(self) -> None:
         self._samples.clear()

@@ -11,6 +11,7 @@ from ..core.environment.groups import Instances
 from ..properties import physics
 from ..properties.stubs import mesh_of, present
 from . import instancing, render_job
+from .edits import Edit
 from .scratch import scratch_scene
 from .unreported import unobserved
 
@@ -94,13 +95,12 @@ class ColliderShapes:
         found = self._shapes.get(obj.session_uid)
         return found.instances if found else None
 
-    def mark_stale(self, edited: Collection[str] | None, is_vague: bool) -> None:
-        """Blender lists no edit to a hidden object, so a vague edit may be to any of them."""
-        if is_vague and self._shapes:
+    def mark_stale(self, edit: Edit) -> None:
+        if edit.is_vague and self._shapes:
             names = set(bpy.data.objects.keys())
             self._shapes = {uid: each for uid, each in self._shapes.items() if each.name in names}
         for each in self._shapes.values():
-            each.is_stale |= edited is None or (is_vague and each.is_hidden) or not each.depends_on.isdisjoint(edited)
+            each.is_stale |= edit.touches(each.depends_on, each.is_hidden)
 
     def clear(self) -> None:
         self._shapes.clear()

@@ -106,9 +106,8 @@ class Environments:
         self._refused: dict[tuple[Survey, range], str] = {}
 
     def note_edit(self, edited: Sequence[ID] | None) -> None:
-        names, is_vague = Edit.of(edited)
-        self.shapes.mark_stale(names, is_vague)
-        self.motion.mark_stale(names, self._hidden if is_vague else ())
+        self.shapes.mark_stale(edit := Edit.of(edited))
+        self.motion.mark_stale(edit, self._hidden)
         self.reused.turn_over()
         for each in (self._surveys, self._current, self._refused):
             each.clear()

@@ -148,7 +148,7 @@ class ObjectCache:
 
     def note_edit(self, edited: Sequence[ID] | None) -> None:
         self.samples.note_edit(edit := Edit.of(edited))
-        self._motion.mark_stale(edit.names, self._hidden if edit.is_vague else ())
+        self._motion.mark_stale(edit, self._hidden)
         self._needs.clear()
 
     def needs(self, effect: Effect, placement: Placement, fps: float) -> Needs:

@@ -6,9 +6,7 @@ from ..environment.colliders import BODY_ROWS, POSE_ROWS, SURFACE_ROWS
 from ..expressions.expr import (
     Expr,
     Kind,
-    absolute,
     cross,
-    dot,
     lift,
     lookup,
     maximum,
@@ -20,8 +18,9 @@ from ..expressions.expr import (
 )
 from ..expressions.functions import function
 from ..expressions.loops import chosen
-from .birth import Axes, transform
+from .birth import transform
 from .layer_inputs import LayerInputs
+from .pose import Pose
 from .scene_time import Frame
 
 
@@ -47,30 +46,6 @@ class Body:
 def body_of(layer: LayerInputs, number: Expr) -> Body:
     first, second = (lookup(layer.scene.bodies, maximum(number, 0) * BODY_ROWS + row) for row in range(BODY_ROWS))
     return Body(first.x, first.y, first.z, second.x, second.y, second.z > 0.5)
-
-
-@dataclass(frozen=True)
-class Pose:
-    axes: Axes
-    origin: Expr
-
-    def to_world(self, point: Expr) -> Expr:
-        return self.origin + transform(self.axes, point)
-
-    @function
-    def _duals(self) -> Axes:
-        """The rows of the inverse."""
-        x, y, z = self.axes
-        volume = dot(x, cross(y, z))
-        inverse = 1 / select(absolute(volume) < 1e-30, 1e-30, volume)
-        return cross(y, z) * inverse, cross(z, x) * inverse, cross(x, y) * inverse
-
-    @function
-    def to_own(self, point: Expr) -> Expr:
-        return vector(*(dot(each, point - self.origin) for each in self._duals()))
-
-    def normal_to_world(self, normal: Expr) -> Expr:
-        return normalize(transform(self._duals(), normal))
 
 
 @function

@@ -27,8 +27,9 @@ from ..expressions.expr import (
 )
 from ..expressions.functions import function
 from ..expressions.loops import chosen, for_both, loop
-from .bodies import Body, Pose, body_of, origin_of, pose_of, reach_of, triangle_of
+from .bodies import Body, body_of, origin_of, pose_of, reach_of, triangle_of
 from .layer_inputs import LayerInputs
+from .pose import Pose
 from .scene_time import Frame
 from .shapes import UP
 

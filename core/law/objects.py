@@ -1,13 +1,13 @@
 """Reads a source's or a target's tables: where the object and each of its spawn points is, at a time of a life."""
 
-from dataclasses import dataclass
 
-from ..expressions.expr import Expr, cross, dot, floor, held, lift, lookup, maximum, minimum, mix, normalize, select
+from ..expressions.expr import Expr, floor, held, lift, lookup, maximum, minimum, mix, select
 from ..expressions.functions import function
 from ..objects.tables import Form
-from .birth import Axes, Birth, transform
+from .birth import Birth
 from .inputs import FRAME_NOW
 from .layer_inputs import LayerInputs, ObjectInputs
+from .pose import Pose
 from .scene_time import Frame, frame_in
 
 _PAST_A_FRAME = 0.00123  # where no birth falls by design
@@ -37,30 +37,15 @@ def _between(frame: Frame, first: Expr, last: Expr) -> tuple[Expr, Expr]:
     return span, maximum(minimum((whole - span) + frame.fraction, 1 + 2 * _PAST_A_FRAME), 0)
 
 
-@dataclass(frozen=True)
-class Placing:
-    axes: Axes
-    origin: Expr
-
-    def point(self, local: Expr) -> Expr:
-        return self.origin + transform(self.axes, local)
-
-    @function
-    def normal(self, local: Expr) -> Expr:
-        x, y, z = self.axes
-        side = select(dot(x, cross(y, z)) < 0, -1, 1)
-        return normalize(transform((cross(y, z), cross(z, x), cross(x, y)), local)) * side
-
-
 @function
-def placing(own: ObjectInputs, form: Form, frame: Frame) -> Placing:
+def pose_at(own: ObjectInputs, form: Form, frame: Frame) -> Pose:
     if not form.moves:
         x, y, z, origin = (lookup(own.poses, lift(row)) for row in range(4))
-        return Placing((x, y, z), origin)
+        return Pose((x, y, z), origin)
     span, share = _between(frame, own.first_pose, own.last_pose)
     rows = [lookup(own.poses, span * 4 + row) for row in range(8)]
     x, y, z, origin = (mix(rows[row], rows[row + 4], share) for row in range(4))
-    return Placing((x, y, z), origin)
+    return Pose((x, y, z), origin)
 
 
 def _span(own: ObjectInputs, form: Form, frame: Frame) -> tuple[Expr, Expr]:

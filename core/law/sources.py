@@ -56,10 +56,10 @@ def spot(layer: LayerInputs, birth: Birth) -> tuple[Expr, Expr]:
     )
     if not form.is_placed:
         return point, normal
-    placing = objects.placing(layer.source, form, of_matrix)
+    pose = objects.pose_at(layer.source, form, of_matrix)
     is_direction = layer.shape == "CURVE"
-    return transform(placing.axes, point), (
-        normalize(transform(placing.axes, normal)) if is_direction else placing.normal(normal)
+    return transform(pose.axes, point), (
+        normalize(transform(pose.axes, normal)) if is_direction else pose.normal_to_world(normal)
     )
 
 
@@ -68,7 +68,7 @@ def is_in_place(layer: LayerInputs) -> bool:
 
 
 def in_place(layer: LayerInputs, birth: Birth) -> Expr:
-    return objects.placing(layer.source, _form(layer), _frames(layer, birth)[1]).origin + spot(layer, birth)[0]
+    return objects.pose_at(layer.source, _form(layer), _frames(layer, birth)[1]).origin + spot(layer, birth)[0]
 
 
 def velocity(layer: LayerInputs, birth: Birth) -> Expr:

@@ -46,7 +46,7 @@ def _frame(layer: LayerInputs, birth: Birth, age: Expr) -> Frame:
 @function
 def aim(layer: LayerInputs, birth: Birth, frame: Frame) -> Expr:
     """The target's origin, or a particle's own place near it."""
-    origin = objects.placing(layer.target, _form(layer), frame).origin
+    origin = objects.pose_at(layer.target, _form(layer), frame).origin
     return origin + shapes.in_ball(birth, "target") * (layer.target_radius * birth.scale)
 
 
@@ -68,7 +68,7 @@ def _settled(layer: LayerInputs, birth: Birth, fly: Fly) -> Expr:
     leaves = maximum(*layer.arrival) + layer.hold + layer.leaving * _rank(birth)
     has_left, frame = birth.age > leaves, _frame(layer, birth, minimum(birth.age, leaves))
     local = objects.point(own, form, floor(_rank(birth) * own.count), frame)
-    place = objects.placing(own, form, frame).point(local)
+    place = objects.pose_at(own, form, frame).to_world(local)
     flying = birth.aged(select(has_left, birth.age - leaves, birth.age))
     free = fly(replace(flying, start=select(has_left, place, shapes.start_position(layer, birth))))
     arrived = smooth(birth.age / birth.between("target.arrival", *layer.arrival))
@@ -84,10 +84,10 @@ def _on_curve(layer: LayerInputs, birth: Birth, progress: Expr) -> Expr:
         mix(read(own, form, first, frame), read(own, form, first + 1, frame), place - first)
         for read in (objects.point, objects.normal, objects.color)
     )
-    placing, angle = objects.placing(own, form, frame), birth.random("target.angle") * math.tau
+    pose, angle = objects.pose_at(own, form, frame), birth.random("target.angle") * math.tau
     angle += layer.target_twist * progress
     radius = layer.target_radius * birth.scale * sqrt(birth.random("target.radius"))
-    return placing.point(point) + normalize(transform(placing.axes, side * cos(angle) + up * sin(angle))) * radius
+    return pose.to_world(point) + normalize(transform(pose.axes, side * cos(angle) + up * sin(angle))) * radius
 
 
 def steered(layer: LayerInputs, birth: Birth, progress: Expr, eased: Expr, fly: Fly) -> Expr:
