@@ -108,3 +108,12 @@ def test_every_export_takes_it_or_says_what_it_leaves(name, tmp_path):
     assert layer_of(api.import_preset(tmp_path / "own.json")).orientation == layer_of(emitter).orientation
     api.export_sheet(emitter, tmp_path / "sheet.png", start=30, size=16, frames=4)
     assert (tmp_path / "sheet.png").exists()
+
+
+def test_meshes_with_no_cycle_show_the_current_frame_beside_a_source():
+    from_object(shape_key(primitive("plane", size=0.01)), delay=0.5, size=0.25)
+    for x in (-1.5, 1):
+        bird = shape_key(primitive("cube", size=1), (1, 49), (2, 0, 0))
+        make((x, 0, -1), orientation="MESH", mesh=bird, shading="OBJECT", size=0.5)
+    for frame, shift in ((25, 0.5), (13, 0.25)):
+        np.testing.assert_allclose(extent(seen(frame)), (shift - 1.75, shift + 1.25, -1.25, 0.625), atol=0.01)

@@ -54,6 +54,7 @@ class _Sampled:
     is_stale: bool = True
     failure: str = ""
     meshes: MeshSet | None = None
+    mesh_frames: Sequence[float] = ()
     reader: PoseReader = field(default_factory=PoseReader)
     reference: Pose | None = None  # on the scene's first frame
     center: Vector | None = None
@@ -97,7 +98,7 @@ def _key(scene: Scene, need: SurfaceNeed | MeshNeed) -> object:
     """It holds no datablock, so it can outlast an edit."""
     objects = tuple([(each.session_uid, each.name) for each in Wanted(need).objects])
     if isinstance(need, MeshNeed):
-        return scene.session_uid, objects, need.frames or (need.deforms and current_frame(scene))
+        return scene.session_uid, objects, need.frames
     reads = tuple([each.session_uid if isinstance(each, Image) else each for each in need.reads])
     return scene.session_uid, objects, reads, need.deforms, need.offset, scene.frame_start
 
@@ -158,6 +159,8 @@ class ObjectSamples:
     def is_lacking(self, scene: Scene, wanted: Wanted) -> bool:
         """It first finds what it can without Blender, so drawing code may call it."""
         own = self._of(scene, wanted.need)
+        if isinstance(wanted.need, MeshNeed):
+            own.is_stale |= own.mesh_frames != _mesh_frames(scene, wanted.need)
         if own.is_stale or own.failure:
             return own.is_stale
         return any(own.missing(plan, frames, wanted.need.deforms) for plan, frames in wanted.plans)
@@ -191,14 +194,13 @@ class ObjectSamples:
                 own.depends_on |= scratch.names
                 try:
                     if isinstance(wanted.need, MeshNeed):
+                        own.mesh_frames = _mesh_frames(scene, wanted.need)
                         own.meshes = _read_meshes(scratch, wanted.need, seen, pictures)
                     else:
                         _read_surface(scratch, wanted, own, seen, pictures, ahead if is_simulated else range(0))
                 except ValueError as error:
                     own.failure = str(error)
 
-        if any(isinstance(each.need, MeshNeed) and each.need.deforms and not each.need.frames for each in lacking):
-            self._sampled.turn_over()  # each frame has its own
         render_job.on_main_thread(lambda: simulation.evaluate(scene, lacking, objects, last_frame, read))
 
     def failure(self, scene: Scene, need: SurfaceNeed | MeshNeed) -> str:

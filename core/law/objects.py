@@ -1,6 +1,5 @@
 """Reads a source's or a target's tables: where the object and each of its spawn points is, at a time of a life."""
 
-
 from ..expressions.expr import Expr, floor, held, lift, lookup, maximum, minimum, mix, select
 from ..expressions.functions import function
 from ..objects.tables import Form
