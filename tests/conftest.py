@@ -56,7 +56,16 @@ def chromium(npm):
     _needed(browser.chromium)
 
 
+def _is_slow(item):
+    """Most of what compiles EEVEE's shaders, and the random effects with several layers."""
+    is_eevee = "eevee" in item.nodeid or item.originalname == "test_dithered_materials"
+    is_basic = item.path.name in ("test_rendering.py", "test_pixels.py")
+    return (is_eevee and not is_basic) or item.name.startswith(("test_every_feature[keyed", "test_every_feature[mixed"))
+
+
 def pytest_itemcollected(item):
+    if _is_slow(item):
+        item.add_marker("slow")
     if item.path.parent.name == "gpu_draw":
         item.add_marker("viewport")
     if "npm" in item.fixturenames:  # so that only one process installs its packages

@@ -1,6 +1,6 @@
 """Runs the tests on the installed zip, with Blender 5.2 or with each target that is named.
 
-Usage: python tools/test.py [4.5] [5.2] [5.3] [window] [PYTEST ARGUMENTS]
+Usage: python tools/test.py [4.5] [5.2] [5.3] [window] [--quick] [PYTEST ARGUMENTS]
 """
 
 import os
@@ -13,6 +13,7 @@ from environments import ROOT, WHEELS, wheel_python
 
 DEFAULT = "5.2"
 TARGETS = (*WHEELS, "window")
+QUICK = "--quick"
 NO_TESTS = 5  # pytest's exit status
 ON_ALL_CORES = ["--numprocesses=auto", "--maxprocesses=4", "--dist=loadgroup"]  # pytest's own `-n0` undoes this
 
@@ -25,6 +26,8 @@ os._exit(0)
 
 
 def pytest(python: Path, markers: str, arguments: list[str], **environment: str) -> int:
+    if QUICK in arguments:
+        markers, arguments = f"{markers} and not slow", [each for each in arguments if each != QUICK]
     return subprocess.call([python, "-m", "pytest", "-m", markers, *arguments], cwd=ROOT, env=os.environ | environment)
 
 
