@@ -57,10 +57,10 @@ def chromium(npm):
 
 
 def _is_slow(item):
-    """Most of what compiles EEVEE's shaders, and the random effects with several layers."""
+    """Most of what compiles EEVEE's shaders, and the sweeps of every feature through a back end."""
     is_eevee = "eevee" in item.nodeid or item.originalname == "test_dithered_materials"
     is_basic = item.path.name in ("test_rendering.py", "test_pixels.py")
-    return (is_eevee and not is_basic) or item.name.startswith(("test_every_feature[keyed", "test_every_feature[mixed"))
+    return (is_eevee and not is_basic) or item.originalname == "test_every_feature"
 
 
 def pytest_itemcollected(item):
