@@ -9,6 +9,7 @@ from bpy.types import ImageStrip, Scene
 
 from ..properties import handlers
 from ..properties.stubs import present, set_enum
+from ..properties.versions import remove_scene
 
 
 def _keep_colors(scene: Scene, strip: ImageStrip) -> None:
@@ -47,4 +48,4 @@ def make_movie(pictures: Sequence[Path], size: Sequence[int], fps: int, fps_base
             bpy.ops.render.render(animation=True)
         return movie
     finally:
-        bpy.data.scenes.remove(scene)
+        remove_scene(scene)

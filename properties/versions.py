@@ -76,6 +76,11 @@ def sync_view_layer(scene: Scene) -> None:
         scene.view_layers[0].layer_collection.hide_viewport = False
 
 
+def remove_scene(scene: Scene) -> None:
+    """For one that no window shows. In 5.2, `scenes.remove` crashes while the playhead is being dragged."""
+    bpy.data.batch_remove([scene])
+
+
 def strip_frames(strip: Strip) -> tuple[int, int]:
     """Its first frame, and the one after its last."""
     if bpy.app.version >= (5, 1):

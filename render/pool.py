@@ -15,6 +15,7 @@ from ..properties import detached
 from ..properties.groups import is_editable
 from ..properties.stubs import add_driver, mesh_of, present
 from ..properties.typed import scene_props
+from ..properties.versions import remove_scene
 from ..timeline.scratch import unlink_all
 from . import generated, roulette
 from .identity import Identity
@@ -115,7 +116,7 @@ def remove_sets() -> None:
         for scene in bpy.data.scenes:
             if scene.background_set == ours:
                 scene.background_set = ours.background_set
-        bpy.data.scenes.remove(ours)
+        remove_scene(ours)
 
 
 @detached.editing_drivers()

@@ -9,6 +9,15 @@ import installed
 import pytest
 from hypothesis import HealthCheck, settings
 
+_SLOW_SCENARIOS = (
+    "transparent_film.render_result_keeps_its_alpha",
+    "directing.an_explosion_freezes_while_the_view_orbits",
+    "colors.in_acescg",
+    "scenarios.example_scenes",
+    "scenarios.output",
+    "shots.playback_samples_only_ahead",
+    "objects.example_shots",
+)
 _STATUS = pytest.StashKey[int]()
 
 installed.install()
@@ -57,7 +66,9 @@ def chromium(npm):
 
 
 def _is_slow(item):
-    """Most of what compiles EEVEE's shaders, and the sweeps of every feature through a back end."""
+    """Most of what compiles EEVEE's shaders, the sweeps of every feature, and the longest scenarios in a window."""
+    if item.originalname == "test_in_a_window":
+        return item.callspec.id in _SLOW_SCENARIOS
     is_eevee = "eevee" in item.nodeid or item.originalname == "test_dithered_materials"
     is_basic = item.path.name in ("test_rendering.py", "test_pixels.py")
     return (is_eevee and not is_basic) or item.originalname == "test_every_feature"

@@ -14,7 +14,7 @@ from bpy.types import ID, AnimData, BlendData, Collection, Driver, Object, Scene
 from ..properties import detached
 from ..properties.channels import curves
 from ..properties.stubs import add_driver, present, temporary_data
-from ..properties.versions import sync_view_layer
+from ..properties.versions import remove_scene, sync_view_layer
 
 Cut = tuple[int, Object]  # a marker's frame and camera
 
@@ -114,7 +114,7 @@ def _emptied_copy(scene: Scene) -> Iterator[Scene]:
                 _pass_on(temporary, path, index)
         yield temporary
     finally:
-        bpy.data.scenes.remove(temporary)
+        remove_scene(temporary)
 
 
 @detached.editing_drivers()

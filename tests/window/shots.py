@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 import renders
 import ui
-from bl_ext.user_default.emberline import api
+from bl_ext.user_default.emberline import api, state
 from bl_ext.user_default.emberline.render import failures
 from bl_ext.user_default.emberline.timeline import sampler, tracks
 from scenarios import red_sprite
@@ -216,3 +216,14 @@ def playback_samples_only_ahead():
             yield from ui.wait_for(lambda last=last: scene.frame_current > last, "Nothing plays")
             yield from ui.press("SPACE")
             assert sum(each.last - each.first for each in requests) <= 3 * tracks.AHEAD, len(requests)
+
+
+def dragging_the_playhead_with_a_driver_that_reads_the_scene():
+    """Its scratch scene is then made and removed while Blender scrubs."""
+    emitter, scene = api.add_emitter(None), bpy.context.scene
+    variable = emitter.driver_add("location", 0).driver.variables.new()
+    variable.targets[0].id_type, variable.targets[0].id, variable.targets[0].data_path = "SCENE", scene, "frame_end"
+    timeline = ui.region(within="DOPESHEET_EDITOR")
+    left, top = timeline.x + timeline.view2d.view_to_region(100, 0, clip=False)[0], timeline.y + timeline.height - 10
+    yield from ui.drag((left, top), (left + 300, top))
+    assert scene.frame_current > 150 and not state.sampling_failures
