@@ -1,14 +1,9 @@
 """What the benchmarks share: the fountain, the peers' view and size, and timing."""
 
 import json
-import re
 import sys
-import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from types import FunctionType
 from typing import Any
 
 sys.path[:0] = [str(Path(__file__).resolve().parent.parent / folder) for folder in ("tools", "tests")]
@@ -23,44 +18,7 @@ import gpu
 import numpy as np
 from rendering import matrices
 from scenes import SCENES, SIZE
-
-_GPU_WORK = re.compile(r"dispatch|GPUBatch\.|GPUFrameBuffer\.(read|clear)")
-
-
-def milliseconds(work: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    work()
-    return 1000 * (time.perf_counter() - started)
-
-
-def median(work: Callable[[Any], object], over: Iterable[Any]) -> float:
-    return float(np.median([milliseconds(lambda each=each: work(each)) for each in over]))
-
-
-@contextmanager
-def _timing_gpu_calls() -> Iterator[list[float]]:
-    """Gives a list that adds up to their seconds. Unlike a profiler, this slows no other call after its first."""
-    monitoring, spent = sys.monitoring, []
-    tool, events = monitoring.PROFILER_ID, monitoring.events
-
-    def enter(_code: Any, _offset: int, function: Any, _argument: Any) -> Any:
-        if isinstance(function, FunctionType) or not _GPU_WORK.match(getattr(function, "__qualname__", "")):
-            return monitoring.DISABLE
-        return spent.append(-time.perf_counter())
-
-    def leave(_code: Any, _offset: int, function: Any, _argument: Any) -> None:
-        if _GPU_WORK.match(getattr(function, "__qualname__", "")):
-            spent.append(time.perf_counter())
-
-    monitoring.use_tool_id(tool, "Emberline")
-    monitoring.register_callback(tool, events.CALL, enter)
-    monitoring.register_callback(tool, events.C_RETURN, leave)
-    monitoring.set_events(tool, events.CALL)
-    try:
-        yield spent
-    finally:
-        monitoring.set_events(tool, 0)
-        monitoring.free_tool_id(tool)
+from timing import median, milliseconds, timing_gpu_calls
 
 
 def fountain(live: int) -> Any:
@@ -112,7 +70,7 @@ class Bench:
     def python_time(self, first: int = 101, count: int = 15) -> float:
         """The median frame less the time inside calls that make the GPU work, which a software GPU does at once."""
         times = []
-        with _timing_gpu_calls() as spent:
+        with timing_gpu_calls() as spent:
             self.frame(first - 1)
             for frame in range(first, first + count):
                 spent.clear()

@@ -47,7 +47,7 @@ class Floor:
                 "reach": _REACH * np.hypot(position[2] - self.height, radius),
             }
             for drawable, query in layers
-            for position, power, radius in zip(*particles.brightest_lamps(drawable, query, view.inputs), strict=True)
+            for position, power, radius in zip(*particles.brightest_lamps(drawable, query, view.inputs)[0], strict=True)
             if position[2] > self.height
         ]
 

@@ -1,131 +1,148 @@
 """Decides what a frame draws: the spans that can be on screen, thinned if they are past the budget."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
-from bpy.types import Image
 
 from .. import state
-from ..core.caching import Recent
-from ..core.evaluation import bounds
+from ..core.evaluation.bounds import Extent
 from ..core.evaluation.drawables import Drawable
 from ..core.evaluation.particles import check_steps
 from ..core.expressions.interval import Interval
-from ..core.history.track import COLUMNS, Floats, scale_of
-from ..core.law.styles import Picture
+from ..core.history.batch import EmitterBatch
+from ..core.history.track import Floats
 from ..core.schedule.births import stride_for
-from ..core.schedule.query import ScheduleQuery
 from ..core.schedule.spans import ScheduleError, Spans
-from ..state import Until
 from ..timeline.playback import Playing
+from . import schedules
+from .members import Member
+from .schedules import Schedule, Summary
 from .view import View
 
-# For one frame. A mesh particle counts once for every 16 triangles.
-BUDGET = 4 * 2**20
+# For one frame.
+BUDGET = 4 * 2**20  # see `Drawable.weight`
 PIXEL_BUDGET = 2e10
+_HEAVY = 4096  # a lighter drawable costs less to draw whole than to cull span by span
 
 
-@dataclass(frozen=True)
+class _Scheduled(NamedTuple):
+    playing: Playing
+    schedule: Schedule
+    moment: int  # the present, among its times
+
+
+@dataclass
 class Item:
     """One drawable in one view: the births that can be on screen, and how large their particles look."""
 
     playing: Playing
+    schedule: Schedule
+    moment: int
     drawable: Drawable
-    spans: Spans
-    boxes: Interval  # one for each span. Unless its lineage `has_bounds`, its particles may leave them
-    box: Interval
+    total: int  # of its sprites
+    summary: Floats
     distance: float  # of the effect from the view
     scale: float  # of its newest particle's emitter
     pixels: float  # a guess at the largest particle's width
     most_pixels: float  # a width that none is past
 
     @cached_property
-    def images(self) -> dict[Picture, Image]:
-        return self.playing.images(self.drawable)
+    def member(self) -> Member:
+        return Member.of(self.playing, self.drawable)
 
     @property
-    def is_lit(self) -> bool:
-        return self.drawable.shading != "EMISSIVE"
+    def rows(self) -> slice:
+        """Among its schedule's spans."""
+        return slice(*self.schedule.edges[self.moment : self.moment + 2])
+
+    @cached_property
+    def spans(self) -> Spans:
+        spans = self.schedule.spans
+        return spans.at(self.playing.query, self.rows) if spans.query.later else spans
 
     @property
-    def is_opaque_mesh(self) -> bool:
-        return (
-            bool(self.drawable.mesh)
-            and self.drawable.is_alpha_blended
-            and self.drawable.covers_wholly(self.spans.batch)
-        )
+    def boxes(self) -> Interval:
+        """One for each span. Unless its lineage `has_bounds`, its particles may leave them."""
+        return self.schedule.extent.box[self.rows]
+
+    @property
+    def batch(self) -> EmitterBatch:
+        return self.playing.query.batch
 
     @property
     def weight(self) -> float:
-        return self.spans.total * (max(len(self.drawable.mesh.triangles) / 16, 1) if self.drawable.mesh else 1)
+        return self.total * self.drawable.weight
 
 
-@dataclass(frozen=True)
-class _Scheduled:
-    """All of an item that does not depend on the view."""
-
-    spans: Spans
-    boxes: Interval
-    widths: Floats
-
-    @cached_property
-    def box(self) -> Interval:
-        return self.boxes.hull()
-
-    @cached_property
-    def emitters(self) -> Floats:
-        return self.spans.batch.state[self.spans.last_piece]
-
-    @cached_property
-    def scale(self) -> float:
-        return float(scale_of(self.emitters[-1:])[0])
+def box_around(found: Sequence[Item]) -> Interval:
+    rows = np.array([each.summary for each in found])
+    return Interval(rows[:, Summary.LOW], rows[:, Summary.HIGH]).hull()
 
 
-def _schedule(drawable: Drawable, query: ScheduleQuery, stride: int) -> _Scheduled | None:
-    spans = drawable.spans(query, stride, is_cut=False)
-    if not spans.total or (drawable.mesh and not drawable.mesh.triangle_bytes):
-        return None
-    check_steps(drawable, query, min(spans.total, BUDGET))
-    extent = bounds.extents(drawable, spans)
-    return _Scheduled(spans, extent.box, extent.width)
-
-
-# Those of the last draw. Orbiting, other viewports and edits to other layers all draw one moment again.
-_schedules = state.container(Until.LOAD, Recent())
-
-
-def _item(playing: Playing, drawable: Drawable, view: View, stride: int) -> Item | None:
+def _scheduled(playing: Playing, drawable: Drawable, stride: int) -> _Scheduled | None:
     try:
-        own = _schedules.get(key := (drawable, playing.query, stride), lambda: _schedule(*key))
+        schedule, moment = schedules.ahead(Schedule.of, playing, drawable, stride)
+        if drawable.lineage.replayed:
+            check_steps(drawable, playing.query, min(schedule.totals[moment], BUDGET))
     except ScheduleError as error:
         state.drawing_failures[playing.tree.session_uid] = str(error)
         return None
-    is_bounded = drawable.lineage.has_bounds
-    if own and is_bounded and not (is_seen := view.sees(own.boxes)).all():
-        rows = np.flatnonzero(is_seen)
-        own = _Scheduled(own.spans.take(rows), own.boxes[rows], own.widths[rows])
-    if own is None or not own.spans.total:
-        return None
-    distances, width = view.distances(own.emitters[:, COLUMNS.origin]), float(own.widths[-1])
+    return _Scheduled(playing, schedule, moment) if schedule.totals[moment] else None
+
+
+def _seen(scheduled: Sequence[_Scheduled | None], view: View) -> Iterator[Item]:
+    if not (found := [each for each in scheduled if each]):
+        return
+    rows = np.array([schedule.summaries[moment] for _, schedule, moment in found])
+    boxes, widths = Interval(rows[:, Summary.LOW], rows[:, Summary.HIGH]), rows[:, Summary.WIDTH]
+    nearest = view.least_distances(Interval(rows[:, Summary.FIRST_ORIGIN], rows[:, Summary.LAST_ORIGIN]))
     # With the view inside the cloud, most particles are still some way off.
-    nearest = max(float(distances.min()), min(float(own.box.half.max()), 100 * width) / 4)
-    pixels = view.pixels(width, nearest), view.most_pixels(own.widths, own.boxes) if is_bounded else math.inf
-    return Item(playing, drawable, own.spans, own.boxes, own.box, float(distances.mean()), own.scale, *pixels)
+    nearest = np.maximum(nearest, np.minimum(boxes.half.max(axis=1), 100 * widths) / 4)
+    columns = (
+        view.sees(boxes),
+        view.distances(rows[:, Summary.MEAN_ORIGIN]),
+        rows[:, Summary.SCALE],
+        view.pixels(widths, nearest),
+        view.most_pixels(rows[:, Summary.MOST_WIDTH], boxes),
+    )
+    for (playing, schedule, moment), row, is_seen, distance, scale, pixels, most in zip(
+        found, rows, *(each.tolist() for each in columns), strict=True
+    ):
+        drawable, total = schedule.drawable, schedule.totals[moment]
+        is_bounded = drawable.lineage.has_bounds
+        if is_seen or not is_bounded:
+            sizes = distance, scale, pixels, most if is_bounded else math.inf
+            item = Item(playing, schedule, moment, drawable, total, row, *sizes)
+            yield from _culled(item, view) if is_bounded and item.weight >= _HEAVY else (item,)
+
+
+def _culled(item: Item, view: View) -> Iterator[Item]:
+    boxes, widths = item.boxes, item.schedule.extent.width[item.rows]
+    if len(widths) == 1:
+        yield item
+    elif (is_seen := view.sees(boxes)).all():
+        item.most_pixels = float(view.most_pixels(widths, boxes).max())
+        yield item
+    else:
+        rows = np.flatnonzero(is_seen)
+        rest = Schedule(item.drawable, item.spans.take(rows), Extent(boxes[rows], widths[rows]))
+        yield from _seen([_Scheduled(item.playing, rest, 0) if rest.totals[0] else None], view)
 
 
 def items(playing: Sequence[Playing], view: View, is_complete: bool) -> list[Item]:
     """Far effects first, and each effect's drawables in their order."""
-    _schedules.turn_over()
+    schedules.turn_over()
     for each in playing:
         state.drawing_failures.pop(each.tree.session_uid, None)
     state.drawing_failures.update({each.tree.session_uid: each.refusals[0] for each in playing if each.refusals})
     drawn = [(each, drawable) for each in playing for drawable in each.drawables if drawable.is_previewed]
-    found = [item for each, drawable in drawn if (item := _item(each, drawable, view, 1))]
+    found = list(_seen([_scheduled(each, drawable, 1) for each, drawable in drawn], view))
     if is_complete:
-        if (total := sum(item.spans.total for item in found)) > 2 * BUDGET:
+        if (total := sum(item.total for item in found)) > 2 * BUDGET:
             raise ValueError(f"The effect has up to {total:,} particles in a frame; the limit is {2 * BUDGET:,}")
     else:
         found = _within_budget(found, view)
@@ -136,7 +153,7 @@ def items(playing: Sequence[Playing], view: View, is_complete: bool) -> list[Ite
 def _within_budget(found: list[Item], view: View) -> list[Item]:
     """Thins the heaviest drawables, and leaves the light ones whole."""
     loads = [
-        max(item.weight / BUDGET, item.spans.total * min(item.pixels**2, view.width * view.height) / PIXEL_BUDGET)
+        max(item.weight / BUDGET, item.total * min(item.pixels**2, view.width * view.height) / PIXEL_BUDGET)
         for item in found
     ]
     if sum(loads) <= 1:
@@ -149,7 +166,7 @@ def _within_budget(found: list[Item], view: View) -> list[Item]:
         left -= load
     strides = [stride_for(load, share) for load in loads]
     thinned = (
-        item if by == 1 else _item(item.playing, item.drawable, view, by)
+        [item] if by == 1 else _seen([_scheduled(item.playing, item.drawable, by)], view)
         for item, by in zip(found, strides, strict=True)
     )
-    return [item for item in thinned if item]
+    return [item for each in thinned for item in each]

@@ -1,14 +1,11 @@
 """Runs the law on the GPU, once for each particle, into the sprite buffer."""
 
-from gpu.types import GPUTexture
-
 from ..core.evaluation.compiled import CompiledLayer
 from ..core.evaluation.drawables import Drawable
 from ..core.expressions.expr import variable
-from ..core.law.inputs import ViewValues
 from ..core.law.replay import Replay
 from ..core.schedule.spans import Spans
-from . import replay_pass, resources
+from . import resources
 from .programs import Pass, Program, span_table
 from .record import BASIC_TEXELS, DETAILED_TEXELS, RECORD, STYLE_NUMBER, packed
 
@@ -22,17 +19,11 @@ def _program(layer: CompiledLayer, reads_track: bool, skips: bool, has_tools: bo
 
 
 class LawPass:
-    """One drawable's spans and values on the GPU. Making it runs the replays that it reads."""
+    """One drawable's spans and values on the GPU."""
 
-    def __init__(self, drawable: Drawable, spans: Spans, view: ViewValues) -> None:
-        reads_track = spans.animated and not spans.behind
+    def __init__(self, drawable: Drawable, spans: Spans) -> None:
+        self.reads_track = spans.animated and not spans.behind
         has_tools = drawable.surface.has_tools
-        program = _program(drawable.compiled(spans.animated), reads_track, spans.skip is not None, has_tools)
-        if spans not in resources.attached:
-            resources.attached[spans] = span_table(program, spans, {})
-        self._pass = Pass(program, drawable.lineage, spans, resources.attached[spans], view)
-        replays = [each for each in program.buffers if isinstance(each, Replay)]
-        self._records = replay_pass.records(drawable, spans, reads_track, replays) if replays else {}
-
-    def run(self, sprites: GPUTexture, first_number: int, count: int, first_slot: int, style: int) -> None:
-        self._pass.run(sprites, self._records, first_number, count, first_slot, style)
+        program = _program(drawable.compiled(spans.animated), self.reads_track, spans.skip is not None, has_tools)
+        self.run = Pass(program, drawable.lineage, spans, span_table(program, spans, {})).run
+        self.replays = [each for each in program.buffers if isinstance(each, Replay)]  # which must be run first

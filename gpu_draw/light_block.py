@@ -76,7 +76,7 @@ def struct() -> str:
 
 def fill(lights: Lights, items: Sequence[Item], view: View) -> Rows:
     """Each item is one style. If together they have too many lamps, each makes do with fewer."""
-    lit = {style: item for style, item in enumerate(items) if item.is_lit}
+    lit = {style: item for style, item in enumerate(items) if item.drawable.is_lit}
     for most in (MAX_LAMPS, 8, 4, 2, 1, 0):
         choices = {style: lights.on(item, most) for style, item in lit.items()}
         used = np.unique(np.concatenate([rows for rows, _ in choices.values()]))

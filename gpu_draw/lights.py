@@ -10,14 +10,18 @@ from numpy.typing import NDArray
 
 from .. import state
 from ..core.evaluation import lamp_table, particles
+from ..core.evaluation.drawables import Drawable
 from ..core.history.track import Floats
+from ..core.schedule.query import ScheduleQuery
 from ..core.schedule.spans import ScheduleError
 from ..timeline.playback import Playing
 from . import scene_lamps, world_light
 from .items import Item
 from .scene_lamps import Receivers, SceneLamp
+from .schedules import Schedule, ahead
 from .view import View
 
+_ANY_VIEW = View(np.eye(4), np.eye(4))
 MAX_LAMPS = 16  # on one layer
 _DARK = 0.06  # a world up to this is no light to work by. Blender's default one has 0.051
 
@@ -49,18 +53,29 @@ def _switches(stage: Stage) -> _Switches:
     return _Switches(is_solid=True, is_cycles=is_cycles)
 
 
+class _LayerLamps:
+    """A Light layer's table at each of a query's times. The `view` matters only to Camera Fade."""
+
+    def __init__(self, drawable: Drawable, query: ScheduleQuery, view: View | None) -> None:
+        totals = Schedule.of(drawable, query, 1).totals
+        if query.later and max(totals) > particles.RANKED:
+            raise ScheduleError("too many lamps for several frames")
+        (position, power, radius), rows = particles.brightest_lamps(drawable, query, (view or _ANY_VIEW).inputs)
+        table = lamp_table.rows(len(radius), "POINT", position=position, power=power, radius=radius, soft_falloff=1)
+        self.tables = np.split(table, np.searchsorted(rows, np.arange(1, len(totals)) * query.emitters))
+        self.rows = max(totals)
+
+
 def _effect_lamps(playing: Sequence[Playing], view: View) -> Iterator[Floats]:
     """A table for each Light layer, which is empty while it has no particles."""
     for each in playing:
-        for drawable in each.drawables:
-            if not drawable.is_light:
-                continue
+        for drawable in (drawable for drawable in each.drawables if drawable.is_light):
             try:
-                position, power, radius = particles.brightest_lamps(drawable, each.query, view.inputs)
+                lamps, moment = ahead(_LayerLamps, each, drawable, view if drawable.layer.use_camera_fade else None)
             except ScheduleError as error:
                 state.drawing_failures[each.tree.session_uid] = str(error)
-                continue
-            yield lamp_table.rows(len(radius), "POINT", position=position, power=power, radius=radius, soft_falloff=1)
+            else:
+                yield lamps.tables[moment]
 
 
 @dataclass(frozen=True)

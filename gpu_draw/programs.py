@@ -1,12 +1,13 @@
 """Compute shaders that run some of the law once for each particle of some spans, and store a record for each."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from gpu.types import GPUShaderCreateInfo, GPUTexture
+from gpu.types import GPUShaderCreateInfo, GPUTexture, GPUUniformBuf
 
 from .. import state
 from ..core.caching import Results, with_first_argument
@@ -16,8 +17,8 @@ from ..core.evaluation.compiled import inputs_of
 from ..core.expressions.arrays import Array
 from ..core.expressions.expr import Expr, Input, Kind, variable
 from ..core.expressions.glsl_backend import Writer
-from ..core.expressions.packing import Layout, Rows
-from ..core.law.inputs import NUMBER, SKIPPED, ChannelInput, SpanInput, ViewInput, ViewValues, span_input
+from ..core.expressions.packing import Layout
+from ..core.law.inputs import NUMBER, SKIPPED, VIEW, ChannelInput, SpanInput, ViewInput, ViewValues, span_input
 from ..core.law.layer_inputs import MESHES, LayerInput
 from ..core.model.lineage import Lineage
 from ..core.schedule.spans import Spans
@@ -28,7 +29,12 @@ from .record import for_each, unpacked
 from .resources import ROW_SLOTS, ROW_SPANS
 
 _MOST_TABLE_ROWS = ROW_SLOTS * 2**14  # every GPU takes a texture of this height
-_FIRST_NUMBER = span_input("first number", lambda spans: spans.first_number)
+# Among those of its own time.
+_FIRST_NUMBER = span_input(
+    "first number", lambda spans: spans.first_number - spans.first_number[np.searchsorted(spans.moment, spans.moment)]
+)
+_VIEW_INPUTS = [cast(ViewInput, each.input) for each in vars(VIEW).values()]
+_VIEW = Layout(_VIEW_INPUTS)
 
 
 @dataclass(frozen=True)
@@ -43,6 +49,7 @@ class _Text:
     span_texels: int
     record_texels: tuple[int, int]  # that are always written, and in all
     samplers: tuple[str, ...]
+    reads_view: bool
 
 
 def _stored(samplers: tuple[str, ...]) -> str:
@@ -58,7 +65,7 @@ def _stored(samplers: tuple[str, ...]) -> str:
 def _shader(text: _Text) -> GPUShaderCreateInfo:
     trees = {"ROW_TREES": ROW_TREES, "PART_TEXELS": PART_TEXELS, "EDGE_SLACK": EDGE_SLACK, "MISS": MISS}
     info = sources.new_info(
-        dict.fromkeys(("span_count", "count", "first_number", "first_slot", "style"), "INT"),
+        dict.fromkeys(("first_span", "last_span", "count", "first_number", "first_slot", "style"), "INT"),
         ROW_SPANS=ROW_SPANS,
         SPAN_TEXELS=text.span_texels,
         TRACK=bool(text.search),
@@ -67,8 +74,11 @@ def _shader(text: _Text) -> GPUShaderCreateInfo:
         DEFORMS="deformed" in text.samplers,
         **trees,
     )
-    info.typedef_source(f"struct LayerValues {{ vec4 texels[{text.uniform_texels}]; }};")
+    sizes = {"LayerValues": text.uniform_texels, "ViewValues": _VIEW.rows}
+    info.typedef_source("\n".join(f"struct {name} {{ vec4 texels[{size}]; }};" for name, size in sizes.items()))
     info.uniform_buf(0, "LayerValues", "values")
+    if text.reads_view:
+        info.uniform_buf(1, "ViewValues", "view")
     info.image(0, "RGBA32F", "FLOAT_2D", "sprites", qualifiers={"WRITE"})
     for slot, name in enumerate(text.samplers, 1):
         info.sampler(slot, "FLOAT_2D", name)
@@ -93,13 +103,12 @@ class Program:
     ) -> None:
         self._reads_track, read = reads_track, inputs_of(list(outputs.values()), Input)
         self.settings = [each for each in read if isinstance(each, LayerInput)]
-        self.view = [each for each in read if isinstance(each, ViewInput)]
         self.buffers = [each for each in read if each.kind is Kind.BUFFER and each != MESHES]
         self.columns = [_FIRST_NUMBER, *[SKIPPED] * skips, *(each for each in read if isinstance(each, SpanInput))]
         if reads_track:
             own = [each for each in self.columns if not track_table.holds(each)]
             self.columns = list(dict.fromkeys([*own, *track_table.SPAN_INPUTS]))
-        self.uniforms, self.span = Layout([*self.settings, *self.view]), Layout(self.columns)
+        self.uniforms, self.span = Layout(self.settings), Layout(self.columns)
 
         # Vulkan crashes on a sampler that is not bound, and OpenGL refuses to bind one that is not read.
         has_tables = any(each.kind is Kind.TABLE for each in self.settings)
@@ -110,8 +119,9 @@ class Program:
         skip = writer.statements({"index": variable("index", Kind.INT) + SKIPPED.expr}) if skips else ""
         search = writer.statements(track_table.BEFORE_SEARCH) if reads_track else ""
         law = writer.statements(outputs)
+        reads_view = any(isinstance(each, ViewInput) for each in read)
         sizes = self.uniforms.rows, self.span.rows, texels
-        self.text = _Text(writer.definitions, skip, search, law, *sizes, tuple(samplers))
+        self.text = _Text(writer.definitions, skip, search, law, *sizes, tuple(samplers), reads_view)
 
     def _read(self, expr: Expr) -> Expr:
         match expr.detail:
@@ -119,7 +129,9 @@ class Program:
                 return track_table.at_birth(given)
             case SpanInput() as given:  # fetched where it is used, which compiles sooner than all at the start
                 return unpacked(self.span, given, "span_texel(span, {})")
-            case LayerInput() | ViewInput() as given:
+            case ViewInput() as given:
+                return unpacked(_VIEW, given, "view.texels[{}]")
+            case LayerInput() as given:
                 return unpacked(self.uniforms, given, "values.texels[{}]")
             case Input(kind=Kind.BUFFER) as given:
                 return variable(str(0 if given == MESHES else self.buffers.index(given)), Kind.BUFFER)
@@ -130,7 +142,7 @@ class Settled(NamedTuple):
     """What only an edit changes."""
 
     tables: GPUTexture
-    uniforms: Rows  # but for the view's
+    uniforms: GPUUniformBuf
     digest: int  # of the layer's own values
 
 
@@ -146,7 +158,8 @@ def _settled(lineage: Lineage, program: Program) -> Settled:
     if rows > _MOST_TABLE_ROWS:
         raise sources.ShaderError(f"its tables have {rows:,} rows; the limit is {_MOST_TABLE_ROWS:,}")
     uniforms = program.uniforms.fill(program.uniforms.new(), program.settings, values.__getitem__)
-    return Settled(resources.in_rows(ROW_SLOTS, np.concatenate(tables or [np.zeros((1, 3))])), uniforms, digest)
+    texture = resources.in_rows(ROW_SLOTS, np.concatenate(tables or [np.zeros((1, 3))]))
+    return Settled(texture, resources.uniforms(uniforms), digest)
 
 
 _steady = resources.cached(256)(_settled)
@@ -165,13 +178,24 @@ def span_table(program: Program, spans: Spans, given: Mapping[Input, Array]) -> 
     return resources.in_rows(ROW_SPANS, rows)
 
 
+def view_block(view: ViewValues) -> GPUUniformBuf:
+    return resources.uniforms(_VIEW.fill(_VIEW.new(), _VIEW_INPUTS, lambda each: view[each.name]))
+
+
+class Given(NamedTuple):
+    """What a pass is given for one time."""
+
+    spans: slice  # the rows of its table
+    buffers: Mapping[Input, GPUTexture]
+    view: GPUUniformBuf | None = None
+
+
 class Pass:
     """A program with its values on the GPU, ready to be run in one go or in several."""
 
-    def __init__(self, program: Program, lineage: Lineage, spans: Spans, table: GPUTexture, view: ViewValues) -> None:
-        self._program, self._shader, self._span_count = program, _shader(program.text), len(spans.ticks)
-        tables, values, _ = settled(lineage, program)
-        self._values = resources.uniforms(program.uniforms.fill(values, program.view, lambda each: view[each.name]))
+    def __init__(self, program: Program, lineage: Lineage, spans: Spans, table: GPUTexture) -> None:
+        self._program, self._shader = program, _shader(program.text)
+        tables, self._values, _ = settled(lineage, program)
         self._textures = {"spans": table, "tables": tables} if "tables" in program.text.samplers else {"spans": table}
         if program.text.search:
             self._textures["track"] = track_table.texture(spans.batch)
@@ -181,8 +205,8 @@ class Pass:
 
     def run(
         self,
+        given: Given,
         target: GPUTexture,
-        buffers: Mapping[Input, GPUTexture],
         first_number: int,
         count: int,
         first_slot: int,
@@ -192,12 +216,16 @@ class Pass:
         shader = self._shader
         shader.bind()
         shader.uniform_block("values", self._values)
+        if given.view is not None and self._program.text.reads_view:
+            with suppress(ValueError):  # OpenGL drops a block that the result does not depend on
+                shader.uniform_block("view", given.view)
         for name, texture in self._textures.items():
             shader.uniform_sampler(name, texture)
         for place, each in enumerate(self._program.buffers):
-            shader.uniform_sampler(f"records{place}", buffers[each])
+            shader.uniform_sampler(f"records{place}", given.buffers[each])
         shader.image("sprites", target)
-        shader.uniform_int("span_count", self._span_count)
+        shader.uniform_int("first_span", given.spans.start)
+        shader.uniform_int("last_span", given.spans.stop - 1)
         shader.uniform_int("count", count)
         shader.uniform_int("first_number", first_number)
         shader.uniform_int("first_slot", first_slot)

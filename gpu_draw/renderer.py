@@ -1,33 +1,36 @@
 """Draws effects into the bound framebuffer: the law pass, any sort, and a draw call for each group of drawables."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import reduce
+from functools import partial
 from itertools import compress
-from operator import or_
+from typing import NamedTuple
 
 import gpu
 from bpy.types import Image
-from gpu.types import GPUTexture
+from gpu.types import GPUTexture, GPUUniformBuf
 
 from .. import state
 from ..core.evaluation.drawables import Drawable
 from ..core.history.track import COLUMNS
 from ..core.law.styles import ROUND_MASKS, Picture
+from ..core.schedule.spans import Spans
 from ..properties.stubs import MatrixLike
 from ..timeline.playback import Playing
 from . import replay_pass, resources, sort_pass
 from .display import Display, accumulating
-from .items import Item, items
+from .items import Item, box_around, items
 from .law_pass import LawPass
 from .lights import Lights, Stage
+from .members import Member
 from .passes import Data, Output, a_step_later
+from .programs import Given, view_block
 from .record import MAX_STYLES
 from .resources import restoring_blend_and_depth
 from .shapes import Outline, shape
-from .sources import ShaderError
-from .sprite_pass import MAX_PICTURES, Member, SpritePass
+from .sources import Postponed, ShaderError
+from .sprite_pass import MAX_PICTURES, SpritePass
 from .tool_block import MAX_TOOLS
 from .view import View
 
@@ -38,7 +41,7 @@ _POINT_PIXELS = 48  # every GPU draws points of 63
 
 
 @contextmanager
-def _particle_state() -> Iterator[None]:
+def _particle_state(found: Sequence[Item]) -> Iterator[None]:
     with restoring_blend_and_depth():
         gpu.state.blend_set("ALPHA_PREMULT")
         gpu.state.depth_test_set("LESS_EQUAL")
@@ -46,20 +49,18 @@ def _particle_state() -> Iterator[None]:
         gpu.state.program_point_size_set(True)
         try:
             yield
+        except ShaderError as error:
+            _blame(found, error)
         finally:
             gpu.shader.unbind()  # Blender 5.2 would bind it again after making mipmaps, even once it has been freed
             gpu.state.program_point_size_set(False)
 
 
-@contextmanager
-def _blaming(group: Sequence[Item]) -> Iterator[None]:
+def _blame(group: Sequence[Item], error: ShaderError) -> None:
     """One effect's shader must not take the other effects with it."""
-    try:
-        yield
-    except ShaderError as error:
-        for item in group:
-            cause = f'The GPU cannot draw "{item.drawable.layer.name}": {error}'
-            state.drawing_failures[item.playing.tree.session_uid] = cause
+    for item in () if isinstance(error, Postponed) else group:
+        cause = f'The GPU cannot draw "{item.drawable.layer.name}": {error}'
+        state.drawing_failures[item.playing.tree.session_uid] = cause
 
 
 def _is_sortable(drawable: Drawable) -> bool:
@@ -68,8 +69,8 @@ def _is_sortable(drawable: Drawable) -> bool:
 
 def _groups(found: Sequence[Item]) -> list[list[Item]]:
     """Opaque meshes, then each item that is drawn by itself, then all the sorted sprites together."""
-    solid = [item for item in found if item.is_opaque_mesh]
-    rest = [item for item in found if not item.is_opaque_mesh]
+    solid = [item for item in found if item.schedule.is_opaque_mesh]
+    rest = [item for item in found if not item.schedule.is_opaque_mesh]
     sortable = [_is_sortable(item.drawable) for item in rest]
     if not any(is_in and item.drawable.is_alpha_blended for item, is_in in zip(rest, sortable, strict=True)):
         return [[item] for item in solid + rest]  # light adds up the same in any order
@@ -77,11 +78,11 @@ def _groups(found: Sequence[Item]) -> list[list[Item]]:
     images: set[tuple[Picture, Image]] = set()
     with_tools = 0
     for item in compress(rest, sortable):
-        images |= item.images.items()
+        images |= item.member.images.items()
         with_tools += item.drawable.surface.has_tools
         if len(shared[-1]) == MAX_STYLES or len(images) > MAX_PICTURES or with_tools > MAX_TOOLS:
             shared.append([])
-            images, with_tools = set(item.images.items()), item.drawable.surface.has_tools
+            images, with_tools = set(item.member.images.items()), item.drawable.surface.has_tools
         shared[-1].append(item)
     return [[item] for item in solid + [item for item, is_in in zip(rest, sortable, strict=True) if not is_in]] + shared
 
@@ -92,7 +93,7 @@ def _outline(group: Sequence[Item], view: View, may_be_points: bool) -> Outline:
         return len(meshes.heaviest.triangles)
     largest = min(_POINT_PIXELS, view.width - 1, view.height - 1)
     if view.is_perspective:  # a point has no perspective of its own, which shifts its edge by under 0.2 pixels
-        largest = min(largest, math.sqrt(view.pixels(1, 1)))
+        largest = min(largest, math.sqrt(view.per_unit))
     if may_be_points and all(
         item.drawable.is_billboard and item.most_pixels * math.sqrt(2) < largest for item in group
     ):
@@ -105,37 +106,66 @@ def _outline(group: Sequence[Item], view: View, may_be_points: bool) -> Outline:
     return group[0].drawable.mesh or ("WEDGE" if is_tiny else "QUAD")
 
 
-def _draw_group(
-    group: Sequence[Item],
-    others: Sequence[Member],
-    view: View,
-    lights: Lights | None,
-    scene_depth: GPUTexture | None,
-    owns_depth: bool,
-    data: Data | None,
-) -> None:
-    writes_depth = owns_depth and group[0].is_opaque_mesh
+class _Shared(NamedTuple):
+    """What all the groups of a draw have in common."""
+
+    view: View
+    view_block: GPUUniformBuf
+    others: Sequence[Member]
+    lights: Lights | None
+    scene_depth: GPUTexture | None
+    owns_depth: bool
+    data: Data | None
+
+
+_Run = Callable[[GPUTexture, int, int, int, int], None]
+
+
+class _Law(NamedTuple):
+    total: int
+    style: int
+    now: _Run
+    later: _Run | None  # for a motion pass
+
+
+def _ready(law: LawPass, item: Item, spans: Spans | None, shared: _Shared) -> _Run:
+    """Runs the replays that it reads. Without `spans`, it is the law of the item's schedule."""
+    records = (
+        replay_pass.records(item.drawable, spans or item.spans, law.reads_track, law.replays) if law.replays else {}
+    )
+    rows = slice(0, len(spans.ticks)) if spans else item.rows
+    return partial(law.run, Given(rows, records, shared.view_block))
+
+
+def _laws(group: Sequence[Item], shared: _Shared) -> Iterator[_Law]:
+    for style, item in enumerate(group):
+        try:
+            now = _ready(item.schedule.law, item, None, shared)
+            spans = a_step_later(item.drawable, item.spans) if shared.data == "motion" else None
+            yield _Law(item.total, style, now, spans and _ready(LawPass(item.drawable, spans), item, spans, shared))
+        except ShaderError as error:
+            _blame([item], error)
+
+
+def _draw_group(group: Sequence[Item], shared: _Shared) -> None:
+    view, _, others, lights, scene_depth, owns_depth, data = shared
+    writes_depth = owns_depth and group[0].schedule.is_opaque_mesh
     is_sorted = not writes_depth and any(item.drawable.is_alpha_blended and item.drawable.layer.sort for item in group)
-    laws: list[tuple[LawPass, int, int]] = []
-    later_laws: dict[int, LawPass] = {}
-    for look, item in enumerate(group):
-        with _blaming([item]):
-            laws.append((LawPass(item.drawable, item.spans, view.inputs), item.spans.total, look))
-            if data == "motion":
-                later_laws[look] = LawPass(item.drawable, a_step_later(item.drawable, item.spans), view.inputs)
+    if not (laws := list(_laws(group, shared))):
+        return
     drawing = SpritePass(group, others, view, lights, scene_depth, is_sorted, data)
     geometry = shape(_outline(group, view, may_be_points=data is None))
-    total = min(sum(count for _, count, _ in laws), _MOST_SLOTS)
-    step = max(total, 1) if is_sorted or len(group) > 1 else _CHUNK
+    total, variant = min(sum([each.total for each in laws]), _MOST_SLOTS), drawing.variant
+    step = total if is_sorted or len(group) > 1 else _CHUNK
     for first in range(0, total, step):
         count, slot = min(step, total - first), 0
-        sprites = resources.sprite_buffer(count, drawing.variant.tools is not None)
-        later = resources.later_buffer(count, drawing.variant.tools is not None) if later_laws else None
-        for law, own, look in laws:
-            if own := min(own, count - slot):
-                law.run(sprites, first, own, slot, look if drawing.variant.detailed else -1)
-                if later is not None:
-                    later_laws[look].run(later, first, own, slot, -1)
+        sprites = resources.sprite_buffer(count, variant.tools is not None)
+        later = resources.later_buffer(count, variant.tools is not None) if data == "motion" else None
+        for each in laws:
+            if own := min(each.total, count - slot):
+                each.now(sprites, first, own, slot, each.style if variant.detailed else -1)
+                if later is not None and each.later:
+                    each.later(later, first, own, slot, -1)
             slot += own
         order = sort_pass.sort(sprites, count, view.matrix[2].tolist()) if is_sorted else None
         gpu.state.depth_mask_set(writes_depth)
@@ -145,12 +175,14 @@ def _draw_group(
 
 def _survives_eight_bits(item: Item) -> bool:
     """Whether drawing straight into the viewport loses nothing: no faint light is piled up."""
-    layer, batch = item.drawable.layer, item.spans.batch
+    layer, batch = item.drawable.layer, item.batch
     if item.drawable.surface.has_tools or not item.drawable.covers_wholly(batch):
         return False
     if item.drawable.is_alpha_blended:
         return True
-    if item.is_lit or any(each in item.drawable.lineage.varying() for each in ("colors", "end_colors", "intensity")):
+    if item.drawable.is_lit or any(
+        each in item.drawable.lineage.varying() for each in ("colors", "end_colors", "intensity")
+    ):
         return False
     colors = layer.colors + layer.end_colors if layer.use_end_colors else layer.colors
     dimmest = min(map(max, colors), default=1) * layer.intensity * batch.extremes.low[:, COLUMNS.tint].min()
@@ -179,27 +211,32 @@ def draw(
         return 1
     data = output if output == "normal" or output == "motion" else None
     lights = None
-    if data is None and any(item.is_lit for item in found):
+    if data is None and any(item.drawable.is_lit for item in found):
         lights = Lights.of_studio(0) if output == "emission" else Lights.of(stage, playing, view)
     is_soft = display is not None and any(item.drawable.reads_depth for item in found)
-    has_solids = any(item.is_opaque_mesh for item in found)
+    has_solids = any(item.schedule.is_opaque_mesh for item in found)
     display = display or Display.fastest()
     if display and display.is_neutral and not (is_soft or has_solids):
         display = None if display.is_float or all(map(_survives_eight_bits, found)) else display
 
-    def draw_all(view: View, scene_depth: GPUTexture | None, owns_depth: bool) -> None:
-        for group in _groups(found):
-            sortable = ((each, it) for each in playing for it in each.drawables if _is_sortable(it))
-            others = [Member(it, each.images(it)) for each, it in sortable] if len(group) > 1 else []
-            with _blaming(group):
-                _draw_group(group, others, view, lights, scene_depth, owns_depth, data)
+    groups, others = _groups(found), []
+    if len(groups) < len(found):
+        others = [Member.of(each, it) for each in playing for it in each.drawables if _is_sortable(it)]
 
-    with _particle_state(), _blaming(found):
+    def draw_all(view: View, scene_depth: GPUTexture | None, owns_depth: bool) -> None:
+        shared = _Shared(view, view_block(view.inputs), others, lights, scene_depth, owns_depth, data)
+        for group in groups:
+            try:
+                _draw_group(group, shared)
+            except ShaderError as error:
+                _blame(group, error)
+
+    with _particle_state(found):
         if display is None or data:  # a display would clip what is negative
             draw_all(view, None, owns_depth=data is not None)
         else:
-            area = view.around(reduce(or_, (item.box for item in found)))
-            area = area if all(item.drawable.lineage.has_bounds for item in found) else (0, 0, view.width, view.height)
+            is_bounded = all(item.drawable.lineage.has_bounds for item in found)
+            area = view.around(box_around(found)) if is_bounded else (0, 0, view.width, view.height)
             with accumulating(view, area, display, is_soft, has_solids) as scene_depth:
                 draw_all(view.cropped(area), scene_depth, owns_depth=True)
-    return max(item.spans.stride for item in found)
+    return max(item.schedule.spans.stride for item in found)

@@ -19,7 +19,7 @@ from ..core.law.stepping import STEPS_PER_SECOND
 from ..core.schedule.spans import Spans
 from ..state import Until
 from . import resources
-from .programs import Pass, Program, settled, span_table
+from .programs import Given, Pass, Program, settled, span_table
 from .resources import ROW_SLOTS
 
 _EARLIER = Input("earlier", Kind.BUFFER)
@@ -109,12 +109,13 @@ def _run(
     own: Program, drawable: Drawable, spans: Spans, old: _Records | None, buffers: Mapping[Input, GPUTexture]
 ) -> _Records:
     table = span_table(own, spans, {_THEN: _matched(spans, old and old.spans)})
-    ready, seconds = Pass(own, drawable.lineage, spans, table, {}), _seconds_to_step(drawable, spans, old and old.spans)
+    ready, seconds = Pass(own, drawable.lineage, spans, table), _seconds_to_step(drawable, spans, old and old.spans)
     newest, spare = (old.newest, old.spare) if old else (_with_room(None, own, 1), _with_room(None, own, spans.total))
     for again in range(max(math.ceil(seconds * STEPS_PER_SECOND / (STEPS_AT_ONCE - 2)), 1)):
         newest, spare = _with_room(spare, own, spans.total), newest
+        given = Given(slice(0, len(spans.ticks)), {**buffers, _EARLIER: spare})
         for first in range(0, spans.total, chunk := _chunk(drawable)):
-            ready.run(newest, {**buffers, _EARLIER: spare}, first, min(chunk, spans.total - first), first, again)
+            ready.run(given, newest, first, min(chunk, spans.total - first), first, again)
     return _Records(spans, newest, spare)
 
 

@@ -32,6 +32,10 @@ class ShaderError(RuntimeError):
     """A shader did not compile. Blender has printed the driver's log."""
 
 
+class Postponed(ShaderError):
+    """It is left for a later redraw."""
+
+
 def text(name: str) -> str:
     return (_FOLDER / f"{name}.glsl").read_text()
 

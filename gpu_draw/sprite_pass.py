@@ -1,30 +1,28 @@
 """Draws the sprite buffer. One draw call can hold many drawables, each with its own style."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import gpu
 import numpy as np
-from bpy.types import Image
 from gpu.types import GPUTexture
-from mathutils import Matrix
 
 from .. import state
 from ..core.caching import Results, with_first_argument
 from ..core.evaluation.compiled import STYLE_INPUTS
 from ..core.evaluation.drawables import Drawable
 from ..core.expressions.packing import Rows
-from ..core.law.styles import PICTURES, Picture, Tools
-from ..properties.assets import as_sampled, is_premultiplied
+from ..core.law.styles import Picture, Tools
+from ..properties.assets import is_premultiplied
 from ..properties.stubs import as_floats
 from ..properties.versions import without_anisotropy
 from ..state import Until
 from . import light_block, resources, shapes, sprite_shader, tool_block
 from .items import Item
 from .lights import Lights
+from .members import Member, pictures
 from .passes import Data
 from .record import MAX_STYLES
 from .shapes import Shape
@@ -35,24 +33,6 @@ MAX_PICTURES = 12  # with the four other textures, within the 16 that every GPU 
 
 _rows: Results = state.container(Until.LOAD, WeakKeyDictionary())
 _tool_rows: Results = state.container(Until.LOAD, WeakKeyDictionary())
-
-
-class Member(NamedTuple):
-    """A drawable that a shader has to be able to draw."""
-
-    drawable: Drawable
-    images: Mapping[Picture, Image]
-
-    @property
-    def tools(self) -> Tools[bool]:
-        return as_sampled(self.drawable.surface.tools, self.images)
-
-
-def _pictures(members: Iterable[Member]) -> dict[Picture, list[Image]]:
-    found: dict[Picture, list[Image]] = {name: [] for name in PICTURES}
-    for name, image in dict.fromkeys(each for member in members for each in member.images.items()):
-        found[name].append(image)
-    return found
 
 
 def _can_hide_a_side(drawable: Drawable) -> bool:
@@ -94,16 +74,18 @@ def _variant(
 
     Light costs too much to leave in a shader that has no use for it. So do tools, which it has for `others` as well.
     """
-    is_mixed, first, members = len(items) > 1, items[0].drawable, [Member(it.drawable, it.images) for it in items]
-    wider = [*members, *(each for each in others if is_lit or each.drawable.shading == "EMISSIVE")]
-    if is_mixed and sum(map(len, _pictures(wider).values())) <= MAX_PICTURES:
-        members = wider
-    tools = frozenset([each.tools for each in members if each.drawable.surface.has_tools])
-    counts = tuple(map(len, _pictures(members).values()))
+    is_mixed, first, members = len(items) > 1, items[0].drawable, [each.member for each in items]
+    images = pictures(members)
+    if is_mixed:
+        wider = [*members, *(each for each in others if is_lit or not each.drawable.is_lit)]
+        if sum(map(len, (more := pictures(wider)).values())) <= MAX_PICTURES:
+            members, images = wider, more
+    tools = frozenset([each.tools for each in members if each.tools])
+    counts = tuple(map(len, images.values()))
     if is_mixed and not tools:
         counts = (4 if counts[0] <= 4 else MAX_PICTURES, *counts[1:])
     is_flipbook = is_mixed or first.is_flipbook
-    recolors = any(item.drawable.recolors_texture(item.spans.batch) for item in items)
+    recolors = any(item.drawable.recolors_texture(item.batch) for item in items)
     mesh, has_table = first.mesh, first.meshes is not None
     return Variant(
         mask=None if is_mixed else first.mask,
@@ -122,7 +104,7 @@ def _variant(
         points=(is_mixed or first.is_billboard) and data is None,
         working_space=first.lineage.working_space,
         tools=tool_block.shared(tools if has_depth else _without_depth(tools)) if tools else None,
-        plain=not all(each.drawable.surface.has_tools for each in members),
+        plain=not all(each.tools for each in members),
         data=data,
     )
 
@@ -143,11 +125,10 @@ class SpritePass:
         data: Data | None = None,
     ) -> None:
         """`others` are the drawables that may join several items on another frame."""
-        is_lit = lights is not None and any(item.is_lit for item in items)
+        is_lit = lights is not None and any(item.drawable.is_lit for item in items)
         self.variant = variant = _variant(items, others, is_lit, scene_depth is not None, is_sorted, data)
-        self._shader, self._to_clip = sprite_shader.shader(variant), Matrix(view.to_clip.tolist())
-        members = [Member(item.drawable, item.images) for item in items]
-        images = _pictures(members)
+        self._shader, self._to_clip = sprite_shader.shader(variant), view.clip_matrix
+        images = pictures([item.member for item in items])
         self._pictures = {
             f"{name}{number}": gpu.texture.from_image(image)
             for name, own in images.items()
@@ -155,20 +136,20 @@ class SpritePass:
         }
 
         rows, tool_rows, ramps = [], [], []
-        for item, member in zip(items, members, strict=True):
-            drawable, surface, texture = item.drawable, item.drawable.surface, item.images.get("texture")
-            numbers: dict[Picture, int] = {name: images[name].index(image) for name, image in item.images.items()}
-            soft_distance = drawable.soft_distance(item.spans.query) * item.scale if drawable.layer.use_soft else 0
+        for item in items:
+            drawable, sampled, tools = item.member
+            surface, texture = drawable.surface, sampled.get("texture")
+            numbers: dict[Picture, int] = {name: images[name].index(image) for name, image in sampled.items()}
+            soft_distance = drawable.soft_distance(item.playing.query) * item.scale if drawable.layer.use_soft else 0
             if data == "normal":  # it has no soft edges, and one more value would add a row to every style
                 soft_distance = _roundness(drawable)
             own = numbers.get("texture", -1), bool(texture and is_premultiplied(texture)), soft_distance
-            rows.append(_style_row(drawable, *own, len(tool_rows) if surface.has_tools else -1))
-            if surface.has_tools:
+            rows.append(_style_row(drawable, *own, len(tool_rows) if tools else -1))
+            if tools:
                 scale = item.scale if surface.tools.intersects else 1
-                tool_rows.append(_tool_row(drawable, member.tools, tuple(numbers.items()), scale))
+                tool_rows.append(_tool_row(drawable, tools, tuple(numbers.items()), scale))
                 ramps.append(surface.gradient)
-        of_view = np.concatenate([view.matrix.T.ravel(), view.projection[2:, 2:].ravel()])
-        blocks = {"styles": np.concatenate([of_view, *rows, STYLE.new(MAX_STYLES - len(rows)).ravel()])}
+        blocks = {"styles": np.concatenate([view.numbers, *rows, STYLE.new(MAX_STYLES - len(rows)).ravel()])}
         if lights and is_lit:
             blocks["lights"] = light_block.fill(lights, items, view)
         if variant.tools:

@@ -31,22 +31,38 @@ class View:
         _, up, back, eye = np.array(Matrix(self.matrix.tolist()).inverted_safe())[:3].T
         return {"eye": eye, "back": back, "up": up, "perspective": float(self.is_perspective)}
 
+    @cached_property
+    def clip_matrix(self) -> Matrix:
+        return Matrix(self.to_clip.tolist())
+
+    @cached_property
+    def numbers(self) -> NDArray[np.float32]:
+        """The start of the sprite shader's block of styles."""
+        return np.concatenate([self.matrix.T.ravel(), self.projection[2:, 2:].ravel()], dtype=np.float32)
+
     def distances(self, points: Floats) -> Floats:
         return -(points @ self.matrix[2, :3] + self.matrix[2, 3])
 
-    def pixels(self, width: float, distance: float) -> float:
-        per_unit = abs(self.projection[1, 1]) * self.height / 2
-        return float(width * per_unit / (max(distance, 1e-6) if self.is_perspective else 1))
+    def least_distances(self, boxes: Interval) -> Floats:
+        return self.distances(boxes.middle) - boxes.half @ np.abs(self.matrix[2, :3])
+
+    @property
+    def per_unit(self) -> float:
+        """The pixels that a unit covers, from a unit away."""
+        return abs(float(self.projection[1, 1])) * self.height / 2
+
+    def pixels(self, widths: Floats, distances: Floats) -> Floats:
+        return widths * self.per_unit / (np.maximum(distances, 1e-6) if self.is_perspective else 1)
 
     @cached_property
     def _most_per_unit(self) -> float:
         rows = np.linalg.norm(self.to_clip[:, :3], axis=1)
         return max((rows[0] + rows[3]) * self.width, (rows[1] + rows[3]) * self.height) / 2
 
-    def most_pixels(self, widths: Floats, boxes: Interval) -> float:
+    def most_pixels(self, widths: Floats, boxes: Interval) -> Floats:
         """The largest that anything this wide can look, anywhere in its box."""
         nearest = boxes.middle @ self.to_clip[3, :3] + self.to_clip[3, 3] - boxes.half @ np.abs(self.to_clip[3, :3])
-        return float(self._most_per_unit * (widths / np.maximum(nearest, 1e-30)).max())
+        return self._most_per_unit * (widths / np.maximum(nearest, 1e-30))
 
     @cached_property
     def _planes(self) -> Floats:

@@ -50,7 +50,7 @@ def _picked(context: ViewportContext, pixel: Vector) -> Object | None:
     way = view3d_utils.region_2d_to_vector_3d(region, data, pixel[:])
     is_hit, place, *_ = context.scene.ray_cast(context.evaluated_depsgraph_get(), start, way)
     view = View(data.view_matrix, data.window_matrix, region.width, region.height)
-    least = _REACH / view.pixels(1, 1)
+    least = _REACH / view.per_unit
     line = {"start": start, "way": way, "far": (place - start).length if is_hit else 1e30}
     line["slack"] = (0, least, 0) if view.is_perspective else (least, 0, 0)
     around = view.cropped((round(pixel.x) - _REACH, round(pixel.y) - _REACH, 2 * _REACH, 2 * _REACH))

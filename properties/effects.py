@@ -1,7 +1,4 @@
-"""Converts between an effect's node group and `core.model.effect` data, and edits its list of layers.
-
-Reading goes to the properties every time. No change, from whatever undo, script or reload, can then be missed.
-"""
+"""Converts between an effect's node group and `core.model.effect` data, and edits its list of layers."""
 
 import uuid
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -122,16 +119,16 @@ def read_layer(group: LayerProps, is_whole: bool = True, blanks: Sequence[Place]
     return _layer(_blanked(values, blanks))
 
 
-def read_effect(tree: NodeTree, is_whole: bool = True, blanks: Collection[Place] = ()) -> Effect:
-    group = effect_props(tree)
-    settings = {name: getattr(group, name) for name in _OF_EFFECT}
-    layers = [
-        read_layer(layer, is_whole, [each for each in blanks if each.layer == index])
-        for index, layer in enumerate(group.layers)
-    ]
+def with_layers(tree: NodeTree, layers: Iterable[Layer]) -> Effect:
+    settings = {name: getattr(effect_props(tree), name) for name in _OF_EFFECT}
     return Effect(
         tree.name, tuple(layers), controls=controls.read(tree), working_space=colors.working_space(), **settings
     )
+
+
+def read_effect(tree: NodeTree) -> Effect:
+    """With all that is switched off too."""
+    return with_layers(tree, map(read_layer, layers_of(tree)))
 
 
 def _check_room(tree: NodeTree, count: int) -> None:

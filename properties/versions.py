@@ -138,6 +138,11 @@ if bpy.app.version < (5, 0):
         atexit.register(_clear_cache)
 
 
+def stored(tree: bpy.types.NodeTree) -> dict[str, object]:
+    """A copy of all of our properties that have been set on it. Blender 5 keeps them apart from custom properties."""
+    return getattr(tree, "bl_system_properties_get", lambda: tree)()["emberline"].to_dict()  # pyright: ignore
+
+
 def modifier_datablocks(modifier: bpy.types.NodesModifier) -> list[object]:
     """The values of a geometry nodes modifier's inputs."""
     if (own := getattr(modifier, "properties", None)) is None:

@@ -14,8 +14,8 @@ from bpy.types import CompositorNodeRLayers, NodeSocket, NodeTree, Scene, SceneS
 
 from ..gpu_draw.view_transform import Transform
 from ..properties import detached
-from ..properties.effects import read_effect
 from ..properties.groups import is_editable
+from ..properties.reading import played_effect
 from ..properties.stubs import add_driver, full_context, present
 from ..properties.typed import effect_of
 from ..properties.versions import compositor_nodes, compositor_trees, strip_frames
@@ -53,7 +53,7 @@ def _has_additive_light(scene: Scene) -> bool:
     if not scene.render.film_transparent or str(scene.render.engine) == "BLENDER_WORKBENCH":
         return False
     trees = {effect_of(chain[-1]) for chain in placements.chains_with_sets(scene, "hide_render")}
-    layers = (line[0] for tree in trees for _, line in read_effect(tree, is_whole=False).playing())
+    layers = (line[0] for tree in trees for _, line in played_effect(tree).playing())
     return any((layer.blend != "NORMAL" or layer.use_intersection) and layer.orientation != "LIGHT" for layer in layers)
 
 

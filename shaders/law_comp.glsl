@@ -26,8 +26,8 @@ vec3 table_row(vec3 extent, int row)
 /* A span's first value is the number of its first particle. */
 int find_span(int number)
 {
-  int low = 0;
-  int high = span_count - 1;
+  int low = first_span;
+  int high = last_span;
   BISECT(int(span_texel(middle, 0).x) <= number)
   return low;
 }

@@ -10,12 +10,14 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, overload
 import numpy as np
 from bpy.types import ID, Depsgraph, Image, Material, NodeTree, Object, Scene, ViewLayer
 
+from ..core.environment.environment import Environment
 from ..core.evaluation.drawables import Drawable, drawables, refusals
 from ..core.evaluation.keyed_effect import keyed_effect
 from ..core.history.batch import EmitterBatch
 from ..core.history.clock import SCENE_CLOCK, EmitterClock
 from ..core.history.track import FACTORS, LIVE, Track
 from ..core.law.styles import Picture
+from ..core.model.assets import Mesh
 from ..core.model.effect import Effect
 from ..core.model.keys import LayerKeys
 from ..core.model.limits import MAX_GENERATIONS, MAX_REPLAYED_SECONDS
@@ -69,6 +71,16 @@ def _as_set(tracks: tuple[Track, ...], placement: Placement, time: float) -> tup
     if np.allclose(tracks[0].at(time)[LIVE], wanted, rtol=0.01, atol=0.005):
         return tracks
     return tuple(each.with_live_controls(wanted) for each in tracks)
+
+
+def _drawn(
+    effect: Effect,
+    meshes: Mapping[str, Mesh],
+    keys: Sequence[LayerKeys],
+    environment: Environment | None,
+    objects: Sequence[LayerObjects],
+) -> tuple[list[Drawable], list[str]]:
+    return drawables(effect, meshes, keys, environment, objects), list(refusals(effect, environment, objects).values())
 
 
 class _Entry(NamedTuple):
@@ -271,8 +283,6 @@ class Moment:
             if batch and (environment or not wants) and objects is not None:
                 meshes = {name: shapes.get(depsgraph, shape) for name, shape in used.items()}
                 given = batch.effect, meshes, batch.keys, environment, objects
-                is_weak = batch.keys or environment or objects  # nothing else holds those drawables
-                drawn = self._tracks.recent(batch.owners, drawables, *given) if is_weak else drawables(*given)
-                refused = list(refusals(batch.effect, environment, objects).values())
+                drawn, refused = self._tracks.recent(batch.owners, _drawn, *given)
                 found.append(Playing(played.tree, drawn, batch.query, batch.owners, refused))
         return found, list(lacking)

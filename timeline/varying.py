@@ -28,7 +28,7 @@ from ..core.model.working_space import WorkingSpace
 from ..core.schedule.reach import Reach
 from ..properties import controls
 from ..properties.channels import Animated
-from ..properties.effects import read_effect
+from ..properties.reading import played_effect
 from ..properties.typed import effect_of
 from .layer_keys import KeyedPlaces, color_of
 from .placements import Placement
@@ -39,7 +39,7 @@ _WINDOW = 32  # frames: tables are made for whole multiples, so that playback se
 
 def current_effect(emitter: Object) -> Effect:
     """With the values that its settings have at the current frame."""
-    effect = read_effect(effect_of(emitter), is_whole=False)
+    effect = played_effect(effect_of(emitter))
     return under_controls(effect, controls.values(emitter, effect.controls))
 
 
@@ -97,7 +97,7 @@ class PlayedEffect:
         adapt: Callable[[Effect], Effect] = lambda effect: effect,
     ) -> None:
         self.tree, self.placements, self._places = tree, placements, places or {}
-        self.authored = effect = adapt(read_effect(tree, is_whole=False, blanks=self._places))
+        self.authored = effect = adapt(played_effect(tree, self._places))
         self._controls = {
             each: controls.values(each.emitter, effect.controls) if places is None else each.controls(effect.controls)
             for each in placements

@@ -38,7 +38,7 @@ class Drawable:
     is_trail: bool
     mesh: Mesh | None  # of a set, the one with the most triangles
 
-    @property
+    @cached_property
     def layer(self) -> Layer:
         return self.lineage.layer
 
@@ -46,7 +46,7 @@ class Drawable:
     def is_strip(self) -> bool:
         return self.is_trail or self.layer.is_ribbon or self.layer.orientation == "BEAM"
 
-    @property
+    @cached_property
     def meshes(self) -> MeshSet | None:
         return self.lineage.objects[0].meshes if self.lineage.objects and not self.is_trail else None
 
@@ -60,34 +60,34 @@ class Drawable:
             return not self.is_flipbook and self.surface.tools.wraps_uv
         return bool(self.mesh or (self.is_strip and self.layer.uv_mode == "TILE"))
 
-    @property
+    @cached_property
     def has_vertex_color(self) -> bool:
         return self.layer.use_vertex_color and self.mesh is not None and self.shading != "OBJECT"
 
-    @property
+    @cached_property
     def reads_depth(self) -> bool:
         return self.layer.use_soft or self.surface.tools.intersects
 
-    @property
+    @cached_property
     def is_haze(self) -> bool:
         """Whether it only bends light, which takes a renderer."""
         return self.layer.shading == "HAZE" and not self.is_light
 
-    @property
+    @cached_property
     def is_previewed(self) -> bool:
         return not self.is_light and self.layer.shading != "HAZE"
 
-    @property
+    @cached_property
     def is_light(self) -> bool:
         """Whether its particles are lamps, and are not drawn."""
         return self.layer.orientation == "LIGHT"
 
-    @property
+    @cached_property
     def is_solid(self) -> bool:
         """Whether it is turned as an object is, so that light should follow its normals."""
         return self.layer.orientation in SOLID_ORIENTATIONS and not self.is_trail
 
-    @property
+    @cached_property
     def is_billboard(self) -> bool:
         """Whether it is flat, and faces the view."""
         return self.layer.orientation == "BILLBOARD" and not self.is_trail
@@ -108,20 +108,29 @@ class Drawable:
             case appearance:
                 return appearance
 
-    @property
+    @cached_property
     def is_flipbook(self) -> bool:
         return self.mask == "TEXTURE" and self.layer.use_flipbook
 
-    @property
+    @cached_property
     def sides(self) -> Sides:
         return "BOTH" if self.is_strip else self.layer.sides
 
-    @property
+    @cached_property
     def shading(self) -> Shading:
         is_unset = {"MATERIAL": not self.layer.material, "OBJECT": not self.meshes}
         return "LIT" if is_unset.get(self.layer.shading) else self.layer.shading
 
-    @property
+    @cached_property
+    def is_lit(self) -> bool:
+        return self.shading != "EMISSIVE"
+
+    @cached_property
+    def weight(self) -> float:
+        """Of one sprite, in the cost of drawing. A mesh counts once for every 16 triangles."""
+        return max(len(self.mesh.triangles) / 16, 1) if self.mesh else 1
+
+    @cached_property
     def is_alpha_blended(self) -> bool:
         """Whether it covers what is behind it."""
         return self.layer.blend != "ADDITIVE" or self.shading in ("OBJECT", "HAZE")
@@ -129,7 +138,7 @@ class Drawable:
     @cached_property
     def style(self) -> Style[float, Vector]:
         """For a texture with straight alpha, and an emitter of unit scale."""
-        layer, is_lit = self.layer, self.shading != "EMISSIVE"
+        layer, is_lit = self.layer, self.is_lit
         has_color = layer.use_texture_color and not (
             self.surface.tools.has_one_channel or self.surface.tools.is_six_way
         )

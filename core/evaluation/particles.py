@@ -15,7 +15,7 @@ from ..expressions.numpy_backend import evaluate
 from ..history.track import AXES, COLUMNS, Indices
 from ..law import look
 from ..law.birth import transform
-from ..law.inputs import INDEX, NUMBER, OWNER, SpanInput, ViewValues
+from ..law.inputs import INDEX, NUMBER, ROW, SpanInput, ViewValues
 from ..law.layer_inputs import MESHES, LayerInput
 from ..law.stepping import STEPS_PER_SECOND
 from ..model.limits import MAX_STEPS
@@ -29,7 +29,7 @@ from .drawables import Drawable
 MAX_PARTICLES = 20_000_000
 _CHUNK = 16_384  # intermediate arrays of this length stay in the processor's cache
 _COUNTED = 16_384
-_RANKED = 2048  # particles of a Light layer among which the brightest are looked for
+RANKED = 2048  # particles of a Light layer among which the brightest are looked for
 
 
 @dataclass(frozen=True)
@@ -204,12 +204,12 @@ class Lamps(NamedTuple):
 
 
 def _lamps_and_owners(
-    drawables: Sequence[Drawable], query: ScheduleQuery, view: ViewValues, most: int
+    drawables: Sequence[Drawable], query: ScheduleQuery, view: ViewValues, most: float
 ) -> tuple[Lamps, Array]:
     rows: list[tuple[Array, ...]] = [tuple(np.empty((0, *row), np.float32) for row in ([3], [3], [], []))]
     for drawable, found in with_spans([drawable for drawable in drawables if drawable.is_light], query, most):
         sprite = drawable.compiled(found.animated, has_live_controls=found.batch.has_live_controls).sprite
-        outputs = (sprite.center, sprite.color, sprite.alpha, sprite.axes[0], OWNER.expr)
+        outputs = (sprite.center, sprite.color, sprite.alpha, sprite.axes[0], ROW.expr)
         for _, (center, color, alpha, axis, owner) in evaluated(sprite.shown, outputs, drawable.lineage, found, view):
             rows.append((center, color * alpha[:, None] * found.stride, axis[:, 0] / 2, owner))
     position, power, radius, owners = (np.concatenate(column) for column in zip(*rows, strict=True))
@@ -221,18 +221,21 @@ def lamps(drawables: Sequence[Drawable], query: ScheduleQuery, view: ViewValues,
     return _lamps_and_owners(drawables, query, view, most)[0]
 
 
-def _merged(found: Lamps, watts: Array, owners: Array) -> Lamps:
+def _merged(found: Lamps, watts: Array, owners: Array) -> tuple[Lamps, Indices]:
     """One for each emitter, at the centre of its light."""
     columns = np.column_stack([watts, found.position * watts[:, None], found.power, found.radius * watts])
     sums = np.zeros((int(owners.max(initial=0)) + 1, columns.shape[1]), np.float32)
     np.add.at(sums, owners.astype(np.intp), columns)
-    sums = sums[sums[:, 0] > 0]
-    return Lamps(sums[:, 1:4] / sums[:, :1], sums[:, 4:7], sums[:, 7] / sums[:, 0])
+    sums = sums[kept := np.flatnonzero(sums[:, 0] > 0)]
+    return Lamps(sums[:, 1:4] / sums[:, :1], sums[:, 4:7], sums[:, 7] / sums[:, 0]), kept
 
 
-def brightest_lamps(drawable: Drawable, query: ScheduleQuery, view: ViewValues) -> Lamps:
-    """A Light layer's Most Lamps for each emitter, which take over the light of its other particles."""
-    found, owners = _lamps_and_owners([drawable], query, view, _RANKED)
+def brightest_lamps(drawable: Drawable, query: ScheduleQuery, view: ViewValues) -> tuple[Lamps, Indices]:
+    """A Light layer's Most Lamps for each emitter, which take over the light of its other particles.
+
+    They are in the order of the query's rows, and each comes with its own. Several times are never thinned.
+    """
+    found, owners = _lamps_and_owners([drawable], query, view, math.inf if query.later else RANKED)
     watts = found.power.max(axis=1)
     if drawable.layer.max_lights == 1:
         return _merged(found, watts, owners)
@@ -241,7 +244,7 @@ def brightest_lamps(drawable: Drawable, query: ScheduleQuery, view: ViewValues) 
     is_kept = (np.arange(len(order)) - np.searchsorted(owners, owners) < drawable.layer.max_lights) & (watts > 0)
     gains = np.bincount(owners, watts) / np.maximum(np.bincount(owners, watts * is_kept), 1e-30)
     position, power, radius = (column[order[is_kept]] for column in found)
-    return Lamps(position, (power * gains[owners[is_kept], None]).astype(np.float32), radius)
+    return Lamps(position, (power * gains[owners[is_kept], None]).astype(np.float32), radius), owners[is_kept]
 
 
 class Count(NamedTuple):

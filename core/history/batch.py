@@ -158,16 +158,16 @@ class EmitterBatch:
     def pieces_now(self, scene_time: float) -> Indices:
         return self.scene_pieces.at(np.arange(len(self.longest_life)), scene_time)
 
-    def readings(self, scene_time: float) -> Floats:
-        """Of each emitter's clock."""
+    def readings(self, owner: Indices, scene_time: Floats) -> Floats:
+        """Of some emitters' clocks."""
         if not self.is_retimed:
-            return np.full(len(self.longest_life), scene_time)
-        piece = self.pieces_now(scene_time)
+            return scene_time.astype(float)
+        piece = self.scene_pieces.at(owner, scene_time)
         return self.start[piece] + self.pace[piece] * (scene_time - self.scene_track.start[piece])
 
-    def present(self, scene_time: float) -> Floats:
-        """Each emitter's state, which goes on changing while its clock is frozen."""
-        track, piece = self.scene_track, self.pieces_now(scene_time)
+    def present(self, owner: Indices, scene_time: Floats) -> Floats:
+        """Their state, which goes on changing while a clock is frozen."""
+        track, piece = self.scene_track, self.scene_pieces.at(owner, scene_time)
         return track.state[piece] + track.slope[piece] * (scene_time - track.start[piece])[:, None]
 
     def state_in(self, piece: Indices, time: Floats | float) -> Floats:

@@ -63,6 +63,7 @@ PHASE = span_input("phase", lambda spans: spans.since_play % spans.cycle)
 CYCLE = span_input("cycle", lambda spans: np.full(len(spans.ticks), spans.cycle))
 PLAY_RANDOM = span_input("play random", lambda spans: spans.play_random)
 OWNER = span_input("owner", lambda spans: spans.owner)
+ROW = span_input("row", lambda spans: spans.row)
 LINKS = span_input("links", lambda spans: np.asarray(spans.links))
 CHILDREN_PER_PARENT = tuple(map(_children, range(MAX_GENERATIONS - 1)))
 
@@ -71,8 +72,8 @@ BIRTH_SIXTEENTHS = span_input("birth sixteenths", lambda spans: sixteenths(spans
 BIRTH_REST = span_input("birth rest", lambda spans: spans.birth % (1 / 16))
 FIRST_KNOT = span_input("first knot", lambda spans: spans.first_knot[0])
 LAST_KNOT = span_input("last knot", lambda spans: spans.last_knot)
-KNOT_NOW = span_input("knot now", lambda spans: spans.query.knot_now[0][spans.owner])
-FRACTION_NOW = span_input("fraction now", lambda spans: spans.query.knot_now[1][spans.owner])
+KNOT_NOW = span_input("knot now", lambda spans: spans.query.knot_now[0][spans.row])
+FRACTION_NOW = span_input("fraction now", lambda spans: spans.query.knot_now[1][spans.row])
 
 # For replays: the first birth as whole seconds on the clock and a rest, and the particles of a span that are left out.
 BIRTH_SECOND = span_input("birth second", lambda spans: np.floor(spans.birth))
@@ -81,7 +82,7 @@ SKIPPED = span_input("skipped", lambda spans: spans.skipped, Kind.INT)
 
 # For objects: the first birth in its play, and the scene's frame now.
 SINCE_PLAY = span_input("since play", lambda spans: spans.since_play)
-FRAME_NOW = span_input("frame now", lambda spans: np.full(len(spans.ticks), spans.query.time * spans.query.fps))
+FRAME_NOW = span_input("frame now", lambda spans: spans.query.times[spans.row] * spans.query.fps)
 # For a ribbon's UVs: how far the emitter has gone and turned in the play by the first birth, and the pace of each.
 SWEPT = span_input("swept", lambda spans: spans.swept[0], Kind.VECTOR)
 SWEPT_PACE = span_input("swept pace", lambda spans: spans.swept[1], Kind.VECTOR)

@@ -1,7 +1,8 @@
 """An effect as frozen data."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from functools import cached_property
 
 from .controls import Control
 from .layer import Layer
@@ -24,6 +25,13 @@ class Effect:
         "Controls", "Named values that each emitter sets, and that change the layers' settings", Control, MAX_CONTROLS
     )(())
     working_space: WorkingSpace | None = None  # of the light that it gives. Its layers' colours are always Rec.709
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash(tuple(getattr(self, each.name) for each in fields(self)))
+
+    def __hash__(self) -> int:
+        return self._hash
 
     def family(self, index: int) -> tuple[int, ...]:
         """A layer, its parent and so on. Empty for a sub-emitter that has no chain of parents to an ordinary layer."""

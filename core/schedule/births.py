@@ -61,7 +61,7 @@ def spans(
     root, batch, is_ribbon = lineage.root, query.batch, lineage.layer.is_ribbon and not is_trail
     children, root_stride = _thinned_children(lineage, float(batch.longest_life.max()), stride)
     lives, delays = longest_life(lineage.layers)
-    oldest = query.now - (lives * batch.longest_life + delays)
+    oldest = query.now - (lives * batch.longest_life[query.owners] + delays)
     is_exact = lineage.replayed or lineage.is_timed  # rounding must not change a bounce, or the frame of a birth
     if root.is_ordered and not (root.loop or is_exact):  # nor its spawn point, so its span keeps its first tick
         oldest = oldest - root.duration

@@ -23,7 +23,10 @@ class BatchKeys:
 
 @dataclass(frozen=True)
 class ScheduleQuery:
-    """The particles of some emitters that are alive at a time, in the scene's seconds."""
+    """The particles of some emitters that are alive at a time, in the scene's seconds.
+
+    With `later`, it asks about those times too. Its arrays have a row for each emitter at each time, in that order.
+    """
 
     batch: EmitterBatch
     time: float
@@ -32,24 +35,48 @@ class ScheduleQuery:
     restarts: bool = False  # a play ends the emission of the one before
     keys: BatchKeys | None = None
     fps: float = 24
+    later: tuple[float, ...] = ()
 
     @property
     def last_time(self) -> float:
         return self.time + self.lasting
 
     @cached_property
+    def timeless(self) -> tuple[object, ...]:
+        """All but its times."""
+        return self.batch, self.period, self.lasting, self.restarts, self.keys, self.fps
+
+    @property
+    def emitters(self) -> int:
+        return len(self.batch.longest_life)
+
+    @cached_property
+    def owners(self) -> Indices:
+        return np.arange(self.emitters * (1 + len(self.later))) % self.emitters
+
+    @cached_property
+    def times(self) -> Floats:
+        return np.repeat((self.time, *self.later), self.emitters)
+
+    @cached_property
+    def plays(self) -> tuple[Indices, Indices]:
+        """Each of the batch's plays at each time, and its row."""
+        moment, play = np.indices((1 + len(self.later), len(self.batch.play_owner))).reshape(2, -1)
+        return play, moment * self.emitters + self.batch.play_owner[play]
+
+    @cached_property
     def now(self) -> Floats:
-        """What each emitter's clock reads at that time."""
-        return self.batch.readings(self.time)
+        """What each emitter's clock reads."""
+        return self.batch.readings(self.owners, self.times)
 
     @cached_property
     def until(self) -> Floats:
-        return self.batch.readings(self.last_time) if self.lasting else self.now
+        return self.batch.readings(self.owners, self.times + self.lasting) if self.lasting else self.now
 
     @cached_property
     def present(self) -> Floats:
-        """Each emitter's state at that time."""
-        return self.batch.present(self.time)
+        """Each emitter's state."""
+        return self.batch.present(self.owners, self.times)
 
     @property
     def known_keys(self) -> BatchKeys:
@@ -59,7 +86,7 @@ class ScheduleQuery:
     @cached_property
     def knot_now(self) -> tuple[Indices, Floats]:
         """For each emitter: the piece between two knots that the time lies in, and the fraction of it."""
-        return self.known_keys.knots.by_scene(self.known_keys.variant, self.time)
+        return self.known_keys.knots.by_scene(self.known_keys.variant[self.owners], self.times)
 
     def knot_at(self, play: Indices, reading: Floats) -> tuple[Indices, Floats]:
         """The same for moments of some plays. A play that starts in a freeze reads the keys of its own frame."""

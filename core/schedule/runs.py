@@ -83,6 +83,7 @@ class Runs:
     """At a reading r, a run has counted `per_unit * (counted + gain * (r - the reading at its origin))` ticks."""
 
     owner: Indices
+    row: Indices  # in the query's arrays
     play: Indices  # its number in the batch
     seed: NDArray[np.uint32]
     origin: Floats
@@ -124,8 +125,8 @@ def _stepped(
 ) -> Runs:
     """Splits runs into the steps of the rate curve."""
     layer = lineage.root
-    begin = np.maximum(runs.begin, oldest[runs.owner]) - layer.duration
-    whole, cycle = runs.cycles(layer.duration, begin, np.minimum(runs.end, newest[runs.owner]))
+    begin = np.maximum(runs.begin, oldest[runs.row]) - layer.duration
+    whole, cycle = runs.cycles(layer.duration, begin, np.minimum(runs.end, newest[runs.row]))
     check_span_count(len(cycle) * _CURVE_STEPS)
     edges = whole.origin[:, None] + np.linspace(0, layer.duration, _CURVE_STEPS + 1)
     readings = total.read(whole.owner[:, None], edges)
@@ -158,17 +159,18 @@ def _warm_up(lineage: Lineage, query: ScheduleQuery, play: Indices) -> Floats:
 
 
 def runs(lineage: Lineage, pulse: Pulse, query: ScheduleQuery, oldest: Floats, newest: Floats) -> Runs:
-    """Those of the plays that have begun that can have a birth from `oldest` to `newest`, for each source.
+    """Those of the plays that have begun that can have a birth from `oldest` to `newest`, for each row.
 
     A restart finds a prewarmed layer warm already.
     """
     layer, batch, period = lineage.root, query.batch, query.period
-    wanted = batch.scene_play_start <= query.last_time + SLACK_SECONDS
+    play, row = query.plays
+    wanted = batch.scene_play_start[play] <= query.times[row] + query.lasting + SLACK_SECONDS
     if not (period or pulse.every):
-        wanted &= batch.play_start + (pulse.delay + pulse.length) >= oldest[batch.play_owner]
+        wanted &= batch.play_start[play] + (pulse.delay + pulse.length) >= oldest[row]
     if query.restarts:
-        wanted &= batch.next_play_start >= oldest[batch.play_owner]
-    play = np.flatnonzero(wanted)
+        wanted &= batch.next_play_start[play] >= oldest[row]
+    play, row = play[wanted], row[wanted]
     owner, play_seed, start = batch.play_owner[play], batch.play_seed[play], batch.play_start[play]
     begin = origin = start + pulse.delay
     if layer.prewarm and (period or pulse.every or pulse.most_ticks == math.inf):
@@ -177,18 +179,18 @@ def runs(lineage: Lineage, pulse: Pulse, query: ScheduleQuery, oldest: Floats, n
             begin = np.where(np.isfinite(batch.next_play_start[play - 1]), start, begin)
     seed = combine(play_seed, layer.seed, pulse.salt) if pulse.salt else combine(play_seed, layer.seed)
     length = (period or math.inf) if pulse.every else pulse.length
-    found = Runs(owner, play, seed, origin, begin, origin + length, np.ones(len(owner)), 0 * origin)
+    found = Runs(owner, row, play, seed, origin, begin, origin + length, np.ones(len(owner)), 0 * origin)
 
     def repeated(found: Runs, seconds: float, lasting: float, end: Floats) -> tuple[Runs, Indices]:
-        begin = np.maximum(oldest[found.owner] - lasting, found.begin - lasting * (found.begin < found.origin))
+        begin = np.maximum(oldest[found.row] - lasting, found.begin - lasting * (found.begin < found.origin))
         found, cycle = found.cycles(seconds, begin, end)
         return replace(found, begin=np.maximum(found.begin, found.origin), end=found.origin + lasting), cycle
 
     if period:
-        found, _ = repeated(found, period, length + pulse.length if pulse.every else length, newest[owner])
+        found, _ = repeated(found, period, length + pulse.length if pulse.every else length, newest[row])
         found = replace(found, end=found.origin + length)
     if pulse.every:
-        end = np.minimum(found.end - 2 * SLACK_SECONDS, newest[found.owner])
+        end = np.minimum(found.end - 2 * SLACK_SECONDS, newest[found.row])
         found, cycle = repeated(found, pulse.every, pulse.length, end)
         found = replace(found, seed=combine(found.seed, cycle))
     if layer.use_rate_curve and pulse.count is None:

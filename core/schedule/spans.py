@@ -51,7 +51,8 @@ class Spans:
 
     query: ScheduleQuery
     owner: Indices  # its emitter's number in the batch
-    play: Indices  # and its play's
+    row: Indices  # in the query's arrays
+    play: Indices  # its number in the batch
     piece: Indices  # of that emitter's track, in which the first particle is born
     last_piece: Indices  # the same, for a span that is cut
     serial: NDArray[np.uint32]  # of the first particle
@@ -79,7 +80,7 @@ class Spans:
     @cached_property
     def birth(self) -> Floats:
         """The first one's time, by its emitter's clock."""
-        return self.query.now[self.owner] - self.age
+        return self.query.now[self.row] - self.age
 
     @property
     def since_play(self) -> Floats:
@@ -134,7 +135,7 @@ class Spans:
     @cached_property
     def present(self) -> Floats:
         """The emitter's state now, for the live controls and for a layer in local space."""
-        return self.query.present[self.owner]
+        return self.query.present[self.row]
 
     @cached_property
     def per_tick(self) -> Floats:
@@ -148,11 +149,16 @@ class Spans:
         return np.cumsum(sizes) - sizes
 
     @cached_property
+    def moment(self) -> Indices:
+        """Which of the query's times each is for. They are in that order."""
+        return self.row // self.query.emitters
+
+    @cached_property
     def total(self) -> int:
         return int(self.ticks @ self.per_tick)
 
     def _arrays(self) -> dict[str, Array]:
-        return {f.name: value for f in fields(self) if isinstance(value := getattr(self, f.name), np.ndarray)}
+        return {name: value for name in _FIELDS if isinstance(value := getattr(self, name), np.ndarray)}
 
     def is_like(self, other: "Spans") -> bool:
         """Whether they hold the same particles, for two of one query."""
@@ -168,8 +174,15 @@ class Spans:
         return replace(self, behind=tuple(each.take(rows, skip, ticks) for each in self.behind), **taken)
 
     def followed_by(self, others: list["Spans"]) -> "Spans":
-        joined = {name: np.concatenate([getattr(each, name) for each in (self, *others)]) for name in self._arrays()}
-        return replace(self, **joined)
+        arrays = {name: np.concatenate([getattr(each, name) for each in (self, *others)]) for name in self._arrays()}
+        joined = replace(self, **arrays)
+        return joined.take(np.argsort(joined.moment, kind="stable")) if self.query.later else joined
+
+    def at(self, query: ScheduleQuery, rows: slice) -> "Spans":
+        """Those of one of its times, as if they had been asked for alone."""
+        taken = {name: array[rows] for name, array in self._arrays().items()}
+        behind = tuple(each.at(query, rows) for each in self.behind)
+        return replace(self, query=query, behind=behind, **taken | {"row": taken["owner"]})
 
     def no_longer_than(self, seconds: float, most: int) -> "Spans":
         """Splits spans that last longer, or for which the law runs more times."""
@@ -179,7 +192,7 @@ class Spans:
         return self.take(rows, skip, np.minimum(limit[rows], self.ticks[rows] - skip))
 
     def by_seconds(self, oldest: Floats) -> "Spans":
-        """Cuts at fixed times a second apart, and skips the ticks before each emitter's `oldest`.
+        """Cuts at fixed times a second apart, and skips the ticks before each row's `oldest`.
 
         A particle is then described from the same first tick on every frame, and so rounded alike. Bounces would
         magnify a difference.
@@ -191,7 +204,7 @@ class Spans:
             return np.ceil((time - self.birth[rows]) / self.interval[rows]).clip(0, self.ticks[rows]).astype(np.int64)
 
         begin, end = ticks_before(first[rows] + later), ticks_before(first[rows] + later + 1)
-        alive = np.maximum(ticks_before(oldest[self.owner[rows]]), begin)
+        alive = np.maximum(ticks_before(oldest[self.row[rows]]), begin)
         kept = alive < end
         return replace(self.take(rows[kept], begin[kept], (end - alive)[kept]), skip=(alive - begin)[kept])
 
@@ -216,8 +229,11 @@ class Spans:
             moved = np.linalg.norm(later.state[:, origin] - earlier.state[:, origin], axis=1)
             steps = [np.linalg.norm(each.slope[:, origin], axis=1) * each.interval for each in (earlier, later)]
             is_near = (is_local | (moved <= 4 * np.maximum(*steps) + 1e-3)) & (by_distance | (gap < 4 * usual))
-            is_same_play = earlier.play == later.play
+            is_same_play = (earlier.play == later.play) & (earlier.row == later.row)
             links += (links == back - 1) & (number >= 0) & is_same_play & is_near
             chain.append(earlier)
         behind = tuple(replace(each, lag=each.age - chain[0].age) for each in chain[1:])
         return replace(chain[0], behind=behind, links=links)
+
+
+_FIELDS = [each.name for each in fields(Spans)]

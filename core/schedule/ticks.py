@@ -23,7 +23,7 @@ CYCLE = 32.0  # seconds in which turbulence repeats, outside an exact loop
 
 @dataclass(frozen=True)
 class BirthTimes:
-    """Those of the particles that can be alive: from `oldest` to `newest`, for each emitter."""
+    """Those of the particles that can be alive: from `oldest` to `newest`, for each row of a query."""
 
     oldest: Floats
     newest: Floats
@@ -38,8 +38,8 @@ class _Overlaps:
         self._query = query
         self._pulse, self._runs, self._total, self._times, self._stride = pulse, runs, total, times, stride
         self.run, self.piece = ragged(
-            total.pieces.at(runs.owner, np.maximum(times.oldest[runs.owner], runs.begin) - _MARGIN),
-            total.pieces.at(runs.owner, np.minimum(times.newest[runs.owner], runs.end) + _MARGIN) + 1,
+            total.pieces.at(runs.owner, np.maximum(times.oldest[runs.row], runs.begin) - _MARGIN),
+            total.pieces.at(runs.owner, np.minimum(times.newest[runs.row], runs.end) + _MARGIN) + 1,
         )
         self._owner, self._gain, self._counted = runs.owner[self.run], runs.gain[self.run], runs.counted[self.run]
         self._per_unit = pulse.per_unit / stride
@@ -80,7 +80,7 @@ class _Overlaps:
 
     def tick_ranges(self) -> tuple[Floats, Floats]:
         """The first tick, and the one after the last, that lie in the piece, in the run and in the birth times."""
-        total, runs, piece = self._total, self._runs, self.piece
+        total, runs, piece, row = self._total, self._runs, self.piece, self._runs.row[self.run]
         is_last = piece == total.pieces.last[self._owner]
         first = np.where(self._is_first, -np.inf, self._first_in(piece))
         stop = np.where(is_last, np.inf, self._first_in(piece + ~is_last))
@@ -91,14 +91,14 @@ class _Overlaps:
             ratio = np.where(self._gain == 1, SLACK_RATIO, 0)  # the steps of a curve must meet exactly
             stop = np.minimum(stop, self._first_from(self._reading_at(runs.end), ratio))
         if self._query.restarts:
-            cut_off = np.minimum(self._query.batch.next_play_start[runs.play], self._times.newest[runs.owner] + 1)
-            is_cut_off = (cut_off < self._times.newest[runs.owner] + _MARGIN)[self.run]
+            cut_off = np.minimum(self._query.batch.next_play_start[runs.play], self._times.newest[runs.row] + 1)
+            is_cut_off = (cut_off < self._times.newest[runs.row] + _MARGIN)[self.run]
             stop = np.where(is_cut_off, np.minimum(stop, self._first_from(self._reading_at(cut_off))), stop)
         if self._query.batch.is_retimed:
-            has_begun = total.resumed[piece] <= self._query.last_time + SLACK_SECONDS
+            has_begun = total.resumed[piece] <= self._query.times[row] + self._query.lasting + SLACK_SECONDS
             stop = np.where(has_begun & (total.pace[piece] > 0), stop, -np.inf)
-        first = np.maximum(first, self._first_after(self._times.oldest[self._owner]))
-        return first, np.minimum(stop, self._first_after(self._times.newest[self._owner]))
+        first = np.maximum(first, self._first_after(self._times.oldest[row]))
+        return first, np.minimum(stop, self._first_after(self._times.newest[row]))
 
     def timing(self, rows: Indices, tick: Floats) -> tuple[Floats, Floats]:
         """For some rows that have ticks: when one of them falls, and the interval between them."""
@@ -145,18 +145,18 @@ def as_spans(
     piece, last_piece = _track_pieces(batch, total, overlaps.piece[rows], birth, birth + (ticks - 1) * interval)
 
     step = wrap(np.full(len(rows), GOLDEN * tick_stride % 2**32))
-    owner, play = runs.owner[run], runs.play[run]
     found = Spans(
         query=query,
-        owner=owner,
-        play=play,
+        owner=runs.owner[run],
+        row=runs.row[run],
+        play=runs.play[run],
         piece=piece,
         last_piece=last_piece,
         serial=runs.seed[run] + wrap(first) * step,
         serial_step=step,
         ticks=ticks.astype(np.int64),
         group=np.ones(len(rows), np.int64),
-        age=query.now[owner] - birth,
+        age=query.now[runs.row[run]] - birth,
         interval=interval,
         cycle=query.period or CYCLE,
     )

@@ -102,7 +102,7 @@ def test_a_single_lamp_stands_at_the_center_of_the_light_in_renders_and_in_the_p
     center, radius = (np.average(each, axis=0, weights=watts) for each in (particles.position, particles.size / 2))
     np.testing.assert_allclose(evaluated_lamps(1), [(*center, watts.sum(), radius)], rtol=1e-4)
     (playing,) = Capture(emitter, bpy.context.scene).playing(1)
-    found = np.column_stack(brightest_lamps(playing.drawables[0], playing.query, {}))
+    found = np.column_stack(brightest_lamps(playing.drawables[0], playing.query, {})[0])
     power = particles.color[:, :3].sum(axis=0) * LAMP["light_power"]
     np.testing.assert_allclose(found, [(*center, *power, radius)], rtol=1e-4)
 

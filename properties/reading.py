@@ -1,0 +1,70 @@
+"""Reads the effects that are played. What is stored is looked at every time, so no undo, script or reload is missed.
+
+Copying and comparing it takes a small part of the time of reading each setting, which is done only for what differs.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple, cast
+
+from bpy.types import ID, NodeTree
+
+from .. import state
+from ..core.model.effect import Effect
+from ..core.model.keys import Place
+from ..core.model.layer import Layer
+from ..core.model.sections import is_on
+from ..core.model.settings import declared
+from ..state import Until
+from . import colors, effects, widgets
+from .typed import LayerProps, layers_of
+from .versions import stored
+
+_Stored = Mapping[str, object]
+_SECTION = {name: declared(Layer)[name][0].section for name in widgets.DEFAULTS}
+
+
+class _KnownLayer:
+    def __init__(self, group: LayerProps, own: _Stored, blanks: Sequence[Place]) -> None:
+        self.layer, self._stored = effects.read_layer(group, False, blanks), own
+        keyed = {each.setting for each in blanks}
+        self._widgets = [(name, name in keyed) for name, section in _SECTION.items() if is_on(section, self.layer)]
+        self._pointers = [name for name in effects.POINTERS if own.get(name)]
+        self._rest = self._read_rest(group, own)
+
+    def _read_rest(self, group: LayerProps, own: _Stored) -> list[object]:
+        """What it depends on that is stored elsewhere."""
+        names: list[object] = [cast(ID, own[name]).name_full for name in self._pointers]
+        return names + [widgets.read(group, *each) for each in self._widgets]
+
+    def is_current(self, group: LayerProps, own: _Stored) -> bool:
+        return own == self._stored and self._read_rest(group, own) == self._rest
+
+
+class _Known(NamedTuple):
+    effect: Effect
+    around: tuple[object, ...]  # what each layer depends on besides its own settings
+    stored: _Stored  # less the layers
+    layers: Sequence[_KnownLayer]
+
+
+_known: dict[tuple[int, bool], _Known] = state.container(Until.UNDO, {})
+
+
+def played_effect(tree: NodeTree, blanks: Collection[Place] = ()) -> Effect:
+    """As `read_effect` without `is_whole`. It is the same object for as long as nothing changes."""
+    key, own = (tree.session_uid, bool(blanks)), stored(tree)
+    of_layers = cast("list[_Stored]", own.pop("layers", []))
+    around = [each.get("key") for each in of_layers], colors.working_space(), list(blanks), tree.name
+    old = known if (known := _known.get(key)) and known.around == around else None
+    layers = []
+    for index, (group, each) in enumerate(zip(layers_of(tree), of_layers, strict=True)):
+        is_current = old and old.layers[index].is_current(group, each)
+        layers.append(
+            old.layers[index]
+            if old and is_current
+            else _KnownLayer(group, each, [place for place in blanks if place.layer == index])
+        )
+    is_same = old and old.stored == own and old.effect.layers == tuple([each.layer for each in layers])
+    effect = old.effect if old and is_same else effects.with_layers(tree, [each.layer for each in layers])
+    _known[key] = _Known(effect, around, own, layers)
+    return effect
