@@ -1,11 +1,39 @@
 """The floating-point target that particles add up in, with a copy of the scene's depth."""
 
+from typing import NamedTuple
+
 import gpu
 import numpy as np
 from bpy.types import Scene, SpaceView3D
 from gpu.types import GPUTexture
 
+from .. import state
+from ..state import Until
 from . import resources
+from .view import Rectangle
+
+
+class Stamp(NamedTuple):
+    """Equal ones promise equal depths."""
+
+    region: int
+    values: object
+
+
+_areas: dict[int, tuple[Stamp, Rectangle]] = state.container(Until.UNDO, {})
+
+
+def lasting(area: Rectangle, stamp: Stamp | None) -> Rectangle:
+    """An area that holds this one. It only grows while the depth stays, so that it is seldom read again."""
+    if stamp is None:
+        return area
+    last, known = _areas.get(stamp.region, (None, area))
+    if last == stamp:
+        x, y = min(area[0], known[0]), min(area[1], known[1])
+        right, top = (max(each[axis] + each[axis + 2] for each in (area, known)) for axis in (0, 1))
+        area = x, y, right - x, top - y
+    _areas[stamp.region] = stamp, area
+    return area
 
 
 def lacks_depth(scene: Scene, space: SpaceView3D) -> bool:
@@ -17,13 +45,17 @@ def lacks_depth(scene: Scene, space: SpaceView3D) -> bool:
 class Accumulator:
     """Python cannot attach another framebuffer's depth, so it is read back. It is uploaded only when it has changed."""
 
-    def __init__(self, width: int, height: int) -> None:
+    def __init__(self, width: int, height: int, _region: int | None) -> None:
+        self._read_for: object = None
         self.color = gpu.types.GPUTexture((width, height), format="RGBA16F")
         self._depth, self._spare = np.zeros((2, height, width, 1), np.float32)
         self._uploaded: dict[resources.TextureFormat, GPUTexture] = {}
 
-    def read_depth(self, x: int, y: int, has_depth: bool) -> None:
+    def read_depth(self, x: int, y: int, has_depth: bool, stamp: Stamp | None) -> None:
         """From the bound framebuffer, at this place in its viewport."""
+        if stamp and self._read_for == (x, y, stamp):
+            return
+        self._read_for = x, y, stamp
         left, bottom, _, _ = gpu.state.viewport_get()
         depth, framebuffer = self._spare, gpu.state.active_framebuffer_get()
         into = resources.shared_buffer(depth)
@@ -47,4 +79,4 @@ class Accumulator:
         return buffer
 
 
-accumulator = resources.cached(4)(Accumulator)
+accumulator = resources.cached(6)(Accumulator)

@@ -15,7 +15,7 @@ from ..core.model.working_space import WorkingSpace
 from ..properties.colors import working_space
 from ..properties.stubs import as_floats, present
 from . import resources, sources, view_transform
-from .accumulator import accumulator
+from .accumulator import Stamp, accumulator
 from .view import Rectangle, View
 from .view_transform import Transform
 
@@ -121,14 +121,14 @@ def _composite(accumulated: GPUTexture, view: View, area: Rectangle, display: Di
 
 @contextmanager
 def accumulating(
-    view: View, area: Rectangle, display: Display, is_soft: bool, writes_depth: bool
+    view: View, area: Rectangle, display: Display, is_soft: bool, writes_depth: bool, stamp: Stamp | None
 ) -> Iterator[GPUTexture | None]:
     """What is drawn inside, with `view.cropped(area)`, reaches the bound framebuffer at the end.
 
     Gives the scene's depth as a texture if it `is_soft`.
     """
-    target = accumulator(*area[2:])
-    target.read_depth(*area[:2], display.has_depth)
+    target = accumulator(*area[2:], stamp and stamp.region)
+    target.read_depth(*area[:2], display.has_depth, stamp)
     depth_buffer = target.depth_buffer(writes_depth)  # a framebuffer does not keep its textures alive
     framebuffer = gpu.types.GPUFrameBuffer(depth_slot=depth_buffer, color_slots=target.color)
     with resources.bound(framebuffer):

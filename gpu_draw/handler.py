@@ -7,11 +7,12 @@ import bpy
 from bpy.types import Scene, SpaceView3D, View3DShading
 
 from .. import state
+from ..properties import reading
 from ..properties.groups import read_scene
 from ..properties.stubs import full_context, present, viewport_context
 from ..state import Until
 from ..timeline import placements, replay, watch
-from . import outline, renderer, view_transform
+from . import depth_stamp, outline, renderer, sources, view_transform
 from .accumulator import lacks_depth
 from .display import Display
 from .lights import Stage
@@ -46,14 +47,19 @@ def _draw() -> None:
     if not shown:
         return
     depsgraph = present(context.view_layer.depsgraph)
-    playing = replay.playing(scene, shown, context.object, depsgraph)
+    with reading.sparingly():
+        playing = replay.playing(scene, shown, context.object, depsgraph)
     view = context.region_data
     display = _display(scene, space.shading)
     if lacks_depth(scene, space):
         display = replace(display or Display(), has_depth=False)
     if space.as_pointer() in state.rendered_viewports:
         playing = []
-    stride = renderer.draw(playing, view.view_matrix, view.window_matrix, display, stage=Stage(scene, depsgraph, space))
+    stage, stamp = Stage(scene, depsgraph, space), depth_stamp.of(context)
+    with sources.one_layer_at_a_time() as turns:
+        stride = renderer.draw(playing, view.view_matrix, view.window_matrix, display, stage=stage, stamp=stamp)
+    if turns.is_any_waiting and not bpy.app.timers.is_registered(watch.redraw_viewports):
+        bpy.app.timers.register(watch.redraw_viewports)
     if stride > 1:
         _strides[context.region.as_pointer()] = stride
     if space.overlay.show_overlays and space.overlay.show_extras:
@@ -77,13 +83,15 @@ def _draw_notice() -> None:
 
 
 def register() -> None:
+    depth_stamp.register()
     _handles.append(SpaceView3D.draw_handler_add(_draw, (), "WINDOW", "POST_VIEW"))
     _handles.append(SpaceView3D.draw_handler_add(_draw_notice, (), "WINDOW", "POST_PIXEL"))
 
 
 def unregister() -> None:
     replay.unregister()
+    depth_stamp.unregister()
     while _handles:
         bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
-    if bpy.app.timers.is_registered(_prepare_transforms):
-        bpy.app.timers.unregister(_prepare_transforms)
+    for timer in filter(bpy.app.timers.is_registered, (_prepare_transforms, watch.redraw_viewports)):
+        bpy.app.timers.unregister(timer)

@@ -18,14 +18,12 @@ from ..core.history.track import Floats
 from ..core.schedule.births import stride_for
 from ..core.schedule.spans import ScheduleError, Spans
 from ..timeline.playback import Playing
-from . import schedules
+from . import fill_rate, schedules
 from .members import Member
 from .schedules import Schedule, Summary
 from .view import View
 
-# For one frame.
-BUDGET = 4 * 2**20  # see `Drawable.weight`
-PIXEL_BUDGET = 2e10
+BUDGET = 4 * 2**20  # for one frame; see `Drawable.weight`
 _HEAVY = 4096  # a lighter drawable costs less to draw whole than to cull span by span
 
 
@@ -152,10 +150,10 @@ def items(playing: Sequence[Playing], view: View, is_complete: bool) -> list[Ite
 
 def _within_budget(found: list[Item], view: View) -> list[Item]:
     """Thins the heaviest drawables, and leaves the light ones whole."""
-    loads = [
-        max(item.weight / BUDGET, item.total * min(item.pixels**2, view.width * view.height) / PIXEL_BUDGET)
-        for item in found
-    ]
+    weights = [item.weight / BUDGET for item in found]
+    filled = [item.total * min(item.pixels**2, view.width * view.height) for item in found]
+    most = fill_rate.pixel_budget() if sum(filled) > fill_rate.LEAST_BUDGET else fill_rate.LEAST_BUDGET
+    loads = [max(weight, pixels / most) for weight, pixels in zip(weights, filled, strict=True)]
     if sum(loads) <= 1:
         return found
     share, left = 1.0, 1.0

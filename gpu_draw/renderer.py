@@ -19,6 +19,7 @@ from ..core.schedule.spans import Spans
 from ..properties.stubs import MatrixLike
 from ..timeline.playback import Playing
 from . import replay_pass, resources, sort_pass
+from .accumulator import Stamp, lasting
 from .display import Display, accumulating
 from .items import Item, box_around, items
 from .law_pass import LawPass
@@ -151,9 +152,9 @@ def _draw_group(group: Sequence[Item], shared: _Shared) -> None:
     view, _, others, lights, scene_depth, owns_depth, data = shared
     writes_depth = owns_depth and group[0].schedule.is_opaque_mesh
     is_sorted = not writes_depth and any(item.drawable.is_alpha_blended and item.drawable.layer.sort for item in group)
+    drawing = SpritePass(group, others, view, lights, scene_depth, is_sorted, data)
     if not (laws := list(_laws(group, shared))):
         return
-    drawing = SpritePass(group, others, view, lights, scene_depth, is_sorted, data)
     geometry = shape(_outline(group, view, may_be_points=data is None))
     total, variant = min(sum([each.total for each in laws]), _MOST_SLOTS), drawing.variant
     step = total if is_sorted or len(group) > 1 else _CHUNK
@@ -198,11 +199,12 @@ def draw(
     is_complete: bool = False,
     stage: Stage | None = None,
     output: Output = "color",
+    stamp: Stamp | None = None,
 ) -> int:
     """With no `display`, draws straight into the framebuffer. Returns 1, or the stride of the most thinned item.
 
     Lit layers take the light of the `stage`, and with none the studio light. Any `output` but the colour needs a float
-    target with a depth of its own.
+    target with a depth of its own. With no `stamp`, the framebuffer's depth is read afresh.
     """
     view = View(view_matrix, projection_matrix, *gpu.state.viewport_get()[2:])
     found = items(playing, view, is_complete)
@@ -236,7 +238,7 @@ def draw(
             draw_all(view, None, owns_depth=data is not None)
         else:
             is_bounded = all(item.drawable.lineage.has_bounds for item in found)
-            area = view.around(box_around(found)) if is_bounded else (0, 0, view.width, view.height)
-            with accumulating(view, area, display, is_soft, has_solids) as scene_depth:
+            area = lasting(view.around(box_around(found)) if is_bounded else (0, 0, view.width, view.height), stamp)
+            with accumulating(view, area, display, is_soft, has_solids, stamp) as scene_depth:
                 draw_all(view.cropped(area), scene_depth, owns_depth=True)
     return max(item.schedule.spans.stride for item in found)

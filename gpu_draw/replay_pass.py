@@ -18,7 +18,7 @@ from ..core.law.replay import CHECKPOINT_TEXELS, STEPS_AT_ONCE, Replay
 from ..core.law.stepping import STEPS_PER_SECOND
 from ..core.schedule.spans import Spans
 from ..state import Until
-from . import resources
+from . import resources, sources
 from .programs import Given, Pass, Program, settled, span_table
 from .resources import ROW_SLOTS
 
@@ -30,6 +30,7 @@ _THEN = span_input("then", lambda spans: np.zeros((len(spans.ticks), 3)), Kind.V
 @resources.cached(512)
 def program(replay: Replay, reads_track: bool, deforms: bool) -> Program:
     """With a style above zero, the earlier records are of these very spans."""
+    sources.take_turn("law")
     is_again, then = variable("float(style)") > 0, _THEN.expr
     place = to_float(INDEX.expr) - then.y
     is_known = (place > -0.5) & (place < then.z - 0.5)

@@ -1,7 +1,8 @@
 """What every shader shares: its text from `shaders/`, and how compute work is laid out."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, ParamSpec, cast
 
@@ -21,8 +22,15 @@ _FOLDER = Path(__file__).parent.parent / "shaders"
 
 
 @dataclass
+class Turns:
+    taken: set[str] = field(default_factory=set)
+    is_any_waiting: bool = False
+
+
+@dataclass
 class _Compiles:
     count: int = 0
+    turns: Turns | None = None
 
 
 _compiles = state.record(Until.DISABLE, _Compiles)
@@ -34,6 +42,25 @@ class ShaderError(RuntimeError):
 
 class Postponed(ShaderError):
     """It is left for a later redraw."""
+
+
+@contextmanager
+def one_layer_at_a_time() -> Iterator[Turns]:
+    """Within it, only one shader of each kind is made, so that the interface answers in between."""
+    _compiles.turns = Turns()
+    try:
+        yield _compiles.turns
+    finally:
+        _compiles.turns = None
+
+
+def take_turn(kind: Literal["law", "sprites"]) -> None:
+    """Before making one."""
+    if turns := _compiles.turns:
+        if kind in turns.taken:
+            turns.is_any_waiting = True
+            raise Postponed
+        turns.taken.add(kind)
 
 
 def text(name: str) -> str:
@@ -51,10 +78,10 @@ def source(name: str, **generated: str) -> str:
 def compiled_once(build: Callable[_Key, GPUShaderCreateInfo]) -> Callable[_Key, GPUShader]:
     """Caches a function that returns a create-info, as its shader. A failure is cached too, and raised again."""
 
-    @cached(256)
+    @cached(1024)
     def attempt(*key: _Key.args, **named: _Key.kwargs) -> GPUShader | str:
-        _compiles.count += 1
         info = build(*key, **named)
+        _compiles.count += 1
         try:
             return gpu.shader.create_from_info(info)
         except Exception as error:  # the module raises nothing more particular

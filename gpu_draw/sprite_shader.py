@@ -244,6 +244,7 @@ def _declare_varyings(info: GPUShaderCreateInfo, variant: Variant, values: list[
 
 @sources.compiled_once
 def shader(variant: Variant) -> GPUShaderCreateInfo:
+    sources.take_turn("sprites")
     flags = {name.upper(): value for name, value in variant._asdict().items() if isinstance(value, bool)}
     constants = {
         "to_clip": "MAT4",

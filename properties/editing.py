@@ -10,7 +10,7 @@ from .. import state
 from ..core.model.sections import SECTIONS
 from ..core.model.tool_settings import SWITCHES
 from ..state import Until
-from . import effects, flipbooks, widgets
+from . import effects, flipbooks, reading, widgets
 from .stubs import present
 from .typed import LayerProps, layers_of
 
@@ -60,6 +60,7 @@ def after_edit(name: str) -> Callable[[bpy_struct, Context], None]:
     """The `update` callback of a layer's setting."""
 
     def update(owner: bpy_struct, context: Context) -> None:
+        reading.note_edit()
         layer, names = cast(LayerProps, owner), [name]
         if name in _TOOL_SWITCHES:
             effects.add_missing_widgets(layer, sorted(widgets.OF_TOOLS))
@@ -86,5 +87,6 @@ def after_edit(name: str) -> Callable[[bpy_struct, Context], None]:
 
 def after_item_edit(item: bpy_struct, _context: Context) -> None:
     """The `update` callback of a colour in a palette, or of a burst."""
+    reading.note_edit()
     if _is_by_hand() and (layer := effects.active_layer(cast(NodeTree, item.id_data))):
         copy_to_selected(layer.id_data, *(name for name in effects.LISTS if item in getattr(layer, name).values()))

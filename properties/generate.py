@@ -9,7 +9,7 @@ from bpy.types import Collection, Context, Image, Material, Object
 
 from ..core.model import settings as kinds
 from ..core.model.layer import Burst, Layer
-from . import colors, editing
+from . import colors, editing, reading
 from .typed import LayerProps
 
 Update = Callable[[bpy.types.bpy_struct, Context], None]
@@ -27,6 +27,7 @@ _UNITS = {
 
 def redraw(_owner: bpy.types.bpy_struct, _context: Context) -> None:
     """An `update` callback. Having one is what makes an edit from a script tag the depsgraph and redraw."""
+    reading.note_edit()
 
 
 class EMBERLINE_PG_color(bpy.types.PropertyGroup):

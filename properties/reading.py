@@ -3,7 +3,9 @@
 Copying and comparing it takes a small part of the time of reading each setting, which is done only for what differs.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import NamedTuple, cast
 
 from bpy.types import ID, NodeTree
@@ -16,6 +18,7 @@ from ..core.model.sections import is_on
 from ..core.model.settings import declared
 from ..state import Until
 from . import colors, effects, widgets
+from .stubs import full_context
 from .typed import LayerProps, layers_of
 from .versions import stored
 
@@ -50,9 +53,45 @@ class _Known(NamedTuple):
 _known: dict[tuple[int, bool], _Known] = state.container(Until.UNDO, {})
 
 
+# Those that have been looked at since the last edit, with the times that each has since been taken on trust.
+_trusted: dict[tuple[int, bool], int] = state.container(Until.EDIT, {})
+_unreported: set[int] = state.container(Until.EDIT, set())  # effects that have changed with no report
+_is_sparing: ContextVar[bool] = ContextVar("is_sparing", default=False)
+_TURN = 24
+
+
+def note_edit() -> None:
+    """For `update` callbacks, since Blender reports no edit that a frame handler makes."""
+    _trusted.clear()
+
+
+@contextmanager
+def sparingly() -> Iterator[None]:
+    """For viewports. While the animation plays, effects take turns to be looked at for unreported changes."""
+    token = _is_sparing.set(any(each.screen.is_animation_playing for each in full_context().window_manager.windows))
+    try:
+        yield
+    finally:
+        _is_sparing.reset(token)
+
+
 def played_effect(tree: NodeTree, blanks: Collection[Place] = ()) -> Effect:
-    """As `read_effect` without `is_whole`. It is the same object for as long as nothing changes."""
-    key, own = (tree.session_uid, bool(blanks)), stored(tree)
+    """Its layers are read without `is_whole`. It is the same object for as long as nothing changes."""
+    key = uid, _ = tree.session_uid, bool(blanks)
+    if key in _trusted and _is_sparing.get() and uid not in _unreported:
+        _trusted[key] += 1
+        if (_trusted[key] + uid) % _TURN:
+            return _known[key].effect
+    last, effect = _known.get(key), _read(tree, blanks, key)
+    if last and last.effect is not effect and key in _trusted:
+        _unreported.add(uid)
+    if blanks or not tree.animation_data:  # otherwise its values change with the frame
+        _trusted.setdefault(key, 0)
+    return effect
+
+
+def _read(tree: NodeTree, blanks: Collection[Place], key: tuple[int, bool]) -> Effect:
+    own = stored(tree)
     of_layers = cast("list[_Stored]", own.pop("layers", []))
     around = [each.get("key") for each in of_layers], colors.working_space(), list(blanks), tree.name
     old = known if (known := _known.get(key)) and known.around == around else None

@@ -49,6 +49,8 @@ SCENARIOS = [
     *(f"objects.{name}" for name in ("in_render_animation_and_on_a_farm", "example_shots")),
     *(f"looks.{name}" for name in ("a_sequence_and_the_tools_panels", "heat_haze_in_a_rendered_viewport")),
     "shots.dragging_the_playhead_with_a_driver_that_reads_the_scene",
+    *(f"sparing.{name}" for name in ("depth_is_read_only_after_a_change", "changes_show_in_playback")),
+    "sparing.one_layer_compiles_in_each_redraw",
     "reports.an_export_with_differences",
     *(f"colors.{name}" for name in ("in_rec709", "in_acescg")),
     pytest.param("scenarios.samples", marks=needs_samples),
