@@ -10,11 +10,10 @@ from bpy.types import Action, Depsgraph, DepsgraphUpdate, NodeTree, Object, Scen
 from .. import state
 from ..properties import handlers
 from ..properties.groups import is_effect, is_emitter
-from ..properties.stubs import ViewportContext, present
+from ..properties.stubs import ViewportContext
 from ..state import Until
 from ..timeline import placements, render_job
 from .accumulator import Stamp
-
 
 
 @dataclass

@@ -7,7 +7,7 @@ from ..core.law.replay import Replay
 from ..core.model.lineage import Features
 from ..core.schedule.spans import Spans
 from . import resources, sources
-from .programs import Pass, Program, span_table
+from .programs import Pass, Program, span_rows
 from .record import BASIC_TEXELS, DETAILED_TEXELS, RECORD, STYLE_NUMBER, packed
 
 
@@ -30,5 +30,6 @@ class LawPass:
         self.reads_track = spans.animated and not spans.behind
         law = drawable.lineage.features, spans.animated, drawable.is_trail
         program = _program(*law, self.reads_track, spans.skip is not None, drawable.surface.has_tools)
-        self.run = Pass(program, drawable.lineage, spans, span_table(program, spans, {})).run
+        table = resources.in_rows(resources.ROW_SPANS, span_rows(program, spans))
+        self.run = Pass(program, drawable.lineage, spans.batch, table).run
         self.replays = [each for each in program.buffers if isinstance(each, Replay)]  # which must be run first

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -113,11 +114,17 @@ class Lights:
         table = np.concatenate([studio.table, *tables])
         return cls(0 if switches.world else switches.studio, world.radiance, table, linked)
 
+    @cached_property
+    def _shines(self) -> NDArray[np.bool_]:
+        return self.table[:, lamp_table.COLUMN.power].any(axis=1) & np.isfinite(self.table).all(axis=1)
+
     def on(self, item: Item, most: int) -> tuple[NDArray[np.intp], Floats]:
         """The rows of the lamps that light an item, and the radiance around it, with that of any lamps past `most`."""
-        shines = self.table[:, lamp_table.COLUMN.power].any(axis=1) & np.isfinite(self.table).all(axis=1)
+        shines = self._shines.copy()
         for receivers, rows in self.linked.items():
             shines[rows] &= any(receivers.has(each.chain) for each in item.playing.placements)
         candidates = np.flatnonzero(shines)
+        if len(candidates) <= most:
+            return candidates, self.world
         kept, rest = lamp_table.strongest(self.table[candidates], item.boxes, most)
         return candidates[kept], self.world + rest

@@ -14,10 +14,10 @@ from ..core.caching import Results, with_first_argument
 from ..core.environment.groups import EDGE_SLACK, MISS
 from ..core.environment.texels import PART_TEXELS, ROW_TREES
 from ..core.evaluation.compiled import inputs_of
-from ..core.expressions.arrays import Array
 from ..core.expressions.expr import Expr, Input, Kind, variable
 from ..core.expressions.glsl_backend import Writer
-from ..core.expressions.packing import Layout
+from ..core.expressions.packing import Layout, Rows
+from ..core.history.batch import EmitterBatch
 from ..core.law.inputs import NUMBER, SKIPPED, VIEW, ChannelInput, SpanInput, ViewInput, ViewValues, span_input
 from ..core.law.layer_inputs import MESHES, LayerInput
 from ..core.model.lineage import Lineage
@@ -28,11 +28,8 @@ from . import collider_textures, resources, sources, track_table
 from .record import for_each, unpacked
 from .resources import ROW_SLOTS, ROW_SPANS
 
-_MOST_TABLE_ROWS = ROW_SLOTS * 2**14  # every GPU takes a texture of this height
-# Among those of its own time.
-_FIRST_NUMBER = span_input(
-    "first number", lambda spans: spans.first_number - spans.first_number[np.searchsorted(spans.moment, spans.moment)]
-)
+_MOST_TABLE_ROWS = ROW_SLOTS * (2**14 - 1)  # every GPU takes a texture of this height
+_FIRST_NUMBER = span_input("first number", lambda spans: spans.first_in_moment)
 _VIEW_INPUTS = [cast(ViewInput, each.input) for each in vars(VIEW).values()]
 _VIEW = Layout(_VIEW_INPUTS)
 
@@ -171,11 +168,8 @@ def settled(lineage: Lineage, program: Program) -> Settled:
     return (_weak if lineage.is_transient else _steady)(lineage, program)
 
 
-def span_table(program: Program, spans: Spans, given: Mapping[Input, Array]) -> GPUTexture:
-    """`given` has the columns that the spans cannot tell."""
-    rows = program.span.new(len(spans.ticks))
-    program.span.fill(rows, program.columns, lambda each: given[each] if each in given else each.of(spans))
-    return resources.in_rows(ROW_SPANS, rows)
+def span_rows(program: Program, spans: Spans) -> Rows:
+    return program.span.fill(program.span.new(len(spans.ticks)), program.columns, lambda each: each.of(spans))
 
 
 def view_block(view: ViewValues) -> GPUUniformBuf:
@@ -193,12 +187,12 @@ class Given(NamedTuple):
 class Pass:
     """A program with its values on the GPU, ready to be run in one go or in several."""
 
-    def __init__(self, program: Program, lineage: Lineage, spans: Spans, table: GPUTexture) -> None:
+    def __init__(self, program: Program, lineage: Lineage, batch: EmitterBatch, table: GPUTexture) -> None:
         self._program, self._shader = program, _shader(program.text)
         tables, self._values, _ = settled(lineage, program)
         self._textures = {"spans": table, "tables": tables} if "tables" in program.text.samplers else {"spans": table}
         if program.text.search:
-            self._textures["track"] = track_table.texture(spans.batch)
+            self._textures["track"] = track_table.texture(batch)
         if "meshes" in program.text.samplers:
             own = collider_textures.textures(present(present(lineage.environment).colliders).groups)
             self._textures |= {name: each for name, each in own.items() if name in program.text.samplers}

@@ -15,7 +15,6 @@ from .. import state
 from ..core.evaluation.drawables import Drawable
 from ..core.history.track import COLUMNS
 from ..core.law.styles import ROUND_MASKS, Picture
-from ..core.schedule.spans import Spans
 from ..properties.stubs import MatrixLike
 from ..timeline.playback import Playing
 from . import replay_pass, resources, sort_pass
@@ -28,6 +27,7 @@ from .members import Member
 from .passes import Data, Output, a_step_later
 from .programs import Given, view_block
 from .record import MAX_STYLES
+from .replay_pass import Present
 from .resources import restoring_blend_and_depth
 from .shapes import Outline, shape
 from .sources import Postponed, ShaderError
@@ -129,21 +129,25 @@ class _Law(NamedTuple):
     later: _Run | None  # for a motion pass
 
 
-def _ready(law: LawPass, item: Item, spans: Spans | None, shared: _Shared) -> _Run:
-    """Runs the replays that it reads. Without `spans`, it is the law of the item's schedule."""
-    records = (
-        replay_pass.records(item.drawable, spans or item.spans, law.reads_track, law.replays) if law.replays else {}
-    )
-    rows = slice(0, len(spans.ticks)) if spans else item.rows
-    return partial(law.run, Given(rows, records, shared.view_block))
+def _ready(law: LawPass, drawable: Drawable, present: Present, shared: _Shared) -> _Run:
+    """Runs the replays that it reads."""
+    records = replay_pass.records(drawable, present, law.reads_track, law.replays) if law.replays else {}
+    return partial(law.run, Given(present.rows, records, shared.view_block))
+
+
+def _a_step_later(item: Item, shared: _Shared) -> _Run:
+    spans = a_step_later(item.drawable, item.spans)
+    present = Present(spans, slice(0, len(spans.ticks)), spans.query)
+    return _ready(LawPass(item.drawable, spans), item.drawable, present, shared)
 
 
 def _laws(group: Sequence[Item], shared: _Shared) -> Iterator[_Law]:
     for style, item in enumerate(group):
         try:
-            now = _ready(item.schedule.law, item, None, shared)
-            spans = a_step_later(item.drawable, item.spans) if shared.data == "motion" else None
-            yield _Law(item.total, style, now, spans and _ready(LawPass(item.drawable, spans), item, spans, shared))
+            now = _ready(
+                item.schedule.law, item.drawable, Present(item.schedule.spans, item.rows, item.playing.query), shared
+            )
+            yield _Law(item.total, style, now, _a_step_later(item, shared) if shared.data == "motion" else None)
         except ShaderError as error:
             _blame([item], error)
 

@@ -19,7 +19,7 @@ TextureFormat = Literal["RGBA32F", "RGBA16F", "RG32F", "R32F", "DEPTH_COMPONENT3
 
 
 ROW_SLOTS = 1024
-ROW_SPANS = 256
+ROW_SPANS = 255
 
 cached = state.cached  # for functions that return GPU objects
 _buffers: dict[str, GPUTexture] = state.container(Until.DISABLE, {})
@@ -55,9 +55,14 @@ def upload(texels: NDArray[np.float32], format: TextureFormat = "RGBA32F") -> GP
 
 
 def in_rows(per_row: int, *columns: NDArray[np.floating]) -> GPUTexture:
-    """A texture of items that are whole texels each, with zeros after the last. Each column is (items, floats)."""
+    """A texture of items that are whole texels each, with zeros after the last. Each column is (items, floats).
+
+    Its sides are odd where they can be: Mesa compiles a shader again when one becomes a power of two.
+    """
     count, floats = len(columns[0]), sum(each.shape[1] for each in columns)
-    rows = np.zeros((-(-count // per_row), min(count, per_row), -(-floats // 4) * 4), np.float32)
+    rows = np.zeros(
+        (max(-(-count // per_row), 2) | 1, min(max(count, 2) | 1, per_row), -(-floats // 4) * 4), np.float32
+    )
     np.concatenate(columns, axis=1, out=rows.reshape(-1, rows.shape[2])[:count, :floats])
     return upload(rows.reshape(len(rows), -1, 4))
 

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, overload
 import numpy as np
 from bpy.types import ID, Depsgraph, Image, Material, NodeTree, Object, Scene, ViewLayer
 
+from .. import state
 from ..core.environment.environment import Environment
-from ..core.evaluation.drawables import Drawable, drawables, refusals
+from ..core.evaluation.drawables import Drawable, drawables, refusals, used_objects
 from ..core.evaluation.keyed_effect import keyed_effect
 from ..core.history.batch import EmitterBatch
 from ..core.history.clock import SCENE_CLOCK, EmitterClock
@@ -71,6 +72,11 @@ def _as_set(tracks: tuple[Track, ...], placement: Placement, time: float) -> tup
     if np.allclose(tracks[0].at(time)[LIVE], wanted, rtol=0.01, atol=0.005):
         return tracks
     return tuple(each.with_live_controls(wanted) for each in tracks)
+
+
+@state.cached(256)
+def _uses_objects(effect: Effect) -> bool:
+    return any(map(used_objects, effect.layers))
 
 
 def _drawn(
@@ -162,7 +168,7 @@ class Moment:
             wants = None if meets == "NOTHING" else Wants.of(played.effect, members[0].colliders, meets == "STILL")
             wants = wants if wants and tracks.environments.survey(scene, wants) else None
             needs = tracks.objects.needs(played.authored, members[0], self._clock.fps)
-            shapes = shape_objects(tree, without(played.effect, needs), is_whole=False)
+            shapes = shape_objects(tree, without(played.effect, needs), False) if _uses_objects(played.effect) else {}
             self._effects.append(_Entry(played, shapes, wants, needs))
 
     def _clocks(self, entries: Sequence[_Entry]) -> tuple[dict[Placement, EmitterClock], set[Placement]]:

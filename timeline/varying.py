@@ -62,6 +62,7 @@ def _variations(effect: Effect, keys: Keys, settings: frozenset[Setting]) -> dic
     return {each: variation(effect, keys, each) for each in sorted(settings)}
 
 
+_controlled_by = state.cached(256)(controlled_by)
 _greatest = state.cached(256)(Variation.greatest)
 
 
@@ -108,7 +109,7 @@ class PlayedEffect:
         ]
         differing = [number for number, value in enumerate(steady) if value is None]
         self.varying = frozenset(
-            {(each.layer, each.setting) for each in self._places} | controlled_by(effect, differing)
+            {(each.layer, each.setting) for each in self._places} | _controlled_by(effect, tuple(differing))
         )
         self.effect = under_controls(effect, tuple(each or 0.0 for each in steady), self.varying) if steady else effect
         self._edits: Mapping[Animated, float] = {}

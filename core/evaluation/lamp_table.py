@@ -62,8 +62,6 @@ def _mean_strengths(table: Floats, boxes: Interval) -> Floats:
 
 def strongest(table: Floats, boxes: Interval, most: int) -> tuple[NDArray[np.intp], Floats]:
     """The rows of the lamps that matter most in the boxes, and the radiance of a world that stands in for the rest."""
-    if len(table) <= most:
-        return np.arange(len(table)), np.zeros(3)
     strengths, power = _mean_strengths(table, boxes[:: -(-len(boxes.low) // _MOST_BOXES)]), table[:, COLUMN.power]
     brightness = strengths * np.abs(power).sum(axis=1)
     # Shares, so that particles beside a dim lamp keep it when others stand in a glare.

@@ -153,16 +153,17 @@ class Spans:
         """Which of the query's times each is for. They are in that order."""
         return self.row // self.query.emitters
 
+    @property
+    def first_in_moment(self) -> Counts:
+        """As `first_number`, but counting from zero again for each time."""
+        return self.first_number - self.first_number[np.searchsorted(self.moment, self.moment)]
+
     @cached_property
     def total(self) -> int:
         return int(self.ticks @ self.per_tick)
 
     def _arrays(self) -> dict[str, Array]:
         return {name: value for name in _FIELDS if isinstance(value := getattr(self, name), np.ndarray)}
-
-    def is_like(self, other: "Spans") -> bool:
-        """Whether they hold the same particles, for two of one query."""
-        return self.total == other.total and all(map(np.array_equal, self._arrays().values(), other._arrays().values()))
 
     def take(self, rows: Indices, skip: Counts | None = None, ticks: Counts | None = None) -> "Spans":
         """Some of the spans, each with `skip` ticks dropped from its start and `ticks` kept."""

@@ -9,7 +9,7 @@ import numpy as np
 import pictures
 import pytest
 from bl_ext.user_default.emberline import state
-from bl_ext.user_default.emberline.gpu_draw import items, renderer, resources, shapes, sort_pass, sources
+from bl_ext.user_default.emberline.gpu_draw import fill_rate, items, renderer, resources, shapes, sort_pass, sources
 from gpu_readback import read_texture, records
 from installed import ROOT
 from random_effects import random_emitter
@@ -275,3 +275,14 @@ def test_a_duration_of_zero_is_refused_and_the_rest_still_draws(repeating):
     slip.duration = 100
     seen(5000, size=2)
     assert emitter.emberline.effect.session_uid not in state.drawing_failures
+
+
+def test_a_slow_gpu_is_given_fewer_pixels_and_measuring_it_leaves_the_picture_whole(monkeypatch):
+    monkeypatch.setattr(fill_rate, "LEAST_BUDGET", 1000)
+    make(count=64, size=9, alpha=0.01, appearance="SQUARE")
+    fill_rate.pixel_budget.cache_clear()
+    assert seen(size=16)[..., 0] == pytest.approx(0.64, rel=0.02)
+    monkeypatch.setattr(fill_rate, "_SECONDS", 1e-12)  # as on a GPU that much slower
+    fill_rate.pixel_budget.cache_clear()
+    assert seen(size=16)[..., 0] == pytest.approx(0.02, rel=0.02)  # the most, by halves, whose pixels are under 1,000
+    fill_rate.pixel_budget.cache_clear()

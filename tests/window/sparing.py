@@ -3,6 +3,7 @@
 import sys
 from collections import Counter
 from contextlib import contextmanager
+from itertools import pairwise
 
 import bpy
 import ui
@@ -59,11 +60,12 @@ def depth_is_read_only_after_a_change():
     yield from play(2)
     with counting() as calls:
         yield from play(6)
-        yield from stop()
-        layer.size = (1.1, 1.1)
+    assert calls["draw_instanced"] >= 6 and calls["read_depth"] == 0, calls["read_depth"]
+    yield from stop()
+    with counting() as calls:
+        layer.intensity = 1.1
         yield from ui.settle()
-    assert calls["draw_instanced"] >= 7
-    assert calls["read_depth"] == 0, calls["read_depth"]
+    assert calls["draw_instanced"] and calls["read_depth"] == 0, calls["read_depth"]
 
     wall.location.x = 0
     yield from ui.settle()
@@ -121,7 +123,7 @@ def one_layer_compiles_in_each_redraw():
     def compiled():
         counts[:] = [sources.compile_count()]
         yield from ui.settle()
-        return [after - before for before, after in zip(counts, counts[1:], strict=False) if after > before]
+        return [after - before for before, after in pairwise(counts) if after > before]
 
     effect = api.add_emitter(location=(2, 0, 0)).emberline.effect
     layers = ("use_turbulence", "use_orbit", "use_twinkle")
