@@ -1,103 +1,130 @@
-"""Frames of the first release's presets, where Python sets the pace. Prints a line of JSON, in milliseconds.
+"""Runs in a real window, with cold shaders: times presets in a tiny view, and prints JSON, in milliseconds.
 
-Usage: python frames.py CHECKOUT PRESETS CASE, where CASE is many, each or cold, and then a preset's name for cold.
+A frame is the frame change and our draw handler, with the wait for the GPU. The presets are in `presets/`.
 """
 
 import json
+import os
 import sys
 import time
-from collections.abc import Callable, Iterable
-from functools import partial
+from collections.abc import Iterator
 from pathlib import Path
-
-sys.path.insert(0, f"{sys.argv[1]}/tools")
-import installed
-
-api = installed.install()
-installed.start_gpu()
+from typing import Any
 
 import bpy
 import gpu
 import numpy as np
-import pictures
-from timing import milliseconds, timing_gpu_calls
+from mathutils import Matrix, Quaternion
 
-PRESETS = sorted(Path(sys.argv[2]).glob("*.json"))
-TINY, FRAMES = (64, 36), range(101, 229)
+sys.path.insert(0, str(Path(__file__).parent))
+from timing import timing_gpu_calls
+
+PRESETS = sorted(Path("presets").glob("*.json"))
+FIRST, WARM_UP, FRAMES = 73, 26, 64
+Steps = Iterator[float]
 
 
-def add(path: Path, place: int = 0) -> None:
+class Meter:
+    """Its handlers stand on either side of Emberline's."""
+
+    def __init__(self, gpu_calls: list[float]) -> None:
+        self.redraws: list[tuple[float, float]] = []  # each in all, and less the calls that run the GPU or wait for it
+        self._gpu_calls, self._began, self._changing = gpu_calls, 0.0, 0.0
+
+    def before_frame(self) -> None:
+        self._changing -= time.perf_counter()
+
+    def after_frame(self) -> None:
+        self._changing += time.perf_counter()
+
+    def before_draw(self) -> None:
+        gpu.state.active_framebuffer_get().read_color(0, 0, 1, 1, 4, 0, "UBYTE")
+        self._gpu_calls.clear()
+        self._began = time.perf_counter()
+
+    def after_draw(self) -> None:
+        gpu.state.active_framebuffer_get().read_color(0, 0, 1, 1, 4, 0, "UBYTE")
+        whole = time.perf_counter() - self._began + self._changing
+        self.redraws.append((1000 * whole, 1000 * (whole - sum(self._gpu_calls))))
+        self._changing = 0
+
+    def settled(self) -> Steps:
+        before = -1
+        while before < len(self.redraws):
+            before = len(self.redraws)
+            yield from (0.03,) * 3
+
+
+def add(api: Any, path: Path, place: int) -> None:
     """One that would end is triggered every second, so that it always has particles."""
-    emitter = api.import_preset(path, lambda _: None)
+    emitter = api.import_preset(path.resolve(), lambda _: None)
     emitter.location = (place % 9 - 4, place // 9, 0)
     if not any(each.loop for each in emitter.emberline.effect.emberline.layers):
-        for frame in range(1, FRAMES.stop, 24):
+        for frame in range(1, 250, 24):
             api.trigger(emitter, frame)
 
 
-def clear() -> None:
+def measured(api: Any, meter: Meter, paths: list[Path], found: dict[str, float]) -> Steps:
+    window, scene = bpy.context.window_manager.windows[0], bpy.context.scene
+    view = next(each for each in window.screen.areas if each.type == "VIEW_3D").spaces.active.region_3d
     bpy.data.batch_remove([each for each in bpy.data.objects if each.type in ("EMPTY", "MESH")])
+    scene.frame_set(FIRST + 7)
+    yield from meter.settled()
+    meter.redraws.clear()
+    started = time.perf_counter()
+    for place, path in enumerate(paths):
+        add(api, path, place if paths[1:] else 4)
+    adding = 1000 * (time.perf_counter() - started)
+    yield from meter.settled()
+    cold = [whole for whole, _ in meter.redraws]
+    found |= {"first layer": adding + cold[0], "first picture": adding + sum(cold), "longest block": max(cold)}
+
+    scene.frame_set(FIRST)
+    meter.redraws.clear()
+    with bpy.context.temp_override(window=window):
+        bpy.ops.screen.animation_play()
+    while len(meter.redraws) < WARM_UP + FRAMES:
+        yield 0.05
+    whole, python = np.array(meter.redraws[WARM_UP : WARM_UP + FRAMES]).T
+    found |= {"frame": whole.mean(), "python": python.mean(), "worst": whole.max() / np.median(whole)}
+    with bpy.context.temp_override(window=window):
+        bpy.ops.screen.animation_cancel(restore_frame=False)
+    yield from meter.settled()
+    meter.redraws.clear()
+    for turn in (0.01, -0.01) * 4:
+        view.view_rotation = Quaternion((0, 0, 1), turn) @ view.view_rotation
+        yield 0.03
+    yield from meter.settled()
+    found["orbit"] = np.median([python for _, python in meter.redraws])
 
 
-def draw(target: gpu.types.GPUOffScreen, turn: float = 0) -> None:
-    view = pictures.look_at((20 * np.sin(turn), -20 * np.cos(turn), 4))
-    with target.bind():
-        gpu.state.active_framebuffer_get().clear(color=(0, 0, 0, 1), depth=1)
-        api.draw(bpy.context.scene, view, pictures.perspective(aspect=TINY[0] / TINY[1]))
-        gpu.state.active_framebuffer_get().read_color(0, 0, 1, 1, 4, 0, "UBYTE")
+def shrink() -> None:
+    area = next(each for each in bpy.context.window_manager.windows[0].screen.areas if each.type == "VIEW_3D")
+    space = area.spaces.active
+    space.show_region_header = space.show_region_toolbar = space.show_gizmo = space.overlay.show_overlays = False
+    space.region_3d.view_matrix = Matrix.Translation((0, 0, -20)) @ Matrix.Rotation(-1.37, 4, "X")
+    space.region_3d.view_distance = 20
 
 
-def timed(step: Callable[[int], None], over: Iterable[int]) -> tuple[list[float], list[float]]:
-    """Each step, and each less the calls that run the GPU or wait for it."""
-    whole, python = [], []
-    with timing_gpu_calls() as spent:
-        for each in over:
-            spent.clear()
-            whole.append(milliseconds(partial(step, each)))
-            python.append(whole[-1] - 1000 * sum(spent))
-    return whole, python
+def steps() -> Steps:
+    found: dict[str, dict[str, float]] = {}
+    with timing_gpu_calls() as gpu_calls:
+        meter, archive = Meter(gpu_calls), str(Path("emberline.zip").resolve())
+        bpy.types.SpaceView3D.draw_handler_add(meter.before_draw, (), "WINDOW", "POST_VIEW")
+        bpy.ops.extensions.package_install_files(filepath=archive, repo="user_default", enable_on_install=True)
+        from bl_ext.user_default.emberline import api
+
+        bpy.types.SpaceView3D.draw_handler_add(meter.after_draw, (), "WINDOW", "POST_VIEW")
+        before_frame, after_frame = (lambda *_: meter.before_frame()), (lambda *_: meter.after_frame())
+        before_frame.__module__ = after_frame.__module__ = api.__name__  # or it takes them for another add-on's
+        bpy.app.handlers.frame_change_pre.insert(0, before_frame)
+        bpy.app.handlers.frame_change_post.append(after_frame)
+        shrink()
+        for name, paths in ({path.stem: [path] for path in PRESETS} | {"all": PRESETS * 3}).items():
+            yield from measured(api, meter, paths, found.setdefault(name, {}))
+    print(json.dumps({f"{name} {it}": float(own[it]) for name, own in found.items() for it in own}), flush=True)
+    os._exit(0)
 
 
-def played() -> dict[str, float]:
-    """Means, so that work which is done once for many frames counts."""
-    target = gpu.types.GPUOffScreen(*TINY)
-
-    def frame(number: int) -> None:
-        bpy.context.scene.frame_set(number)
-        draw(target)
-
-    timed(frame, range(FRAMES.start - 48, FRAMES.start))  # compiles the shaders
-    whole, python = timed(frame, FRAMES)
-    found = {"frame": np.mean(whole), "python": np.mean(python), "worst": max(whole) / np.median(whole)}
-    orbit = timed(lambda step: draw(target, step / 100), range(16))[1]
-    jump = timed(frame, (200, 60, 150, 30, 180))[0]
-    return found | {"orbit": np.median(orbit), "jump": np.median(jump)}
-
-
-def many() -> dict[str, float]:
-    for place, path in enumerate(PRESETS * 3):
-        add(path, place)
-    return played()
-
-
-def each() -> dict[str, float]:
-    found = {}
-    for path in PRESETS:
-        add(path, 4)
-        found |= {f"{path.stem} {name}": value for name, value in played().items()}
-        clear()
-    return found
-
-
-def cold(name: str) -> dict[str, float]:
-    """From adding it to its picture, in a process that has drawn nothing."""
-    target, started = gpu.types.GPUOffScreen(*TINY), time.perf_counter()
-    add(Path(sys.argv[2], f"{name}.json"), 4)
-    bpy.context.scene.frame_set(40)
-    draw(target)
-    return {"first": 1000 * (time.perf_counter() - started)}
-
-
-if __name__ == "__main__":
-    clear()
-    print(json.dumps(globals()[sys.argv[3]](*sys.argv[4:])))
+script = steps()
+bpy.app.timers.register(lambda: next(script), first_interval=1)

@@ -7,7 +7,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -24,7 +24,7 @@ FIRST_RELEASE = "896f1e2"
 def _measured(
     *arguments: object, cold: bool = False, program: object = sys.executable, folder: str | None = None
 ) -> Any:
-    environment = os.environ | {"MESA_SHADER_CACHE_DISABLE": str(cold).lower()}
+    environment = os.environ | {"MESA_SHADER_CACHE_DISABLE": str(cold).lower(), "LIMIT": "1800"}
     command = list(map(str, (program, *arguments)))
     result = subprocess.run(command, capture_output=True, text=True, env=environment, cwd=folder)
     lines = [line for line in result.stdout.splitlines() if line.startswith("{")]
@@ -59,12 +59,22 @@ def cycles(checkout: Path) -> Any:
     return _measured(HERE / "renders.py", checkout)
 
 
-def window_playback(checkout: Path) -> Any:
+def in_window(checkout: Path, script: str, *beside: Path, options: Sequence[object] = (), cold: bool = False) -> Any:
     subprocess.run([sys.executable, checkout / "tools" / "installed.py"], capture_output=True, check=True)
     with tempfile.TemporaryDirectory() as folder:  # that Blender sees only its working folder
-        for path in (checkout / "build" / "emberline.zip", HERE / "window_playback.py"):
-            shutil.copy(path, folder)
-        return _measured("-P", "window_playback.py", program=HERE.parent / "tools" / "blender-window", folder=folder)
+        for path in (checkout / "build" / "emberline.zip", HERE / script, *beside):
+            (shutil.copytree if path.is_dir() else shutil.copy)(path, Path(folder, path.name))
+        launcher = HERE.parent / "tools" / "debian-window"
+        start = "env", f"MESA_SHADER_CACHE_DISABLE={str(cold).lower()}", "blender", "--factory-startup", "-noaudio"
+        return _measured(*start, "--offline-mode", *options, "-P", script, program=launcher, folder=folder)
+
+
+def window_playback(checkout: Path) -> Any:
+    return in_window(checkout, "window_playback.py")
+
+
+def presets_in_window(checkout: Path, presets: Path) -> Any:
+    return in_window(checkout, "frames.py", HERE / "timing.py", presets, options=("-p", 0, 0, 320, 240), cold=True)
 
 
 def players(case: str, *arguments: object) -> Any:

@@ -1,13 +1,12 @@
 """Measures Emberline beside its peers in one run, and prints the tables of docs/performance.md.
 
-Usage: python tools/environments.py 5.2 benchmarks/run.py [targets] [effects] [memory] [costs] [keys] [shots] [renders]
-    [colliders] [sources] [pixels] [exports]
+Usage: python tools/environments.py 5.2 benchmarks/run.py [--runs 3] [SECTION ...]
 It needs the peers' scripts and the wawa-vfx samples in ../shared, and Linux for the memory figures.
 """
 
+import argparse
 import os
 import statistics
-import sys
 from functools import partial
 from itertools import product
 from typing import Any
@@ -25,10 +24,12 @@ from measure import (
     peer_to_frame_1000,
     pixel_costs,
     players,
+    presets_in_window,
     saves,
     window_playback,
 )
 from scenes import SCENES
+from tables import report, table
 
 BEFORE_PIXEL_TOOLS = "6ab7204"
 WAWA = "wawa-vfx in Chromium"
@@ -40,17 +41,9 @@ PEERS = {
 }
 
 
-def table(*rows: Any) -> None:
-    def cell(value: Any) -> str:
-        return f"{value:,.{0 if abs(value) >= 20 else 1}f}" if isinstance(value, float) else str(value)
-
-    head, *body = ("| " + " | ".join(map(cell, row)) + " |" for row in rows)
-    print(head, "|---" * len(rows[0]) + "|", *body, "", sep="\n", flush=True)
-
-
 def fountain_table() -> tuple[list[Any], list[float]]:
     """For each size: every system's figures, and the fastest peer's frame."""
-    results, frames = [], {}
+    results, times = [], {}
     for live in SIZES:
         runs = {"ours": partial(ours, "playback", live), "wawa": partial(chromium, "Fountain", live)}
         runs |= {kind: partial(peer, kind, live) for kind in (*PEERS, "floor")} | {"empty": partial(peer, "empty", 1)}
@@ -59,12 +52,12 @@ def fountain_table() -> tuple[list[Any], list[float]]:
         for kind, name in PEERS.items():
             found[name] = each[kind]["evaluate_ms"] + each[kind]["draw_ms"] - each["empty"]["draw_ms"]
         for name, value in (found | {WAWA: each["wawa"]["frame"], "Bare shader": each["floor"]["draw_ms"]}).items():
-            frames.setdefault(name, []).append(value)
-    rivals = list(map(min, *(frames[name] for name in (*PEERS.values(), WAWA))))
+            times.setdefault(name, []).append(value)
+    rivals = list(map(min, *(times[name] for name in (*PEERS.values(), WAWA))))
     table(
         ("Frame, ms", *(f"{live:,}" for live in SIZES)),
-        *((name, *values) for name, values in frames.items()),
-        ("Fastest peer / Emberline", *(f"**{a / b:.2f}**" for a, b in zip(rivals, frames["Emberline"], strict=True))),
+        *((name, *values) for name, values in times.items()),
+        ("Fastest peer / Emberline", *(f"**{a / b:.2f}**" for a, b in zip(rivals, times["Emberline"], strict=True))),
     )
     return results, rivals
 
@@ -380,10 +373,37 @@ def exports() -> None:
     )
 
 
+def presets() -> None:
+    """The first release's, in the window."""
+    with first_release() as released:
+        old, new = (presets_in_window(each, released / "presets") for each in (released, HERE.parent))
+    names = [each.removesuffix(" frame") for each in new if each.endswith(" frame") and each != "all frame"]
+
+    def row(label: str, target: object, figure: str, over: list[str]) -> tuple[object, ...]:
+        before, now = ([each[f"{name} {figure}"] for name in over] for each in (old, new))
+        ratio = statistics.median(a / b for a, b in zip(before, now, strict=True))
+        return label, statistics.median(before), f"{statistics.median(now):,.3g}", f"**{ratio:.1f}**", target
+
+    table(
+        ("Time, ms", "First release", "Now", "Ratio", "Target"),
+        row("54 effects: a played frame", 5, "frame", ["all"]),
+        row("Python's share of it", "", "python", ["all"]),
+        row("Python's time in orbiting them", "", "orbit", ["all"]),
+        row("One preset: Python's time in a played frame", 10, "python", names),
+        row("In orbiting", "", "orbit", names),
+        row("Cold shaders: the whole picture", 3, "first picture", names),
+        row("Its first layer", "", "first layer", names),
+        row("The longest redraw", "", "longest block", names),
+    )
+    table(("", "First release", "Now"), ("54 effects: worst frame / median", old["all worst"], new["all worst"]))
+
+
 if __name__ == "__main__":
-    sections = {
-        section.__name__: section
-        for section in (targets, effects, memory, costs, keys, shots, renders, colliders, sources, pixels, exports)
-    }
-    for name in sys.argv[1:] or sections:
-        sections[name]()
+    every = targets, presets, effects, memory, costs, keys, shots, renders, colliders, sources, pixels, exports
+    sections = {section.__name__: section for section in every}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sections", nargs="*", choices=list(sections))
+    parser.add_argument("--runs", type=int, default=3)
+    options = parser.parse_args()
+    for name in options.sections or sections:
+        report(sections[name], options.runs)
