@@ -18,7 +18,7 @@ from ..core.expressions.expr import Expr, Input, Kind, variable
 from ..core.expressions.glsl_backend import Writer
 from ..core.expressions.packing import Layout, Rows
 from ..core.history.batch import EmitterBatch
-from ..core.law.inputs import NUMBER, SKIPPED, VIEW, ChannelInput, SpanInput, ViewInput, ViewValues, span_input
+from ..core.law.inputs import NUMBER, SKIPPED, VIEW, ChannelInput, SpanInput, ViewInput, span_input
 from ..core.law.layer_inputs import MESHES, LayerInput
 from ..core.model.lineage import Lineage
 from ..core.schedule.spans import Spans
@@ -27,6 +27,7 @@ from ..state import Until
 from . import collider_textures, resources, sources, track_table
 from .record import for_each, unpacked
 from .resources import ROW_SLOTS, ROW_SPANS
+from .view import View
 
 _MOST_TABLE_ROWS = ROW_SLOTS * (2**14 - 1)  # every GPU takes a texture of this height
 _FIRST_NUMBER = span_input("first number", lambda spans: spans.first_in_moment)
@@ -172,8 +173,9 @@ def span_rows(program: Program, spans: Spans) -> Rows:
     return program.span.fill(program.span.new(len(spans.ticks)), program.columns, lambda each: each.of(spans))
 
 
-def view_block(view: ViewValues) -> GPUUniformBuf:
-    return resources.uniforms(_VIEW.fill(_VIEW.new(), _VIEW_INPUTS, lambda each: view[each.name]))
+@resources.cached(8)
+def view_block(view: View) -> GPUUniformBuf:
+    return resources.uniforms(_VIEW.fill(_VIEW.new(), _VIEW_INPUTS, lambda each: view.inputs[each.name]))
 
 
 class Given(NamedTuple):

@@ -210,7 +210,7 @@ def draw(
     Lit layers take the light of the `stage`, and with none the studio light. Any `output` but the colour needs a float
     target with a depth of its own. With no `stamp`, the framebuffer's depth is read afresh.
     """
-    view = View(view_matrix, projection_matrix, *gpu.state.viewport_get()[2:])
+    view = View.of(view_matrix, projection_matrix, *gpu.state.viewport_get()[2:])
     found = items(playing, view, is_complete)
     replay_pass.turn_over()
     if not found:
@@ -230,7 +230,7 @@ def draw(
         others = [Member.of(each, it) for each in playing for it in each.drawables if _is_sortable(it)]
 
     def draw_all(view: View, scene_depth: GPUTexture | None, owns_depth: bool) -> None:
-        shared = _Shared(view, view_block(view.inputs), others, lights, scene_depth, owns_depth, data)
+        shared = _Shared(view, view_block(view), others, lights, scene_depth, owns_depth, data)
         for group in groups:
             try:
                 _draw_group(group, shared)

@@ -1,11 +1,14 @@
 """A view, as the law and the passes need it."""
 
+from collections.abc import Sequence
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 from mathutils import Matrix
 from numpy.typing import NDArray
 
+from .. import state
 from ..core.expressions.interval import Interval
 from ..core.history.track import Floats
 from ..properties.stubs import MatrixLike
@@ -24,6 +27,13 @@ class View:
         self.width, self.height = width, height
         self.to_clip = self.projection @ self.matrix
         self.is_perspective = self.projection[3, 3] == 0
+
+    @staticmethod
+    def of(view_matrix: MatrixLike, projection_matrix: MatrixLike, width: int, height: int) -> "View":
+        """The same object while the view stays, with all that has been worked out for it."""
+        both = cast("tuple[Sequence[Sequence[float]], ...]", (view_matrix, projection_matrix))
+        view, projection = (tuple([tuple(row) for row in each]) for each in both)
+        return _same(view, projection, width, height)
 
     @cached_property
     def inputs(self) -> dict[str, Floats | float]:
@@ -85,7 +95,15 @@ class View:
         return int(low[0]), int(low[1]), int(high[0] - low[0]), int(high[1] - low[1])
 
     def cropped(self, area: Rectangle) -> "View":
-        x, y, width, height = area
-        crop: Floats = np.diag([self.width / width, self.height / height, 1, 1])
-        crop[:2, 3] = (self.width - 2 * x - width) / width, (self.height - 2 * y - height) / height
-        return View(self.matrix, crop @ self.projection, width, height)
+        return _cropped(self, area)
+
+
+_same = state.cached(8)(View)
+
+
+@state.cached(8)
+def _cropped(view: View, area: Rectangle) -> View:
+    x, y, width, height = area
+    crop: Floats = np.diag([view.width / width, view.height / height, 1, 1])
+    crop[:2, 3] = (view.width - 2 * x - width) / width, (view.height - 2 * y - height) / height
+    return View(view.matrix, crop @ view.projection, width, height)
