@@ -219,7 +219,7 @@ def keyed_preset(preset: str, count: int, keyings: list[str]) -> dict[str, Any]:
         emitter.scale = (count**-0.5,) * 3
 
     def prepared(frame: int) -> None:
-        _prepare(bench.scene, frame)
+        prepare(bench.scene, frame)
         pool.release()
 
     found = {}
@@ -233,7 +233,7 @@ def keyed_preset(preset: str, count: int, keyings: list[str]) -> dict[str, Any]:
     return found
 
 
-def _prepare(scene: Any, frame: int) -> None:
+def prepare(scene: Any, frame: int) -> None:
     """Stages the particles and evaluates them, as a render does before it draws."""
     scene.frame_set(frame)
     for render_object in Staging(scene).stage(scene, (frame, frame)).render_objects:
@@ -244,13 +244,13 @@ def _prepare(scene: Any, frame: int) -> None:
 def render() -> dict[str, Any]:
     scene = Bench().scene
     layer = layer_of(fountain(200_000))
-    found = {"first": milliseconds(lambda: _prepare(scene, 1000))}
+    found = {"first": milliseconds(lambda: prepare(scene, 1000))}
     trees = {tree.session_uid for tree in bpy.data.node_groups}
 
     def again(step: int) -> None:
         pool.release()
         layer.speed[1] = 6 + step / 100
-        _prepare(scene, 1000)
+        prepare(scene, 1000)
 
     return found | {
         "again": median(again, range(3)),

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -67,15 +68,19 @@ class Bench:
         self.frame(first - 1)
         return median(self.frame, range(first, first + count))
 
-    def python_time(self, first: int = 101, count: int = 15) -> float:
-        """The median frame less the time inside calls that make the GPU work, which a software GPU does at once."""
+    @staticmethod
+    def python_times(work: Callable[[Any], object], over: Iterable[Any]) -> list[float]:
+        """Each call less the time inside those that make the GPU work, which a software GPU does at once."""
         times = []
         with timing_gpu_calls() as spent:
-            self.frame(first - 1)
-            for frame in range(first, first + count):
+            for each in over:
                 spent.clear()
-                times.append(milliseconds(partial(self.frame, frame)) - 1000 * sum(spent))
-        return float(np.median(times))
+                times.append(milliseconds(partial(work, each)) - 1000 * sum(spent))
+        return times
+
+    def python_time(self, first: int = 101, count: int = 15) -> float:
+        """The median frame's."""
+        return float(np.median(self.python_times(self.frame, range(first - 1, first + count))[1:]))
 
 
 def resident_megabytes(field: str = "VmRSS") -> float:

@@ -13,6 +13,7 @@ from typing import Any
 
 from measure import (
     HERE,
+    by_feature,
     chromium,
     contact,
     cycles,
@@ -398,8 +399,28 @@ def presets() -> None:
     table(("", "First release", "Now"), ("54 effects: worst frame / median", old["all worst"], new["all worst"]))
 
 
+def features() -> None:
+    for count in (1, 20):
+        found = by_feature(count)
+        table((f"Emitters: {count}", *found["None"]), *((name, *each.values()) for name, each in found.items()))
+
+
 if __name__ == "__main__":
-    every = targets, presets, effects, memory, costs, keys, shots, renders, colliders, sources, pixels, exports
+    every = (
+        targets,
+        presets,
+        features,
+        effects,
+        memory,
+        costs,
+        keys,
+        shots,
+        renders,
+        colliders,
+        sources,
+        pixels,
+        exports,
+    )
     sections = {section.__name__: section for section in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", choices=list(sections))
