@@ -28,7 +28,7 @@ class MissingProgram(RuntimeError):
     """One that is not installed, and that cannot be installed here."""
 
 
-def _find(names: tuple[str, ...], debian_package: str) -> str:
+def find_program(names: tuple[str, ...], debian_package: str) -> str:
     def first() -> str | None:
         return next(filter(None, map(shutil.which, names)), None)
 
@@ -48,7 +48,7 @@ def npm() -> str:
 
 
 def chromium() -> str:
-    return _find(BROWSERS, "chromium")
+    return find_program(BROWSERS, "chromium")
 
 
 @cache

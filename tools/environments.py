@@ -73,5 +73,11 @@ def wheel_python(version: str) -> Path:
     return program(environment(f"bpy-{version}", python, (wheel, *TEST_PACKAGES)), "python")
 
 
+def player_python() -> Path:
+    """For `benchmarks/frames/play.py`. It has no Blender."""
+    debian_packages(GPU_LIBRARIES)
+    return program(environment("moderngl", "3.13", ("moderngl==5.13.0", "numpy", "pillow")), "python")
+
+
 if __name__ == "__main__":
     sys.exit(subprocess.call([wheel_python(sys.argv[1]), *sys.argv[2:]]))
