@@ -10,6 +10,7 @@ import random
 import shutil
 import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import bpy
@@ -23,6 +24,7 @@ from shots import SIZE, is_rendering, tap
 
 ACTIONS, SEED = int(os.environ.get("EMBERLINE_ACTIONS") or 120), int(os.environ.get("EMBERLINE_SEED") or 1)
 MODULE, LAST, MOST = "bl_ext.user_default.emberline", 16, 4
+PROPS = ("Plane", "Cone", "Wind")
 objects = lambda: bpy.data.objects  # noqa: E731 (opening a file replaces `bpy.data`)
 
 
@@ -69,6 +71,7 @@ class Artist:
             bpy.ops.mesh.primitive_cube_add(size=0.5, location=(0, 0, 2))
             bpy.ops.rigidbody.object_add()
             bpy.ops.object.text_add()
+        self.add_props()
         objects()["Text"].name, scene.rigidbody_world.point_cache.frame_end = "Slate", LAST
         # It fills the picture, so that every rendered frame shows whether it had its particles.
         beacon = red_sprite((0, 0, 50), size=(20, 20), space="LOCAL") if has_emitters else self.empty()
@@ -78,6 +81,17 @@ class Artist:
         self.replay()
         self.path = renders.save("work")
         self.push()
+
+    def add_props(self):
+        """A collider, a mesh that deforms, a force field, and a collection that is in no scene."""
+        with ui.in_viewport():
+            bpy.ops.mesh.primitive_plane_add(size=8, location=(0, 0, -2))
+            bpy.ops.mesh.primitive_cone_add(vertices=5)
+            bpy.ops.object.effector_add(type="WIND")
+        objects()["Plane"].modifiers.new("Collision", "COLLISION")
+        objects()["Cone"].modifiers.new("Wave", "WAVE")
+        (rocks := bpy.data.collections.new("Rocks")).objects.link(objects()["Cone"])
+        rocks.use_fake_user = True
 
     def empty(self):
         bpy.context.collection.objects.link(made := objects().new("Empty", None))
@@ -146,6 +160,72 @@ class Artist:
             layer.gravity[0] = value
             layer.keyframe_insert("gravity", frame=frame)
         emitter.keyframe_insert(path, frame=frame)
+
+    def use_feature(self, emitter):
+        cone, is_on = objects()["Cone"], self.dice.random() < 0.8
+        settings = self.dice.choice(
+            [
+                {"use_collision": is_on, "use_force_fields": is_on},
+                {"shape": "MESH" if is_on else "BOX", "shape_object": cone, "use_in_place": True},
+                {"use_target": is_on},
+                {"orientation": "BEAM" if is_on else "BILLBOARD"},
+                {"orientation": "LIGHT" if is_on else "BILLBOARD"},
+                {"orientation": "MESH", "mesh_collection": bpy.data.collections["Rocks"] if is_on else None},
+                {"use_erosion": is_on, "use_gradient": is_on},
+            ]
+        )
+        if self.has_emitters:
+            emitter.emberline.target = objects()["Plane"]
+            for name, value in settings.items():
+                setattr(emitter.emberline.effect.emberline.layers[0], name, value)
+
+    def direct(self, emitter):
+        """By a time scale, a control or a driver."""
+        way, value, frame = self.dice.randrange(3), self.dice.uniform(0.5, 1.5), self.dice.randint(1, LAST)
+        if not self.has_emitters:
+            return
+        own, layer = emitter.emberline, emitter.emberline.effect.emberline.layers[0]
+        if way == 0:
+            own.time_scale = value
+            own.keyframe_insert("time_scale", frame=frame)
+        elif way == 1 and own.controls:
+            own.controls[0].value = value
+            own.controls[0].keyframe_insert("value", frame=frame)
+        elif way == 1:
+            api.link_control(api.add_control(own.effect, "Size", value), layer, "size")
+        else:
+            layer.driver_add("intensity").driver.expression = f"{value:.2f} + frame / 20"
+
+    def move_prop(self, _):
+        objects()[self.dice.choice(PROPS)].location = self.vector()
+
+    def disintegrate(self, _):
+        if "Embers" not in objects():
+            made = api.disintegrate(objects()["Cone"], start=1, count=50) if self.has_emitters else self.empty()
+            made.name, made.location = "Embers", (0, 0, 0)
+        elif self.has_emitters:
+            api.remove_disintegration(objects()["Cone"])
+        else:
+            objects().remove(objects()["Embers"])
+
+    def export(self, _):
+        format = self.dice.choice(["EMBERLINE", "WAWA", "QUARKS", "THREE", "GODOT", "SHEET", "ASSET"])
+        emitter = self.dice.choice(self.emitters() or [None])
+        if not (emitter and self.has_emitters):
+            return
+        path = Path.cwd() / {"THREE": "effect.js", "GODOT": "effect.tscn", "SHEET": "effect.png"}.get(format, "it.json")
+        with suppress(api.PresetError):  # such as a sheet of a muted layer
+            if format == "ASSET":
+                api.mark_asset(emitter)
+            elif format == "SHEET":
+                api.export_sheet(emitter, path, size=8, frames=2)
+            else:
+                api.export_preset(emitter, path, format)
+
+    def paste(self, _):
+        text = f'{{"nbParticles": {self.dice.randint(1, 50)}, "loop": true}}'
+        if len(self.emitters()) < MOST:
+            self.name(api.from_text(text, print) if self.has_emitters else self.empty())
 
     def change_mass(self, _):
         objects()["Cube"].rigid_body.mass = self.dice.uniform(1, 2)
@@ -217,10 +297,11 @@ class Artist:
             bpy.ops.preferences.addon_disable(module=MODULE)
             bpy.ops.preferences.addon_enable(module=MODULE)
 
-    ON_EMITTER = ("duplicate", "delete", "move", "key", "parent", "hide", "edit", "edit", "key_rate")
-    ALWAYS = (*ON_EMITTER, "add", "add", "save", "save", "change_mass")
+    ON_EMITTER = ("duplicate", "delete", "move", "key", "parent", "hide", "edit", "key_rate", "use_feature", "direct")
+    ALWAYS = (*ON_EMITTER, "add", "add", "save", "save", "change_mass", "move_prop", "paste")
     BESIDE_A_STILL = (*ALWAYS, "scrub", "scrub")  # Blender refuses to play during a render
     ALL = (*BESIDE_A_STILL, "play", "play", "render", "render", "undo", "undo", "redo", "reload", "toggle")
+    ALL += ("disintegrate", "export")
 
     def act(self):
         is_busy = self.render_left is not None
@@ -248,7 +329,8 @@ class Artist:
 
         def described(obj):
             place = [round(each, 4) for each in obj.matrix_world.translation] if obj.visible_get() else None
-            return [place, obj.users, obj.select_get(), [each.name for each in obj.users_collection]]
+            users = None if obj.name in PROPS else obj.users  # effects refer to these
+            return [place, users, obj.select_get(), [each.name for each in obj.users_collection]]
 
         return {
             "objects": {obj.name: described(obj) for obj in scene.objects},
