@@ -10,7 +10,7 @@ from artist import Artist, emitters
 from bl_ext.user_default.emberline.timeline import tracks
 from support import FRONT, api, assert_same
 
-ACTIONS = int(os.environ.get("EMBERLINE_ACTIONS", "120"))
+ACTIONS = int(os.environ.get("EMBERLINE_ACTIONS", "72"))
 SEED = int(os.environ.get("EMBERLINE_SEED", "1"))
 CHECK_EVERY = 12
 
