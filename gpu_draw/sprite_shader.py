@@ -102,9 +102,9 @@ def _picture_functions(variant: Variant) -> str:
     return "".join(
         function(f"vec2 {name}_size(int number)", count, f"vec2(textureSize({name}{{}}, 0))", "vec2(1.0)")
         + function(
-            f"vec4 {name}_texel(int number, vec2 place, float level)",
+            f"vec4 {name}_texel(int number, vec2 place, float lod)",
             count,
-            f"textureLod({name}{{}}, place, level)",
+            f"textureLod({name}{{}}, place, lod)",
             "vec4(1.0)",
         )
         for name, count in zip(PICTURES, variant.pictures, strict=True)

@@ -138,7 +138,8 @@ def scattered(pose: Pose, how: Scatter, exits: Exits, seed: int = 0) -> SpawnPoi
 
     order = surface.order and surface.order.at(elements, weights).mean(axis=1)
     if how.axis or how.center:
-        places = SpawnPoints(how.element, found.corners, mixed, None, None).positions(world)
+        # On a face across the axis, rounding decides the order, and in single precision each numpy rounds differently.
+        places = SpawnPoints(how.element, found.corners, mixed, None, None).positions(world.astype(np.float64))
         order = places @ how.axis if how.axis else np.linalg.norm(places - how.center, axis=1)
     colors = surface.color and surface.color.at(elements, weights).clip(0).astype(np.float32)
     found = SpawnPoints(how.element, found.corners, mixed.astype(np.float32), colors, order)

@@ -13,8 +13,7 @@ from support import FIXTURES, api, assert_same, collection
 
 FRAME = 17.5
 
-unsteady = pytest.mark.xfail(bpy.app.version >= (5, 0), reason="a flat face's birth order depends on numpy's rounding")
-every_version = pytest.mark.parametrize("version", ["version_1", pytest.param("version_2", marks=unsteady)])
+every_version = pytest.mark.parametrize("version", ["version_1", "version_2"])
 
 
 def expected(name):
