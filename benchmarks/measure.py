@@ -74,7 +74,9 @@ def window_playback(checkout: Path) -> Any:
 
 
 def presets_in_window(checkout: Path, presets: Path) -> Any:
-    return in_window(checkout, "window_presets.py", HERE / "timing.py", presets, options=("-p", 0, 0, 320, 240), cold=True)
+    return in_window(
+        checkout, "window_presets.py", HERE / "timing.py", presets, options=("-p", 0, 0, 320, 240), cold=True
+    )
 
 
 def players(case: str, *arguments: object) -> Any:

@@ -23,14 +23,19 @@ from .typed import LayerProps, layers_of
 from .versions import stored
 
 _Stored = Mapping[str, object]
-_SECTION = {name: declared(Layer)[name][0].section for name in widgets.DEFAULTS}
+_SECTION = {name: setting.section for name, (setting, _) in declared(Layer).items()}
+
+
+def _plays_alike(a: Layer, b: Layer) -> bool:
+    differing = (section for name, section in _SECTION.items() if getattr(a, name) != getattr(b, name))
+    return a is b or not any(not section or is_on(section, a) for section in differing)
 
 
 class _KnownLayer:
     def __init__(self, group: LayerProps, own: _Stored, blanks: Sequence[Place]) -> None:
         self.layer, self._stored = effects.read_layer(group, False, blanks), own
         keyed = {each.setting for each in blanks}
-        self._widgets = [(name, name in keyed) for name, section in _SECTION.items() if is_on(section, self.layer)]
+        self._widgets = [(name, name in keyed) for name in widgets.DEFAULTS if is_on(_SECTION[name], self.layer)]
         self._pointers = [name for name in effects.POINTERS if own.get(name)]
         self._rest = self._read_rest(group, own)
 
@@ -97,12 +102,13 @@ def _read(tree: NodeTree, blanks: Collection[Place], key: tuple[int, bool]) -> E
     old = known if (known := _known.get(key)) and known.around == around else None
     layers = []
     for index, (group, each) in enumerate(zip(layers_of(tree), of_layers, strict=True)):
-        is_current = old and old.layers[index].is_current(group, each)
-        layers.append(
-            old.layers[index]
-            if old and is_current
-            else _KnownLayer(group, each, [place for place in blanks if place.layer == index])
-        )
+        last = old.layers[index] if old else None
+        if last and last.is_current(group, each):
+            layers.append(last)
+            continue
+        layers.append(_KnownLayer(group, each, [place for place in blanks if place.layer == index]))
+        if last and tree.animation_data and _plays_alike(last.layer, layers[-1].layer):
+            layers[-1].layer = last.layer  # or keys in a section that is off would make each frame a new effect
     is_same = old and old.stored == own and old.effect.layers == tuple([each.layer for each in layers])
     effect = old.effect if old and is_same else effects.with_layers(tree, [each.layer for each in layers])
     _known[key] = _Known(effect, around, own, layers)

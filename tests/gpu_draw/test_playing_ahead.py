@@ -14,7 +14,7 @@ from bl_ext.user_default.emberline.core.evaluation.particles import brightest_la
 from bl_ext.user_default.emberline.core.law.inputs import SpanInput
 from bl_ext.user_default.emberline.gpu_draw.schedules import Schedule
 from random_effects import CASES, case
-from support import FRONT, STREAM, add_layer, api, key, key_layer, layer_of, make, seen
+from support import FRONT, STREAM, add_layer, api, extent, key, key_layer, layer_of, make, seen
 
 FRAMES = range(3, 60, 4)
 
@@ -128,3 +128,13 @@ def test_what_a_script_changes_with_no_report_shows_at_once():
     bpy.data.images.remove(picture)
     layers.clear()
     assert not seen(size=4).any()
+
+
+def test_keys_in_a_section_that_is_off_cost_nothing_until_it_is_on(scheduled):
+    layer = layer_of(make(**STREAM, size=0.5, life=0.1, appearance="SQUARE"))
+    key_layer(layer, "pivot", {1: (0, 0, 0), 20: (-2, 0, 0), 21: (-2, 0, 0)})
+    for frame in range(1, 31):
+        assert extent(seen(frame, size=16))[:2] == pytest.approx((-0.25, 0.25))
+    assert len(scheduled) <= 3
+    layer.use_proportions = True
+    assert extent(seen(31, size=16))[:2] == pytest.approx((0.75, 1.25))
