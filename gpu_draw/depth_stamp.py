@@ -59,11 +59,12 @@ def _getter(kind: type[bpy_struct]) -> "attrgetter[tuple[object, ...]]":
 
 
 def of(context: ViewportContext) -> Stamp | None:
-    """None in a mode whose tools draw without reporting a change, and while materials are on their way."""
-    if context.mode not in ("OBJECT", "POSE") or bpy.app.is_job_running("SHADER_COMPILATION"):
+    """None where changes go unreported: a mode's tools make them, and materials and textures arrive by themselves."""
+    space, view, region = context.space_data, context.region_data, context.region
+    is_playing = present(context.screen).is_animation_playing and not bpy.app.is_job_running("SHADER_COMPILATION")
+    if context.mode not in ("OBJECT", "POSE") or not (is_playing or space.shading.type in ("SOLID", "WIREFRAME")):
         _count()
         return None
-    space, view, region = context.space_data, context.region_data, context.region
     settings = [_getter(type(each))(each) for each in (space, space.shading, space.overlay)]
     shown = context.scene.session_uid, context.view_layer.name, bool(space.local_view), view.use_clip_planes
     seen = view.view_matrix.copy(), view.window_matrix.copy(), region.width, region.height

@@ -96,12 +96,12 @@ def played_effect(tree: NodeTree, blanks: Collection[Place] = ()) -> Effect:
 
 
 def _read(tree: NodeTree, blanks: Collection[Place], key: tuple[int, bool]) -> Effect:
-    own = stored(tree)
+    groups, own = layers_of(tree), stored(tree)  # in this order, since asking makes the group
     of_layers = cast("list[_Stored]", own.pop("layers", []))
     around = [each.get("key") for each in of_layers], colors.working_space(), list(blanks), tree.name
     old = known if (known := _known.get(key)) and known.around == around else None
     layers = []
-    for index, (group, each) in enumerate(zip(layers_of(tree), of_layers, strict=True)):
+    for index, (group, each) in enumerate(zip(groups, of_layers, strict=True)):
         last = old.layers[index] if old else None
         if last and last.is_current(group, each):
             layers.append(last)
