@@ -10,7 +10,7 @@ from bpy.types import Action, Depsgraph, DepsgraphUpdate, NodeTree, Object, Scen
 from .. import state
 from ..properties import handlers
 from ..properties.groups import is_effect, is_emitter
-from ..properties.stubs import ViewportContext
+from ..properties.stubs import ViewportContext, present
 from ..state import Until
 from ..timeline import placements, render_job
 from .accumulator import Stamp
