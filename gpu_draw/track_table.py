@@ -1,6 +1,7 @@
 """A batch's tracks on the GPU, where each particle looks its own birth up. So spans need not be cut at pieces."""
 
 from dataclasses import replace
+from operator import methodcaller
 
 from gpu.types import GPUTexture
 
@@ -21,6 +22,7 @@ _COLUMNS = (
 )
 _LAYOUT = Layout(_COLUMNS)
 TEXELS = _LAYOUT.rows
+_CACHED_ROWS = 1024  # columns are written several times as fast while their rows fit the processor's cache
 
 _FIRST_PIECE, _PER_TICK = (replace(each, kind=Kind.INT) for each in (inputs.PIECE, inputs.PER_TICK))
 _LAST_PIECE = span_input("last piece", lambda spans: spans.last_piece, Kind.INT)
@@ -38,7 +40,10 @@ BEFORE_SEARCH = {
 
 def texture(batch: EmitterBatch) -> GPUTexture:
     if batch not in resources.attached:
-        rows = _LAYOUT.fill(_LAYOUT.new(len(batch.start)), _COLUMNS, lambda each: each.reader(batch.track))
+        rows = _LAYOUT.new(len(batch.start))
+        for first in range(0, len(rows), _CACHED_ROWS):
+            some = slice(first, first + _CACHED_ROWS)
+            _LAYOUT.fill(rows[some], _COLUMNS, methodcaller("reader", batch.track.pieces(some)))
         resources.attached[batch] = resources.in_rows(resources.ROW_SPANS, rows)
     return resources.attached[batch]
 

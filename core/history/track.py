@@ -124,8 +124,11 @@ class Track:
 
     def between(self, begin: float, end: float) -> "Track":
         """Both times lie on edges of pieces."""
-        rows = slice(*np.searchsorted(self.start, (begin, end)))
-        return Track(self.start[rows], self.state[rows], self.slope[rows], end)
+        return self.pieces(slice(*np.searchsorted(self.start, (begin, end))))
+
+    def pieces(self, rows: slice) -> "Track":
+        end = self.start[rows.stop] if rows.stop < len(self.start) else self.end
+        return Track(self.start[rows], self.state[rows], self.slope[rows], float(end))
 
     def with_live_controls(self, values: Floats) -> "Track":
         state, slope = self.state.copy(), self.slope.copy()
