@@ -1,7 +1,6 @@
 """The data that Emberline stores in a .blend file: effects on node groups, and emitters on objects."""
 
 import uuid
-from collections.abc import Iterator
 from typing import Any, NamedTuple, TypeGuard, cast
 
 import bpy
@@ -12,7 +11,7 @@ from ..core.model.controls import Control, Link
 from ..core.model.effect import Effect
 from ..core.model.layer import Layer
 from ..core.model.limits import FAR, MAX_SEED
-from . import controls, editing
+from . import controls, editing, seeds
 from .generate import EMBERLINE_PG_burst, EMBERLINE_PG_color, Update, properties_of, redraw
 from .typed import EmitterProps, Preview, SceneProps, effect_props, emitter_props, scene_props
 
@@ -98,20 +97,13 @@ class EMBERLINE_PG_effect(bpy.types.PropertyGroup):
     }
 
 
-def free_seeds() -> Iterator[int]:
-    """The seeds that no emitter in the file has, lowest first."""
-    stored = (emitter_props(obj) for obj in bpy.data.objects if obj.is_property_set("emberline"))
-    taken = {each.seed for each in stored if each.identity}
-    return (seed for seed in range(MAX_SEED) if seed not in taken)
-
-
 def _adopt(emitter: EmitterProps, context: Context) -> None:
     """Completes an emitter when it gets an effect, by whatever route."""
     controls.complete(cast(Object, emitter.id_data))
     if emitter.identity or emitter.effect is None:
         return
     if not emitter.is_property_set("seed"):
-        emitter.seed = next(free_seeds())
+        emitter.seed = seeds.free_seed()
     if not emitter.is_property_set("start_frame") and context.scene:
         emitter.start_frame = context.scene.frame_start
     emitter.identity = uuid.uuid4().hex
@@ -147,7 +139,12 @@ class EMBERLINE_PG_emitter(bpy.types.PropertyGroup):
         **_FIXED,
     )
     seed: props.IntProperty(
-        name="Seed", description="Picks this emitter's random pattern", min=0, max=MAX_SEED, **_EDITED
+        name="Seed",
+        description="Picks this emitter's random pattern",
+        min=0,
+        max=MAX_SEED,
+        update=seeds.note_taken,
+        **_FIXED,
     )
     start_frame: props.IntProperty(
         name="Start Frame", description="When the effect plays if no trigger is keyed", default=1, **_EDITED

@@ -4,7 +4,7 @@ import uuid
 
 import bpy
 
-from ..properties.groups import free_seeds
+from ..properties.seeds import free_seed
 from ..properties.typed import emitter_props
 from . import render_job
 from .placements import chains, instancer_seed
@@ -16,12 +16,10 @@ def reseed_copies() -> None:
         return
     players = {chain[0] for chain in chains(bpy.data.objects) if chain[0].library is None}
     seen = set()
-    seeds = None
     for obj in sorted(players, key=lambda obj: obj.session_uid):
         own = emitter_props(obj)
         if own.identity in seen:
-            seeds = seeds or free_seeds()
-            own.seed, own.identity = next(seeds), uuid.uuid4().hex
+            own.seed, own.identity = free_seed(), uuid.uuid4().hex
         elif not own.identity:
             # An instancer's pattern comes from its name until now; storing it lets the instancer be renamed.
             own.seed, own.identity = instancer_seed(obj) if own.effect is None else own.seed, uuid.uuid4().hex
