@@ -208,7 +208,7 @@ class EmitterBatch:
         return Interval(*(pick.reduceat(pick(starts, ends), self.pieces.first) for pick in (np.minimum, np.maximum)))
 
     @cached_property
-    def _path(self) -> tuple[Floats, Floats]:
+    def path(self) -> tuple[Floats, Floats]:
         """The origin at each piece's start and end, and how far it has gone to and fro along each axis by then."""
         start = self.state[:, COLUMNS.origin]
         points = np.stack([start, start + self.slope[:, COLUMNS.origin] * self.lengths[:, None]], 1).reshape(-1, 3)
@@ -216,7 +216,7 @@ class EmitterBatch:
 
     def origins(self, first: Indices, last: Indices) -> Interval:
         """A box around the emitter's path over each stretch of pieces."""
-        points, gone = self._path
+        points, gone = self.path
         begin, end = 2 * first, 2 * last + 1
         middle = (points.take(begin, axis=0) + points.take(end, axis=0)) / 2
         half = (gone.take(end, axis=0) - gone.take(begin, axis=0)) / 2
