@@ -5,8 +5,15 @@ from collections import deque
 from collections.abc import Callable, Iterable
 
 Task = Callable[[], None]
+Played = dict[int, int | None]  # by each scene's `session_uid`, the frame that is being sampled if playback came to it
 
 _LONGEST_STEP = 8  # frames. Playback that keeps up with sound skips some, and anything further is a jump
+TURN = 4  # frames of other objects that are sampled at a time
+
+
+def last_turn(frame: int, phase: int) -> int:
+    """The latest frame on which one kind of object is sampled ahead. Each kind has a phase of its own."""
+    return frame - (frame - phase) % TURN
 
 
 class Playhead:

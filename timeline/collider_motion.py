@@ -1,6 +1,7 @@
 """Samples colliders and force fields on every frame, a block of frames at a time."""
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -17,12 +18,14 @@ from ..properties import physics
 from ..properties.channels import FIELD_PREFIX, animated, animated_paths
 from ..properties.stubs import present
 from . import render_job, simulation
+from .ahead import TURN, last_turn
 from .collider_shapes import evaluated_shape, with_instancers
 from .edits import Edit
 from .scratch import ScratchScene
 from .transforms import Keyed, can_move, follows_keys
 
 BLOCK = 32  # frames
+_PHASE, _LEAD = 1, 3  # so that a block is whole on the last turn before it is needed
 _SPARE_BLOCKS = 16  # that stay cached on either side of what is needed
 
 
@@ -82,8 +85,10 @@ class RefusalError(ValueError):
 class Samples:
     name: str
     blocks: dict[int, Array] = field(default_factory=dict)
+    begun: dict[int, list[Array]] = field(default_factory=dict)  # the first rows of further blocks
     depends_on: frozenset[str] = frozenset()
     lighter: LighterMesh | None = None
+    is_simulated: bool = False
     is_stale: bool = False
 
     def over(self, blocks: range) -> Array | None:
@@ -113,7 +118,8 @@ def _read(probe: Probe, evaluated: Object, samples: Samples) -> Array:
 Wanted = dict[Probe, tuple[Samples, list[int]]]  # with the blocks that are missing
 
 
-def _from_scratch_scene(scratch: ScratchScene, wanted: Wanted) -> None:
+def _from_scratch_scene(scratch: ScratchScene, wanted: Wanted, most: int) -> None:
+    """Of each block, it reads up to `most` rows."""
     evaluated = dict(zip(wanted, scratch.objects, strict=True))
     triangles = 0
     for probe, (samples, blocks) in wanted.items():
@@ -127,17 +133,18 @@ def _from_scratch_scene(scratch: ScratchScene, wanted: Wanted) -> None:
         limit = f"the limit is {MAX_DEFORMED_TRIANGLES:,}"
         raise RefusalError(f"{triangles:,} triangles of deforming colliders over all the frames; {limit}")
     for block in sorted({each for _, blocks in wanted.values() for each in blocks}):
-        rows: dict[Probe, list[Array]] = {probe: [] for probe, (_, blocks) in wanted.items() if block in blocks}
-        for frame in range(block * BLOCK, (block + 1) * BLOCK):
-            for offset in sorted({probe.offset for probe in rows}):
-                scratch.set_frame(frame + offset)
-                for probe in (each for each in rows if each.offset == offset):
+        rows = {it: samples.begun.setdefault(block, []) for it, (samples, blocks) in wanted.items() if block in blocks}
+        for row in range(most):
+            lacking = [probe for probe, own in rows.items() if len(own) == row]
+            for offset in sorted({probe.offset for probe in lacking}):
+                scratch.set_frame(block * BLOCK + row + offset)
+                for probe in (each for each in lacking if each.offset == offset):
                     rows[probe].append(_read(probe, evaluated[probe], wanted[probe][0]))
-        for probe, own in rows.items():
-            wanted[probe][0].blocks[block] = np.nan_to_num(own, posinf=0, neginf=0)
+        for samples in (wanted[probe][0] for probe in rows if most == BLOCK):
+            samples.blocks[block] = np.nan_to_num(samples.begun.pop(block), posinf=0, neginf=0)
 
 
-def _from_blender(scene: Scene, wanted: Wanted) -> None:
+def _from_blender(scene: Scene, wanted: Wanted, most: int = BLOCK) -> None:
     def objects(probes: Sequence[Probe]) -> tuple[list[Object], list[Object]]:
         return [each.obj for each in probes], with_instancers([each.obj for each in probes if each.reads == "VERTICES"])
 
@@ -150,8 +157,10 @@ def _from_blender(scene: Scene, wanted: Wanted) -> None:
             blocks += range(last + 1, ahead + 1) if samples.blocks and probe.reads != "VERTICES" else ()
         return (max(max(wanted[each][1]) for each in probes) + 1) * BLOCK
 
-    def read(scratch: ScratchScene, probes: Sequence[Probe], _: bool) -> None:
-        _from_scratch_scene(scratch, {each: wanted[each] for each in probes})
+    def read(scratch: ScratchScene, probes: Sequence[Probe], is_simulated: bool) -> None:
+        for each in probes:
+            wanted[each][0].is_simulated = is_simulated
+        _from_scratch_scene(scratch, {each: wanted[each] for each in probes}, most)
 
     simulation.evaluate(scene, list(wanted), objects, last_frame, read)
 
@@ -176,6 +185,7 @@ class Motion:
         for probe, (samples, _) in wanted.items():
             near = range(blocks.start - _SPARE_BLOCKS, blocks.stop + _SPARE_BLOCKS)
             samples.blocks = {block: rows for block, rows in samples.blocks.items() if block in near}
+            samples.begun = {block: rows for block, rows in samples.begun.items() if block in near}
             self._samples[scene.session_uid, *probe.key] = samples
 
     def is_lacking(self, scene: Scene, probes: Sequence[Probe], blocks: range) -> bool:
@@ -193,6 +203,22 @@ class Motion:
             wanted = self._missing(scene, probes, blocks)
             render_job.on_main_thread(lambda: _from_blender(scene, wanted))
             self._keep(scene, wanted, blocks)
+
+    def work_ahead(self, scene: Scene, probes: Sequence[Probe], block: int, frame: int) -> None:
+        """Samples a share of the block that playback needs next. What fails is reported by the frame that needs it."""
+        most = min(last_turn(frame, _PHASE) + BLOCK + _LEAD - block * BLOCK, BLOCK)
+        wanted: Wanted = {
+            probe: (samples, [block])
+            for probe in probes
+            if (samples := self._current(scene, probe))
+            and samples.depends_on  # keys are quick to read
+            and not (samples.is_simulated or block in samples.blocks)
+            and len(samples.begun.get(block, ())) < most
+        }
+        if wanted:
+            done = min(len(samples.begun.get(block, ())) for samples, _ in wanted.values())
+            with suppress(ValueError):
+                _from_blender(scene, wanted, min(most, done + TURN))
 
     def get(self, scene: Scene, probe: Probe) -> Samples | None:
         """Even if they are stale."""

@@ -18,6 +18,7 @@ from ..properties import physics
 from ..properties.channels import curves
 from ..properties.stubs import present
 from ..state import Until
+from .ahead import Played
 from .collider_motion import BLOCK, Motion, Probe, RefusalError
 from .collider_shapes import ColliderShapes
 from .edits import Edit
@@ -96,7 +97,9 @@ class _Assembly:
 
 
 class Environments:
-    def __init__(self) -> None:
+    def __init__(self, played: Played) -> None:
+        self._played = played
+        self._worked_ahead: dict[Survey, int] = {}  # on which frame
         self.shapes, self.motion, self.reused = ColliderShapes(), Motion(), Recent()
         self._hidden: set[int] = set()
         self._last_block: dict[int, int] = {}  # of each scene
@@ -109,7 +112,7 @@ class Environments:
         self.shapes.mark_stale(edit := Edit.of(edited))
         self.motion.mark_stale(edit, self._hidden)
         self.reused.turn_over()
-        for each in (self._surveys, self._current, self._refused):
+        for each in (self._surveys, self._current, self._refused, self._worked_ahead):
             each.clear()
 
     @property
@@ -131,6 +134,10 @@ class Environments:
         """This writes Blender data, so it must not be called while drawing."""
         survey = self.survey(scene, wants)
         blocks = blocks if survey.changing else range(0)
+        frame = self._played.get(scene.session_uid)
+        if frame is not None and survey.changing and self._worked_ahead.get(survey) != frame:
+            self._worked_ahead[survey] = frame
+            self.motion.work_ahead(scene, list(survey.changing), blocks.stop, frame)
         if self._is_current(scene, survey, blocks):
             return
         refusals = survey.refusals(blocks)

@@ -21,6 +21,7 @@ from ..core.objects.mesh_sets import MeshSet
 from ..core.objects.tables import NO_OBJECTS, Form, LayerObjects, ObjectTables, PointTables
 from ..properties.groups import weight_of
 from . import collider_motion
+from .ahead import Played, last_turn
 from .collider_motion import Motion, Probe
 from .edits import Edit
 from .object_needs import LayerNeeds, ObjectNeed, needs_of
@@ -30,7 +31,8 @@ from .sampler import MAX_FRAMES
 
 Needs = Mapping[int, LayerNeeds]
 
-_BLOCK = 16  # frames: playback samples, and makes new tables, once in so many
+_BLOCK = 16  # frames: playback makes new tables once in so many
+_PHASE, _LEAD = 2, 2  # so that a block is whole on the last turn before it is needed
 _STILL = range(1)
 
 
@@ -134,7 +136,8 @@ def changes(needs: Needs) -> bool:
 
 
 class ObjectCache:
-    def __init__(self) -> None:
+    def __init__(self, played: Played) -> None:
+        self._played = played
         self.samples, self._motion = ObjectSamples(), Motion()
         self._hidden: set[int] = set()
         self._needs: dict[object, tuple[object, Needs]] = {}  # until the next edit
@@ -174,6 +177,18 @@ class ObjectCache:
         self.samples.update(scene, view_layer, wanted)
         for each in requests:
             self._motion.update(scene, each.moving, each.blocks)
+        if (frame := self._played.get(scene.session_uid)) is not None:
+            self._work_ahead(scene, view_layer, requests, frame)
+
+    def _work_ahead(self, scene: Scene, view_layer: ViewLayer, requests: Sequence[_Request], frame: int) -> None:
+        """Samples a share of the next block, for what is still read on this frame."""
+        last = last_turn(frame, _PHASE) + _LEAD + _BLOCK
+        for each in (it for it in requests if frame in it.frames):
+            surface, plan = each.need[:2]
+            self._motion.work_ahead(scene, each.moving, each.blocks.stop, frame + _BLOCK)
+            if surface and surface.deforms and plan:
+                later = range(each.frames.stop, min(last, each.frames[-1] + _BLOCK) + 1)
+                self.samples.work_ahead(scene, view_layer, surface, plan, later)
 
     def _matrices(self, scene: Scene, request: _Request) -> Iterator[Floats]:
         for probe in request.probes:

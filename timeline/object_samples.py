@@ -4,6 +4,7 @@ Whole poses are kept beside the spawn points that come from them, so that no cha
 """
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from typing import cast
@@ -23,6 +24,7 @@ from ..properties.assets import linear_pixels
 from ..properties.stubs import present
 from ..properties.surfaces import Pictures, PoseReader
 from . import render_job, simulation
+from .ahead import TURN
 from .clock import Clock, current_frame
 from .edits import Edit
 from .object_needs import MeshNeed, SurfaceNeed
@@ -51,6 +53,7 @@ def _tables(points: _Points, frames: range, deforms: bool) -> PointTables:
 class _Sampled:
     depends_on: frozenset[str] = frozenset()
     is_hidden: bool = False
+    is_simulated: bool = False
     is_stale: bool = True
     failure: str = ""
     meshes: MeshSet | None = None
@@ -191,7 +194,7 @@ class ObjectSamples:
                 if own.is_stale:
                     vars(own).update(vars(_Sampled(is_stale=False)))
                 own.is_hidden = not all(obj.visible_get(view_layer=view_layer) for obj in wanted.objects)
-                own.depends_on |= scratch.names
+                own.depends_on, own.is_simulated = own.depends_on | scratch.names, is_simulated
                 try:
                     if isinstance(wanted.need, MeshNeed):
                         own.mesh_frames = _mesh_frames(scene, wanted.need)
@@ -202,6 +205,15 @@ class ObjectSamples:
                     own.failure = str(error)
 
         render_job.on_main_thread(lambda: simulation.evaluate(scene, lacking, objects, last_frame, read))
+
+    def work_ahead(self, scene: Scene, view_layer: ViewLayer, need: SurfaceNeed, plan: Plan, frames: range) -> None:
+        """Samples a few of some later frames of a deforming surface. The frame that needs them reports what fails."""
+        own = self._of(scene, need)
+        if own.is_stale or own.failure or own.is_simulated or not (missing := own.missing(plan, frames, True)[:TURN]):
+            return
+        with suppress(ValueError):
+            self.update(scene, view_layer, [Wanted(need, [(plan, range(missing[0], missing[-1] + 1))])])
+        own.failure = ""
 
     def failure(self, scene: Scene, need: SurfaceNeed | MeshNeed) -> str:
         return self._of(scene, need).failure

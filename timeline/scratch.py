@@ -84,9 +84,14 @@ def _reads_scene(scratch: ScratchScene) -> bool:
 
 def _reads_camera(used: ID) -> bool:
     if isinstance(used, Object):
-        constraints = [*used.constraints, *(it for bone in (used.pose.bones if used.pose else ()) for it in bone.constraints)]
+        constraints = [
+            *used.constraints,
+            *(it for bone in (used.pose.bones if used.pose else ()) for it in bone.constraints),
+        ]
         return any(each.type in _CAMERA_READERS for each in (*constraints, *used.modifiers))
-    return isinstance(used, GeometryNodeTree) and any(each.bl_idname == "GeometryNodeInputActiveCamera" for each in used.nodes)
+    return isinstance(used, GeometryNodeTree) and any(
+        each.bl_idname == "GeometryNodeInputActiveCamera" for each in used.nodes
+    )
 
 
 def _may_read_camera(scratch: ScratchScene) -> bool:

@@ -39,7 +39,7 @@ def _unplaced(needs: LayerNeeds) -> LayerNeeds:
 
 def still_objects(scene: Scene, emitter: Object, effect: Effect) -> tuple[Effect, list[LayerObjects]]:
     """The effect no longer has a source in place. A layer that can take a target is given one, which a player moves."""
-    placement, fps, cache = Placement((emitter,)), Clock.of(scene).fps, ObjectCache()
+    placement, fps, cache = Placement((emitter,)), Clock.of(scene).fps, ObjectCache({})
     needs = needs_of(placement.tree, effect, placement, fps, is_still=True)
     asked = (
         full_context().view_layer,

@@ -20,7 +20,7 @@ from ..core.schedule.runs import SLACK_SECONDS
 from ..properties.stubs import full_context
 from ..state import Until
 from . import unreported
-from .ahead import Job, Playhead, Task
+from .ahead import Job, Played, Playhead, Task
 from .environments import Environments
 from .layer_keys import KeyedPlaces, keyed_places
 from .layer_objects import ObjectCache
@@ -92,8 +92,9 @@ class Tracks:
         self._sampled: dict[tuple[int, Key], Sampled] = {}
         self.shapes = shapes or Shapes()
         self.signals = Signals()
-        self.environments = Environments()
-        self.objects = ObjectCache()
+        self._played: Played = {}
+        self.environments = Environments(self._played)
+        self.objects = ObjectCache(self._played)
         self.has_edits = False  # since the last change of frame, so a value may differ from what its keys give
         self._places: dict[int, KeyedPlaces] = {}
         # Joining hundreds of tracks costs more than a frame, so each effect's last few batches and tables are cached.
@@ -194,6 +195,7 @@ class Tracks:
         unreported.in_use.add(scene.session_uid)
         frame = math.floor(times[1] * fps + 1e-3)
         step = _playhead.move(scene.session_uid, frame) if self is shown else 0
+        self._played[scene.session_uid] = frame if step else None
         if step is None:
             self._jobs.pop(scene.session_uid, None)
         for _ in range(2):  # how far a prewarm reaches under a keyed life is known only from the first round
@@ -236,7 +238,7 @@ class Tracks:
         for each in wanted:
             sampled = self._sampled.get((scene.session_uid, each.placement.key))
             is_ending = sampled and sampled.last in frames and not (sampled.stale or sampled.is_simulated)
-            if sampled and is_ending and self._needed(scene, each, fps, (sampled.last / fps,) * 2)[1]:
+            if sampled and is_ending and self._needed(scene, each, fps, (sampled.last / fps, sampled.last / fps))[1]:
                 yield each
 
     def _work_ahead(self, scene: Scene, wanted: Sequence[Wanted], fps: float, frame: int, step: int) -> None:
@@ -247,7 +249,7 @@ class Tracks:
                 return
             extensions, last = [], frame + AHEAD
             for each in self._ending(scene, wanted, fps, range(frame + 1, last)):
-                sampled, frames = self._needed(scene, each, fps, (frame / fps,) * 2)
+                sampled, frames = self._needed(scene, each, fps, (frame / fps, frame / fps))
                 if sampled and frames:
                     extensions.append(_Extension(each.placement, sampled, max(frames[0], sampled.first), last))
             deadline = min((each.sampled.last - 1 for each in extensions), default=frame)

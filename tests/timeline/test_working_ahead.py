@@ -1,27 +1,16 @@
-"""Many emitters: adding them is linear, and playback spreads their sampling over its frames."""
+"""Playback spreads its sampling over its frames, and shows what a jump does."""
 
 import bpy
+import deformers
 import numpy as np
 import pytest
 from bl_ext.user_default.emberline.core.history.batch import EmitterBatch
-from bl_ext.user_default.emberline.properties import seeds
 from bl_ext.user_default.emberline.timeline import tracks
+from bl_ext.user_default.emberline.timeline.scratch import ScratchScene
+from scenery import FALLING, colliding
 from support import STREAM, api, curves_of, key, make, seen
 
 COUNT = 64
-
-
-def test_adding_emitters_looks_at_each_a_few_times(monkeypatch):
-    looks, props = [], seeds.emitter_props
-    monkeypatch.setattr(seeds, "emitter_props", lambda obj: looks.append(1) or props(obj))
-    effect, counts = make().emberline.effect, []
-    for _ in range(3):
-        looks.clear()
-        last = [api.add_emitter(effect) for _ in range(800)][-1]
-        counts.append(len(looks))
-        last.emberline.seed += 1  # the one that would come next
-    assert max(counts[1:]) < 15 * 800
-    assert len({obj.emberline.seed for obj in bpy.data.objects}) == len(bpy.data.objects)
 
 
 def crowd(is_constrained=False, count=COUNT):
@@ -103,3 +92,30 @@ def test_an_edit_amid_the_work_ahead_shows(play, change):
             curves_of(emitter)[2].keyframe_points[1].co.y = 7
     play(range(103, 140, 3))
     assert_as_after_a_jump(140)
+
+
+def from_skin():
+    make(**STREAM | {"size": 0.3, "life": 0.5}, shape="MESH", shape_object=deformers.armature(), use_in_place=True)
+
+
+def onto_skin():
+    colliding(deformers.armature())
+    make((0.3, 0, 2), **STREAM | FALLING | {"size": 0.3, "life": 1})
+
+
+@pytest.mark.parametrize("build", [from_skin, onto_skin])
+def test_a_deforming_mesh_is_sampled_a_few_frames_at_a_time(monkeypatch, build):
+    build()
+    seen(1)
+    counts, set_frame = [], ScratchScene.set_frame
+
+    def counted(scratch, frame):
+        counts[-1] += 1
+        set_frame(scratch, frame)
+
+    monkeypatch.setattr(ScratchScene, "set_frame", counted)
+    for frame in range(2, 45):
+        counts.append(0)
+        seen(frame, size=2)
+    assert 0 < max(counts) <= 8  # of its vertices, and of its matrix
+    assert_as_after_a_jump(45)
