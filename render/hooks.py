@@ -22,6 +22,7 @@ from .frames import Frames, shot, whole_file, with_others
 from .staging import Staging
 
 _QUICK_SECONDS = 2  # of sampling, which a still from the interface may spend on other frames
+_QUICK_SAMPLES = 10_000  # frames of moving emitters, which take about as long
 _JOB_POLL_SECONDS = 0.1
 
 
@@ -41,7 +42,7 @@ class _Render:
 @dataclass
 class _File:
     render: _Render = field(default_factory=_Render)
-    is_slow: bool = False  # to stage as a whole
+    is_slow: bool | None = None  # to stage as a whole, once that has been timed
 
 
 _file = state.record(Until.LOAD, _File)
@@ -87,6 +88,14 @@ def _announce(causes: Iterable[str]) -> None:
         failures.fail_command_line()
 
 
+def _is_slow() -> bool:
+    if _file.is_slow is not None:
+        return _file.is_slow
+    shots = whole_file().items()
+    moving = (last - first for scene, (first, last) in shots for it in placements.in_scene(scene) if not it.is_still)
+    return sum(moving) > _QUICK_SAMPLES
+
+
 def _stage_frame(scene: Scene) -> None:
     """A still needs one frame, and a second frame shows that this is an animation.
 
@@ -96,7 +105,7 @@ def _stage_frame(scene: Scene) -> None:
     rendered = next(each for each in bpy.data.scenes if each.session_uid == render.scene)
     needed = with_others((each, (current_frame(each), current_frame(each))) for each in (rendered, scene))
     wanted, found = needed, {}
-    if not render.by_frame and (render.staged or (is_job and not _file.is_slow)):
+    if not render.by_frame and (render.staged or (is_job and not _is_slow())):
         wanted = whole_file() if is_job else with_others((each, shot(each)) for each in (rendered, scene))
         found = _stage(wanted, rendered, is_whole=is_job)
         render.by_frame = any(found[each] for each in needed)  # they may be right on this frame
