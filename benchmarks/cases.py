@@ -4,7 +4,6 @@ Usage: python cases.py CASE [JSON ARGUMENTS...]
 """
 
 import json
-import math
 import sys
 from typing import Any
 
@@ -21,6 +20,7 @@ from bl_ext.user_default.emberline.gpu_draw import sources
 from bl_ext.user_default.emberline.render import generated, pool
 from bl_ext.user_default.emberline.render.staging import Staging
 from library import catalog
+from motions import set_moving
 from scenes import SCENES, SIZE
 from support import STREAM, add_layer, configure, curves_of, empty, key, key_layer, layer_of, make
 
@@ -56,18 +56,7 @@ def crowd(motion: str) -> dict[str, Any]:
     bench = Bench()
     crowded, emitters = bench.scene, [fountain(400)]
     emitters += [api.add_emitter(emitters[0].emberline.effect) for _ in range(499)]
-    for number, emitter in enumerate(emitters):
-        if motion == "drifting":
-            key(emitter, "location", {1: (number % 5 / 5, 0, 0), 250: (0, number % 7 / 7, 0)}, "BEZIER")
-        else:  # a turn in four seconds, half a metre out
-            turntable = empty()
-            key(turntable, "rotation_euler", {1: (0, 0, number), 961: (0, 0, number + 10 * math.tau)})
-            emitter.location = (0.5, 0, 0)
-            if motion == "circling":
-                emitter.parent = turntable
-            else:
-                emitter.constraints.new("CHILD_OF").target = turntable
-                emitter.constraints[0].set_inverse_pending = False
+    set_moving(emitters, motion)
     lone = bpy.data.scenes.new("One")
     large = fountain(200_000)
     large.users_collection[0].objects.unlink(large)

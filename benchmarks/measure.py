@@ -7,7 +7,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -59,12 +59,20 @@ def cycles(checkout: Path) -> Any:
     return _measured(HERE / "renders.py", checkout)
 
 
-def window_playback(checkout: Path) -> Any:
+def crowds(checkout: Path, case: object) -> Any:
+    return _measured(HERE / "crowds.py", checkout, case)
+
+
+def in_window(checkout: Path, script: str, *modules: Path, options: Sequence[object] = ()) -> Any:
     subprocess.run([sys.executable, checkout / "tools" / "installed.py"], capture_output=True, check=True)
     with tempfile.TemporaryDirectory() as folder:  # that Blender sees only its working folder
-        for path in (checkout / "build" / "emberline.zip", HERE / "window_playback.py"):
+        for path in (checkout / "build" / "emberline.zip", HERE / script, *modules):
             shutil.copy(path, folder)
-        return _measured("-P", "window_playback.py", program=HERE.parent / "tools" / "blender-window", folder=folder)
+        return _measured(*options, "-P", script, program=HERE.parent / "tools" / "blender-window", folder=folder)
+
+
+def window_playback(checkout: Path) -> Any:
+    return in_window(checkout, "window_playback.py")
 
 
 def players(case: str, *arguments: object) -> Any:
