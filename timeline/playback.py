@@ -10,12 +10,15 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, overload
 import numpy as np
 from bpy.types import ID, Depsgraph, Image, Material, NodeTree, Object, Scene, ViewLayer
 
-from ..core.evaluation.drawables import Drawable, drawables, refusals
+from .. import state
+from ..core.environment.environment import Environment
+from ..core.evaluation.drawables import Drawable, drawables, refusals, used_objects
 from ..core.evaluation.keyed_effect import keyed_effect
 from ..core.history.batch import EmitterBatch
 from ..core.history.clock import SCENE_CLOCK, EmitterClock
 from ..core.history.track import FACTORS, LIVE, Track
 from ..core.law.styles import Picture
+from ..core.model.assets import Mesh
 from ..core.model.effect import Effect
 from ..core.model.keys import LayerKeys
 from ..core.model.limits import MAX_GENERATIONS, MAX_REPLAYED_SECONDS
@@ -69,6 +72,21 @@ def _as_set(tracks: tuple[Track, ...], placement: Placement, time: float) -> tup
     if np.allclose(tracks[0].at(time)[LIVE], wanted, rtol=0.01, atol=0.005):
         return tracks
     return tuple(each.with_live_controls(wanted) for each in tracks)
+
+
+@state.cached(256)
+def _uses_objects(effect: Effect) -> bool:
+    return any(map(used_objects, effect.layers))
+
+
+def _drawn(
+    effect: Effect,
+    meshes: Mapping[str, Mesh],
+    keys: Sequence[LayerKeys],
+    environment: Environment | None,
+    objects: Sequence[LayerObjects],
+) -> tuple[list[Drawable], list[str]]:
+    return drawables(effect, meshes, keys, environment, objects), list(refusals(effect, environment, objects).values())
 
 
 class _Entry(NamedTuple):
@@ -150,7 +168,7 @@ class Moment:
             wants = None if meets == "NOTHING" else Wants.of(played.effect, members[0].colliders, meets == "STILL")
             wants = wants if wants and tracks.environments.survey(scene, wants) else None
             needs = tracks.objects.needs(played.authored, members[0], self._clock.fps)
-            shapes = shape_objects(tree, without(played.effect, needs), is_whole=False)
+            shapes = shape_objects(tree, without(played.effect, needs), False) if _uses_objects(played.effect) else {}
             self._effects.append(_Entry(played, shapes, wants, needs))
 
     def _clocks(self, entries: Sequence[_Entry]) -> tuple[dict[Placement, EmitterClock], set[Placement]]:
@@ -271,8 +289,6 @@ class Moment:
             if batch and (environment or not wants) and objects is not None:
                 meshes = {name: shapes.get(depsgraph, shape) for name, shape in used.items()}
                 given = batch.effect, meshes, batch.keys, environment, objects
-                is_weak = batch.keys or environment or objects  # nothing else holds those drawables
-                drawn = self._tracks.recent(batch.owners, drawables, *given) if is_weak else drawables(*given)
-                refused = list(refusals(batch.effect, environment, objects).values())
+                drawn, refused = self._tracks.recent(batch.owners, _drawn, *given)
                 found.append(Playing(played.tree, drawn, batch.query, batch.owners, refused))
         return found, list(lacking)
