@@ -1,9 +1,10 @@
 """Final renders and Rendered viewports: the law as geometry nodes, with generated materials."""
 
-from . import hooks, viewport
+from . import hooks, one_update, viewport
 
 
 def register() -> None:
+    one_update.register()
     hooks.register()
     viewport.register()
 
@@ -11,3 +12,4 @@ def register() -> None:
 def unregister() -> None:
     viewport.unregister()
     hooks.unregister()
+    one_update.unregister()

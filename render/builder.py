@@ -1,6 +1,7 @@
 """Builds node trees. Blender updates the whole tree at each change, so few changes are made."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Literal, TypeAlias, cast
 
 import bpy
@@ -9,6 +10,7 @@ from bpy.types import Node, NodeSocket, NodeTree
 from ..core.expressions.expr import Kind
 from ..properties import detached
 from ..properties.stubs import present
+from . import one_update
 
 # What an input is linked to or set to. None leaves it as it is.
 Value: TypeAlias = NodeSocket | float | tuple[float, ...] | str | bpy.types.ID | None
@@ -36,7 +38,9 @@ SOCKETS: dict[Kind, SocketType] = {
 
 
 class Builder:
-    def __init__(self, tree: NodeTree) -> None:
+    def __init__(self, tree: NodeTree, defers: bool = False) -> None:
+        """With `defers`, inputs are linked and set only by `finish` or `arrange`, which is far quicker."""
+        self._deferred: list[Callable[[], object]] | None = [] if defers else None
         self.tree = tree
         self.type: TreeType = _TREE_TYPES[tree.type]
         self._split: dict[Value, bpy.types.NodeOutputs] = {}
@@ -51,7 +55,7 @@ class Builder:
         for way, sockets in (("OUTPUT", outputs), ("INPUT", inputs)):
             for socket, holds in sockets.items():
                 interface.new_socket(socket, in_out=way, socket_type=f"NodeSocket{holds}")  # pyright: ignore[reportArgumentType]
-        return cls(tree)
+        return cls(tree, defers=True)
 
     def inputs(self) -> bpy.types.NodeOutputs:
         return self.node("NodeGroupInput").outputs
@@ -61,6 +65,8 @@ class Builder:
         return self.arrange()
 
     def arrange(self) -> NodeTree:
+        one_update.apply(self.tree, self._deferred or ())
+        self._deferred = None
         places = [(200 * (number // 8), -220 * (number % 8)) for number in range(len(self.tree.nodes))]
         self.tree.nodes.foreach_set("location", [each for place in places for each in place])
         return self.tree
@@ -86,6 +92,12 @@ class Builder:
         return self.node(f"{self.type}NodeGroup", *values, node_tree=group, **options).outputs
 
     def set(self, socket: NodeSocket, value: Value) -> None:
+        if self._deferred is None:
+            self._set_now(socket, value)
+        else:
+            self._deferred.append(partial(self._set_now, socket, value))
+
+    def _set_now(self, socket: NodeSocket, value: Value) -> None:
         if isinstance(value, NodeSocket):
             self.tree.links.new(value, socket)
         elif isinstance(value, int | float):

@@ -6,6 +6,7 @@ Each is built once, outside the file, where no undo can take it away. The file g
 import atexit
 import hashlib
 from collections.abc import Callable
+from functools import partial
 from itertools import count
 from typing import Protocol, TypeVar, cast
 
@@ -16,6 +17,7 @@ from .. import state
 from ..properties import detached
 from ..properties.stubs import present
 from ..state import Until
+from . import one_update
 
 Generated = NodeTree | Material
 G = TypeVar("G", bound=Generated)
@@ -81,8 +83,8 @@ class Copies:
         name = f"{key}{user}"
         if name not in self._found:
             copy = present(template(key, build).copy())
-            for node in group_nodes(copy):
-                node.node_tree = self.get(node.node_tree[_KEY], lambda node=node: node.node_tree)
+            used = ((it, self.get(it.node_tree[_KEY], lambda it=it: it.node_tree)) for it in group_nodes(copy))
+            one_update.apply(tree_of(copy), [partial(setattr, node, "node_tree", group) for node, group in used])
             copy[_KEY], self._found[name] = name, copy
         return cast(G, self._found[name])
 

@@ -39,7 +39,7 @@ def _label(look: int, name: str) -> str:
 
 class _Surface:
     def __init__(self, tree: NodeTree) -> None:
-        self.b = Builder(tree)
+        self.b = Builder(tree, defers=True)
         self._inputs: dict[str, Value | Picture] = {}
 
     def _supply(self, name: str) -> Value | Picture:
