@@ -59,6 +59,10 @@ def cycles(checkout: Path) -> Any:
     return _measured(HERE / "renders.py", checkout)
 
 
+def crowds(checkout: Path, case: object) -> Any:
+    return _measured(HERE / "crowds.py", checkout, case)
+
+
 def in_window(checkout: Path, script: str, *beside: Path, options: Sequence[object] = (), cold: bool = False) -> Any:
     subprocess.run([sys.executable, checkout / "tools" / "installed.py"], capture_output=True, check=True)
     with tempfile.TemporaryDirectory() as folder:  # that Blender sees only its working folder
