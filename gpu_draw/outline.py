@@ -1,5 +1,6 @@
 """Shows the selected emitter's active layer: its shape, and which way it launches particles."""
 
+import bpy
 import gpu
 import numpy as np
 from bpy.types import Depsgraph, Object, SpaceView3D
@@ -60,6 +61,8 @@ def draw(obj: Object | None, space: SpaceView3D, depsgraph: Depsgraph) -> None:
     shape, mesh = group.shape_object, None
     if layer.shape in OBJECT_SHAPES and (layer.use_in_place or layer.shape_collection):
         return
+    if layer.shape in OBJECT_SHAPES and getattr(bpy.context.window_manager, "emberline_section", "") != "shape":
+        return  # its wires would hide a logo's particles
     if shape and layer.shape in OBJECT_SHAPES and not can_deform(shape):  # its wires would cost more than its particles
         mesh = tracks.shown.shapes.get(depsgraph, (shape, Extras(layer.shape == "CURVE" or shape.type != "MESH")))
     frames = (np.array(frame_of(obj, group, is_local)) for is_local in (layer.local_volume, layer.local_direction))
