@@ -56,6 +56,21 @@ def _tell(context: Context, title: str, text: str) -> None:
     present(context.window_manager).popup_menu(draw, title=title, icon="ERROR")
 
 
+def _has_materials(layer: LayerProps) -> bool:
+    drawn = layer.mesh_collection.all_objects if layer.mesh_collection else [present(layer.mesh)]
+    return any(slot.material for obj in drawn for slot in obj.material_slots)
+
+
+def _show_materials(layer: LayerProps) -> list[str]:
+    """A built-in mesh's colours would darken them in the preview. Returns the settings that it changes."""
+    effects.assign(layer, shading="OBJECT")
+    if layer.mesh_shape == "QUAD":
+        return ["shading"]
+    layer.colors.clear()
+    layer.colors.add().color = (1, 1, 1)
+    return ["shading", "colors"]
+
+
 def after_edit(name: str) -> Callable[[bpy_struct, Context], None]:
     """The `update` callback of a layer's setting."""
 
@@ -69,6 +84,8 @@ def after_edit(name: str) -> Callable[[bpy_struct, Context], None]:
         is_mesh = name in ("mesh", "mesh_collection") and getattr(layer, name)
         if is_mesh and (layer.appearance, layer.blend) == ("GLOW", "ADDITIVE"):
             names += effects.make_solid(layer)
+        elif is_mesh and layer.shading == "LIT" and _has_materials(layer):
+            names += _show_materials(layer)
         if name == "orientation" and layer.orientation in ("BEAM", "BLADE"):
             names += effects.make_band(layer)
         if name in flipbooks.SHEETS:
