@@ -19,9 +19,9 @@ CATEGORIES = {
     "Blasts": ("Confetti", "Debris", "Explosion", "Fireworks", "Homing Missiles", "Muzzle Flash", "Shockwave"),
     "Impacts": ("Dust Puff", "Footstep", "Glass Impact", "Metal Impact", "Splash", "Stone Impact", "Wood Impact"),
     "Smoke and Water": ("Bubbles", "Fountain", "Heat Haze", "Low Fog", "Smoke", "Steam"),
-    "Weather and Nature": ("Dust Motes", "Falling Leaves", "Fireflies", "Rain", "Snow", "Swarm"),
+    "Weather and Nature": ("Birds", "Dust Motes", "Falling Leaves", "Fireflies", "Rain", "Snow", "Swarm"),
     "Magic": ("Aura", "Disintegration", "Logo Reveal", "Magic Spell", "Portal"),
-    "Energy": ("Hit", "Laser", "Lightning", "Shield", "Slash"),
+    "Energy": ("Hit", "Laser", "Lightning", "Shield", "Slash", "Sword Trail"),
 }
 
 

@@ -85,6 +85,12 @@ def portrait(name: str) -> Image.Image:
     return Image.fromarray(pictures.to_srgb(pixels.reshape(TILE, 3, TILE, 3, 4).mean(axis=(1, 3))))
 
 
+def swing(emitter: bpy.types.Object) -> None:
+    """A blade that stands still leaves no trail."""
+    for frame, emitter.rotation_euler.y in ((12, -2.2), (23, 2)):
+        emitter.keyframe_insert("rotation_euler", frame=frame)
+
+
 def icons() -> None:
     """For the picker of textures: one tile of each, and of a six-way map its light from the top."""
     (FOLDER / "textures" / "icons").mkdir(exist_ok=True)
@@ -112,7 +118,9 @@ def main(names: list[str]) -> None:
     for name in names or catalog.SHOTS:
         path = write(name)
         bpy.ops.wm.read_homefile(use_empty=True)
-        api.import_preset(path)
+        emitter = api.import_preset(path)
+        if name == "Sword Trail":
+            swing(emitter)
         pictures.add_lights("STUDIO")
         portrait(name).save(path.with_suffix(".png"), optimize=True)
     icons()

@@ -41,7 +41,7 @@ SHOTS = {name: Shot(*each) for name, each in {
     "Disintegration": (28, 1.1, 2.5, 0.1),
     "Logo Reveal": (38, 0.27, 2.7, 0.1),
     "Hit": (4, 0, 2.6), "Slash": (5, 0, 3, 2), "Shield": (30, 0.6, 3.7, 0.5), "Lightning": (40, 1.5, 3.8),
-    "Laser": (40, 1.5, 3.8),
+    "Laser": (40, 1.5, 3.8), "Sword Trail": (20, 0.4, 2.1, 0.1), "Birds": (40, 1.5, 3, 0.5),
 }.items()}
 # fmt: on
 

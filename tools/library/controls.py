@@ -134,6 +134,8 @@ CONTROLS: dict[str, dict[str, tuple[str, ...]]] = {
                     "Grain": ("Gather, Logo, Dust: size",)},
     "Hit": {"Force": ("Star, Ring, Rays: size", "Streaks, Puffs: speed"), "Streaks": ("Streaks: count",)},
     "Slash": {"Reach": ("Blade, Wake: size", "Sparks: radius"), "Sparks": ("Sparks: count",)},
+    "Sword Trail": {"Length": ("Trail: life",), "Sparks": ("Sparks: rate",)},
+    "Birds": {"Amount": ("*: rate",), "Flight Time": ("*: life",), "Spread": ("*: radius, target_radius",)},
     "Shield": {
         "Radius": ("Dome, Cells, Pulse: size", "Motes: radius"),
         "Energy": ("Dome, Cells, Pulse: intensity", "Light: light_power"),

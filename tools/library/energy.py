@@ -44,6 +44,15 @@ EFFECTS = {
         layer("Light", burst(1), lamps(60, 1), fading(0.2, 0.2), STILL, _CYAN, LOCAL, offset=(0, 0.8, 0.1), life=0.35,
               size=0.8),
     ),
+    "Sword Trail": (
+        layer("Trail", stream(960, False), picture("Blade"), FIRE, mixed(0.9), heat((0, 1.25), (1, 0.7)), STILL,
+              eroding((0, 0), (0.2, 0.03), (1, 1), by_alpha=0.35, softness=0.06), noise(4, 0.5), noise_random=0,
+              orientation="BLADE", uv_mode="TILE", tile_length=2.5, life=0.25, intensity=1.5),
+        layer("Sparks", blown(0.5), hitting(), stream(70), cone(180), air(3, -2), streak(1.2), SPARK,
+              volume=(0, 0, 0.8), offset=(0, 0, 0.6), inherit_velocity=0.15, life=(0.25, 0.7), speed=(0.05, 0.5),
+              size=(0.008, 0.018), intensity=16),
+        layer("Light", flicker(8, 0.3), FIRELIGHT, LOCAL, offset=(0, 0, 0.6), size=0.5, use_light_shadow=False),
+    ),
     "Shield": (
         layer("Dome", _ONE, mesh("HEMISPHERE"), fresnel(3.5, 0.992), _CYAN, mixed(1), LOCAL, use_intersection=True,
               intersection=1.6, intersection_distance=0.22, size=3, intensity=1.6),

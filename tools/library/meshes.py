@@ -1,4 +1,4 @@
-"""The shapes that two presets emit from until they are given the artist's own."""
+"""The shapes that presets emit from or draw until they are given the artist's own."""
 
 import numpy as np
 from bl_ext.user_default.emberline.core.model.assets import Mesh
@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating]
 
 _AROUND = 10
+WING_POSES = 10
 
 
 def _joined(grids: list[Floats]) -> Mesh:
@@ -72,4 +73,24 @@ def logo() -> Mesh:
     return _joined([*letters, arc(-0.4, 0, 2 * np.pi), arc(0.2, 0.75, 2 * np.pi), arc(0.8, 0, 2 * np.pi)])
 
 
-MESHES = {"Figure": figure, "Logo": logo}
+def bird() -> Mesh:
+    """It flies along Y. A preset holds no animation, so it has every pose of its wings, and a flipbook shows one."""
+    spine = ((0.2, 0.002), (0.15, 0.026), (0.11, 0.024), (0.03, 0.045), (-0.1, 0.03), (-0.16, 0.014))
+    turns = np.linspace(0, 2 * np.pi, 5)
+    body = np.array([[(radius * np.cos(t), y, -radius * np.sin(t)) for t in turns] for y, radius in spine])
+    tail = np.array([[(-x, y, 0), (x, y, 0)] for x, y in ((0.02, -0.12), (0.06, -0.26))])
+    grids, columns = [body[:, ::-1], tail], [WING_POSES] * 2
+    for pose in range(WING_POSES):
+        beat = pose / WING_POSES * 2 * np.pi
+        inner, outer = 0.15 + 0.65 * np.sin(beat), 0.8 * np.sin(beat - 0.9) - 0.1
+        joints = np.cumsum([(0.02, 0), *(0.16 * np.array([np.cos(it), np.sin(it)]) for it in (inner, outer, outer))], 0)
+        edges = zip(joints, (0.08, 0.12, 0.07, -0.07), (-0.08, -0.04, -0.05, -0.08), strict=True)
+        wing = np.array([[(x, front, z), (x, back, z)] for (x, z), front, back in edges])
+        grids += [wing[:, ::-1], wing * (-1, 1, 1)]
+        columns += [pose] * 2
+    whole = _joined(grids)
+    across = np.repeat(np.add(columns, 0.5), [6 * (len(it) - 1) * (len(it[0]) - 1) for it in grids]) / (WING_POSES + 1)
+    return Mesh.of(whole.vertices, whole.triangles, np.column_stack([across, np.full_like(across, 0.5)]).round(3))
+
+
+MESHES = {"Bird": bird, "Figure": figure, "Logo": logo}

@@ -1,5 +1,6 @@
 """Weather and drifting things. Those that fall start above the emitter and land level with it."""
 
+from .meshes import WING_POSES
 from .shorthand import *
 
 _RAIN = WATER | tint((0.06, 0.08, 0.11), (0.13, 0.17, 0.22), (0.8, 0.88, 1), (1.7, 1.8, 1.9))
@@ -58,6 +59,16 @@ EFFECTS = {
               shape("SPHERE", 1.5, "OUTWARD"), swirls(1.2, 2.5, 0.3), tint((0.08, 0.06, 0.05)), use_size_fade=True,
               size_fade=(0.08, 0.9), use_orbit=True, orbit=(0.8, 1.4), use_tile_blend=False, offset=(0, 0, 2.6),
               life=(3, 5), speed=(0.1, 0.5), size=(0.26, 0.38)),
+    ),
+    "Birds": tuple(
+        layer(name, blown(0.05), stream(rate), picture("Poses", 1, WING_POSES, "RANDOM_RATE", beats * WING_POSES), LIT,
+              shape("SPHERE", 1.1), swirls(0.12, 2, 0.15), STILL, grey(0.75, 0.6), orientation="VELOCITY", mesh="Bird",
+              use_tile_blend=False, use_size_fade=True, size_fade=(0.04, 0.96), use_orbit=True, orbit=(0.7, 1),
+              use_target=True, target_mode="FOLLOW", target_radius=0.6, use_surface=True, offset=(0, 0, 1.5),
+              life=life, size=size)
+        for name, rate, beats, life, size in (
+            ("Birds", 3, 2.4, (6, 7.5), (0.45, 0.55)), ("Small Birds", 2, 3.1, (5.5, 7), (0.35, 0.42)),
+        )
     ),
     "Falling Leaves": tuple(
         layer(name, blown(), stream(rate), picture("Leaves", 2, 2, "RANDOM"), tumbling(spin), cone(180),

@@ -7,6 +7,8 @@ import numpy as np
 from bl_ext.user_default.emberline.core.model import srgb
 from numpy.typing import NDArray
 
+from .meshes import WING_POSES
+
 Array = NDArray[np.floating]
 
 
@@ -292,8 +294,21 @@ def bat() -> Array:
     return sheet(tiles, 4)
 
 
+def blade() -> Array:
+    """Strands from the hilt at the left to a keen tip at the right. It repeats upward."""
+    u = (square(256)[0] + 1) / 2
+    strands = smooth(-1.5, 1.5, _repeating(256, 9, 0.9, 11, 1.5))
+    light = u**1.6 * (0.2 + 0.55 * strands) + 0.45 * smooth(0.86, 0.97, u)
+    return rgba(1, np.clip(light, 0, 1) * smooth(0.1, 0.45, u) * smooth(1, 0.98, u))
+
+
+def poses() -> Array:
+    """Each row shows one pose of the bird's wings, and the last column its body."""
+    return rgba(1, np.kron(np.column_stack([np.eye(WING_POSES), np.ones(WING_POSES)]), np.ones((16, 16))))
+
+
 _MADE = (
     glint, ring, swirl, sigil, leaves, streaks, clouds, hexagons, fade, band, core, diamonds, teardrop, burn, star,
-    slash, bubble, spray, flakes, cracks, footprint, bat,
+    slash, bubble, spray, flakes, cracks, footprint, bat, blade, poses,
 )  # fmt: skip
 TEXTURES = {each.__name__.title(): each for each in _MADE}
