@@ -1,12 +1,14 @@
 """What the operators share."""
 
+import textwrap
 from collections.abc import Generator, Sequence
+from typing import Literal
 
 import bpy
 from bpy.types import Context, Event, Object, UILayout, UIPopupMenu
 
 from ..properties.groups import is_emitter
-from ..properties.stubs import FullContext, OperatorResult, full_context, present
+from ..properties.stubs import FullContext, OperatorResult, full_context, present, viewport_context
 
 _MOST_LINES = 24  # in a pop-up
 
@@ -57,6 +59,15 @@ class OnEmitter(Undoable):
     @classmethod
     def poll(cls, context: Context) -> bool:
         return cls.unless(not is_emitter(context.object), "The active object is not an emitter")
+
+
+def paragraph(layout: UILayout, text: str, icon: Literal["ERROR", "INFO"], characters: int | None = None) -> None:
+    """A label that wraps, by default to the region's width."""
+    context = viewport_context()
+    characters = characters or max(int(context.region.width / context.preferences.system.ui_scale / 7.5) - 4, 12)
+    column = layout.column(align=True)
+    for number, line in enumerate(textwrap.wrap(text, characters)):
+        column.label(text=line, icon="BLANK1" if number else icon)
 
 
 def _show_progress(layout: UILayout, label: str, done: float) -> None:

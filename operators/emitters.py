@@ -6,7 +6,7 @@ from typing import cast
 
 import bpy
 from bpy.types import Context, CopyScaleConstraint, CopyTransformsConstraint, Object, PoseBone, Scene, SpaceView3D
-from mathutils import Matrix
+from mathutils import Matrix, Vector
 
 from .. import api
 from ..core.model.menus import EVENTS, SHAPE_TYPES
@@ -38,6 +38,19 @@ def _follow(emitter: Object, source: Object) -> None:
     unscale.owner_space = unscale.target_space = "LOCAL"
     follow = cast(CopyTransformsConstraint, emitter.constraints.new("COPY_TRANSFORMS"))
     follow.name, follow.target, follow.mix_mode = "Follow Shape", source, "BEFORE_FULL"
+
+
+def _blade_of(sword: Object) -> dict[str, Vector]:
+    """Its longest axis, from the end that is nearer to what holds it."""
+    corners, scale = [Vector(each) for each in sword.bound_box], sword.matrix_basis.to_scale()
+    middle, size = (corners[0] + corners[6]) / 2 * scale, (corners[6] - corners[0]) * scale
+    half, axis = Vector(), max(range(3), key=lambda each: abs(size[each]))
+    half[axis] = size[axis] / 2
+    grip = Vector()
+    if sword.parent and sword.parent_type == "BONE":
+        grip = (sword.matrix_parent_inverse @ sword.matrix_basis).inverted_safe().translation * scale
+    hilt, tip = sorted((middle - half, middle + half), key=lambda end: (end - grip).length)
+    return {"blade_start": hilt, "blade_end": tip}
 
 
 def _attach(emitter: Object, armature: Object, bone: PoseBone) -> None:
@@ -130,9 +143,15 @@ class EMBERLINE_OT_emit_from_object(Undoable):
         for layer in layers_of(effect_of(emitter)):
             if layer.mesh in stand_ins:  # it shows the preset's own source, which this object replaces
                 effects.assign(layer, mute=True)
+            elif layer.orientation == "BLADE":
+                effects.assign(layer, **_blade_of(source))
             elif layer.emission not in EVENTS:
                 effects.assign(layer, **own)
         _show(context, emitter)
+        if stand_ins and source.library is None:
+            source.hide_render = True
+            source.hide_set(True)
+            self.report({"INFO"}, f'"{source.name}" is hidden, since the particles take its place')
 
 
 class OnEmpty(Undoable):

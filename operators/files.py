@@ -1,18 +1,28 @@
 """Importing and exporting: files and the clipboard."""
 
+from pathlib import Path
 from typing import cast
 
 import bpy
 from bpy import props
-from bpy.types import Context, Event
+from bpy.types import Context, Event, OperatorProperties
 from bpy_extras.io_utils import ExportHelper
 
 from .. import api
 from ..formats.importing import SUFFIXES
 from ..formats.presets import FORMATS
-from ..properties.stubs import FullContext, OperatorResult, active_object, full_context
+from ..properties.stubs import FullContext, OperatorResult, active_object, full_context, present
 from ..properties.typed import effect_of
-from .common import OnEmitter, Undoable, select_only
+from .common import OnEmitter, Undoable, paragraph, select_only
+
+_USES = {
+    "EMBERLINE": "One file with the effect and its textures, to import in another Blender",
+    "WAWA": "An approximate copy for the wawa-vfx library, with code and images beside it. A player is exact",
+    "QUARKS": "An approximate copy for the three.quarks library. A player is exact",
+    "THREE": "The same particles in three.js: a module, a React Three Fiber component, and their types",
+    "GODOT": "The same particles in Godot 4: one scene with everything inside, which needs no plug-in",
+    "HTML": "One page that plays the effect in a browser, offline, with orbit and a scrub bar",
+}
 
 
 class EMBERLINE_OT_import_preset(Undoable):
@@ -68,14 +78,24 @@ class EMBERLINE_OT_export_preset(Exporter):
     bl_label = "Export Effect"
 
     filter_glob: props.StringProperty(default="*.json;*.js;*.tscn;*.html", options={"HIDDEN"})
-    format: props.EnumProperty(name="Format", items=[(key, label, "") for key, (label, _) in FORMATS.items()])
+    format: props.EnumProperty(name="Format", items=[(key, label, _USES[key]) for key, (label, _) in FORMATS.items()])
+
+    @classmethod
+    def description(cls, context: Context | None, properties: OperatorProperties | None) -> str:
+        return _USES[getattr(properties, "format", "EMBERLINE")]
 
     @property
     def filename_ext(self) -> str:
         return FORMATS[self.properties.format][1]
 
+    def draw(self, context: Context) -> None:
+        layout = present(self.layout)
+        layout.prop(self.properties, "format", text="")
+        paragraph(layout, f"{_USES[self.format]}.", "INFO")
+
     def run(self, context: FullContext) -> None:
-        self.report_lines(api.export_preset(active_object(context), self.filepath, self.format), "Exported")
+        lost = api.export_preset(active_object(context), self.filepath, self.format)
+        self.report_lines(lost, f"Saved {Path(self.filepath).name}")
 
 
 class EMBERLINE_OT_copy(OnEmitter):

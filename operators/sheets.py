@@ -8,7 +8,7 @@ from bpy import props
 from bpy.types import Context
 
 from .. import api
-from ..formats.sheets.options import COLOR, FILES, OPTIONS, PASSES, SheetOptions
+from ..formats.sheets.options import COLOR, FILES, OPTIONS, PASSES, TIME, SheetOptions
 from ..properties.generate import properties_of
 from ..properties.stubs import FullContext, active_object, present
 from .common import Stepped
@@ -39,6 +39,8 @@ class EMBERLINE_OT_export_sheet(Exporter, Stepped):
         for section, names in groupby(OPTIONS, lambda name: OPTIONS[name][0].section):
             header, body = layout.panel(f"emberline_sheet_{section}", default_closed=section in (COLOR, PASSES, FILES))
             header.label(text=section)
+            if body and section == TIME:
+                body.label(text="Set up to two. 0 is automatic", icon="INFO")
             for name in names:
                 if body and OPTIONS[name][0].when(self.properties):
                     body.prop(self.properties, name)

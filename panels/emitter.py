@@ -13,16 +13,18 @@ from ..core.model.menus import SHAPE_TYPES
 from ..core.schedule.spans import ScheduleError
 from ..gpu_draw.accumulator import lacks_depth
 from ..operators import picker
+from ..operators.common import paragraph
 from ..operators.disintegrate import dissolved
 from ..properties.groups import is_emitter
+from ..properties.library import BLANK
 from ..properties.stubs import active_object, full_context, present
-from ..properties.typed import effect_of, effect_props, emitter_props, scene_props
+from ..properties.typed import effect_of, effect_props, emitter_props, layers_of, scene_props
 from ..render import staging
 from ..timeline import physical, placements, replay, scripted, tracks, triggers, watch
 from ..timeline.clock import current_frame
 from ..timeline.playback import Moment
 from . import controls, environment, objects, view_state
-from .common import ForEmitter, Sidebar, counted, paragraph
+from .common import ForEmitter, Sidebar, counted
 from .failures import draw_failures
 from .menus import ICON
 
@@ -77,7 +79,11 @@ class EMBERLINE_PT_effect(Sidebar):
         if not is_emitter(obj):
             _draw_picker(layout, context)
             if obj and obj.type in SHAPE_TYPES:
-                layout.operator("emberline.emit_from_object", text=f"Emit from {obj.name}", icon="OUTLINER_OB_MESH")
+                preset = picker.picked(context) or BLANK
+                text = f"Emit {preset} from {obj.name}"
+                present(
+                    layout.operator("emberline.emit_from_object", text=text, icon="OUTLINER_OB_MESH")
+                ).preset = preset
             if obj:
                 environment.draw_object(layout, full_context(context).scene, obj)
             if obj and obj.type == "MESH" and not dissolved(obj):
@@ -127,10 +133,16 @@ class EMBERLINE_PT_emitter(ForEmitter):
     bl_label = "Emitter"
 
     def draw(self, context: Context) -> None:
-        column, own = self.split_layout(keyable=True).column(align=True), emitter_props(active_object(context))
-        for name in ("time_scale", "opacity", "brightness", "recolor"):
+        layout, emitter = self.split_layout(keyable=True), active_object(context)
+        if any(each.use_target or each.orientation == "BEAM" for each in layers_of(effect_of(emitter))):
+            objects.draw_target(layout, emitter, "Target")
+        column, own = layout.column(align=True), emitter_props(emitter)
+        for name in ("time_scale", "opacity", "brightness"):
             column.prop(own, name)
-        controls.draw_values(column, active_object(context))
+        row = column.row(align=True)
+        row.prop(own, "recolor")
+        row.prop(own, "recolor", index=3, text="", slider=True)
+        controls.draw_values(column, emitter)
 
 
 class EMBERLINE_PT_at_birth(ForEmitter):
@@ -183,9 +195,10 @@ class EMBERLINE_PT_output(Sidebar):
             and space.as_pointer() not in state.rendered_viewports
         ):
             paragraph(layout, "Turn overlays on for objects to hide particles in this view.", "INFO")
-        keyable = layout.column()
-        keyable.use_property_decorate = True
-        keyable.prop(scene_props(scene), "time_scale", text="Scene Time Scale")
+        row = layout.row(align=True)
+        row.use_property_split = False  # which would cut the label short
+        row.prop(scene_props(scene), "time_scale", text="Scene Time Scale")
+        row.prop_decorator(scene_props(scene), "time_scale")
         layout.prop(scene_props(scene), "preview")
         layout.prop(scene_props(scene), "use_geometry")
         layout.operator_context = "INVOKE_DEFAULT"

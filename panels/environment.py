@@ -3,12 +3,13 @@
 import bpy
 from bpy.types import Context, Object, Scene, UILayout
 
+from ..operators.common import paragraph
 from ..properties import physics
 from ..properties.groups import is_emitter
 from ..properties.stubs import active_object, present
 from ..properties.typed import emitter_props
 from ..timeline import physical, placements
-from .common import counted, paragraph
+from .common import counted
 
 _MOST_NAMED = 4
 

@@ -3,9 +3,9 @@
 import bpy
 from bpy.types import Context, Header, UILayout
 
+from ..operators.common import paragraph
 from ..properties.stubs import extensible, present
 from ..render import failures
-from .common import paragraph
 
 _POPOVER_UNITS = 18
 

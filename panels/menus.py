@@ -46,6 +46,7 @@ class EMBERLINE_MT_add(bpy.types.Menu):
         present(layout.operator("emberline.add_emitter", text=library.BLANK, icon="FILE_BLANK")).preset = library.BLANK
         layout.operator("emberline.emit_from_object", icon="OUTLINER_OB_MESH")
         layout.operator("emberline.disintegrate", icon="MOD_EXPLODE")
+        layout.operator("emberline.add_gust", text="Gust", icon="FORCE_WIND")
         layout.operator("emberline.paste", icon="PASTEDOWN")
 
 

@@ -3,6 +3,7 @@
 from bpy.types import Context, Object, UILayout
 
 from ..operators.disintegrate import dissolved
+from ..operators.targets import target_rig
 from ..properties import dissolve
 from ..properties.stubs import present
 from ..properties.typed import LayerProps, emitter_props
@@ -12,10 +13,12 @@ from .common import Sidebar
 _MOST_LISTED = 24
 
 
-def draw_target(layout: UILayout, emitter: Object) -> None:
+def draw_target(layout: UILayout, emitter: Object, label: str = "Emitter's Target") -> None:
     column = layout.column()
     column.use_property_decorate = False
-    column.prop(emitter_props(emitter), "target", text="Emitter's Target")
+    column.prop(emitter_props(emitter), "target", text=label)
+    if target_rig(emitter):
+        column.operator("emberline.target_bone", text="Aim at Bone...", icon="BONE_DATA")
 
 
 def draw_weights(layout: UILayout, layer: LayerProps) -> None:

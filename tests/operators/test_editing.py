@@ -6,6 +6,7 @@ import pytest
 from bl_ext.user_default.emberline.operators import picker
 from bl_ext.user_default.emberline.panels import summaries
 from bl_ext.user_default.emberline.properties import effects, library
+from mathutils import Vector
 from support import activate, add_layer, api, configure, datablocks, layer_of, layers_of, make
 
 ops = bpy.ops.emberline
@@ -37,6 +38,47 @@ def test_emitting_a_preset_from_a_curve():
     ops.emit_from_object(preset="Torch")
     found = api.particles(bpy.context.object, 20)
     assert np.hypot(*found.position[found.age < 0.1, :2].T) == pytest.approx(2, abs=0.15)
+
+
+@pytest.mark.parametrize("way", [1, -1])
+def test_a_sword_trail_runs_from_the_hand_to_the_tip(way):
+    bpy.ops.object.armature_add()
+    rig = bpy.context.object
+    bpy.ops.mesh.primitive_cube_add(location=(way * 0.8, 0, 0))
+    sword = bpy.context.object
+    sword.parent, sword.parent_type, sword.parent_bone, sword.scale = rig, "BONE", "Bone", (0.6, 0.05, 0.01)
+    ops.emit_from_object(preset="Sword Trail")
+    bpy.context.view_layer.update()
+    layer = layer_of(emitter := bpy.context.object)
+    ends = [emitter.matrix_world @ Vector(each) for each in (layer.blade_start, layer.blade_end)]
+    np.testing.assert_allclose(ends, [(way * 0.2, 0, 1), (way * 1.4, 0, 1)], atol=1e-5)
+    assert sword.visible_get() and not sword.hide_render
+
+
+def test_a_text_gives_way_to_its_logo():
+    bpy.ops.object.text_add()
+    words = bpy.context.object
+    ops.emit_from_object(preset="Logo Reveal")
+    assert words.hide_render and not words.visible_get()
+    assert np.ptp(api.particles(bpy.context.object, 60).position[:, 0]) == pytest.approx(words.dimensions.x, abs=0.02)
+
+
+def test_a_bone_is_a_target():
+    bpy.ops.object.armature_add(location=(2, 0, 0), rotation=(0, np.pi / 2, 0))
+    rig, emitter = bpy.context.object, activate(make(use_target=True, life=1))
+    assert not ops.target_bone.poll()
+    emitter.emberline.target = rig
+    ops.target_bone(bone="Bone")
+    np.testing.assert_allclose(api.particles(emitter, 24.9999).position, [(3, 0, 0)], atol=1e-3)
+
+
+def test_a_gust_gives_its_impulse_and_then_leaves_particles_alone(scene):
+    """4 N on 1 kg, for 2 s less half of its 0.5 s rise and 0.8 s fall."""
+    emitter = make(use_force_fields=True, life=9, speed=1, direction=(0, 0, 1))
+    scene.frame_set(25)
+    ops.add_gust(heading=np.pi / 2)
+    found = [api.particles(emitter, frame).velocity[0] for frame in (24, 80, 150)]
+    np.testing.assert_allclose(found, [(0, 0, 1), (0, 5.4, 1), (0, 5.4, 1)], atol=0.02)
 
 
 def test_a_duplicate_with_the_same_seed_has_the_same_particles():

@@ -9,7 +9,7 @@ from guides import active, add
 from scenarios import RATE_FIELD, red_sprite
 
 # In the sidebar.
-REPEAT, TIME_SCALE, RECOLOR, RECOLOR_ALPHA = (243, 73), (170, 138), (150, 200), (210, 521)
+REPEAT, TIME_SCALE, RECOLOR, RECOLOR_ALPHA = (243, 73), (170, 138), (120, 200), (200, 200)
 DISPLAY_TAB, FIRST_TICK, MESH_FIELD = (223, 514), (34, 388), (170, 578)
 
 
@@ -32,7 +32,7 @@ def select(obj):
 
 
 def a_campfire_turns_blue_at_half_speed():
-    """In four clicks."""
+    """In two clicks."""
     yield from ui.open_sidebar()
     yield from add("campfire")
     yield from ui.look((0, -3, 1), (0, 0, 0.6))
@@ -40,10 +40,7 @@ def a_campfire_turns_blue_at_half_speed():
     yield from key(RECOLOR)
     orange = ui.color_at((0.12, 0, 0.2))
     yield from ui.scrub(25)
-    yield from ui.click(*ui.sidebar(*RECOLOR))
     yield from enter(RECOLOR_ALPHA, "1")
-    yield from ui.move(*ui.sidebar(125, 553))  # off the picker's fields
-    yield from ui.press("RET")
     assert ui.color_at((0.12, 0, 0.2))[2] > orange[2] + 40, "An edit does not show until it is keyed"
     yield from key(RECOLOR)
     ui.screen("directing_blue")
