@@ -4,15 +4,18 @@ A scenario finds EMBERLINE_ACTIONS, EMBERLINE_SEED and LIMIT, the seconds after 
 """
 
 import json
+import math
 import os
 import shutil
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import bpy
 import installed
 import pytest
 from PIL import Image
+from players import FOV, Set, at, difference, play
 from support import SAMPLES, needs_samples
 
 pytestmark = pytest.mark.window
@@ -20,6 +23,7 @@ pytestmark = pytest.mark.window
 LAUNCHER = installed.ROOT / "tools" / "blender-window"
 SUITE_REFUSED, TIMED_OUT = 77, 124  # the launcher's exit statuses
 
+CLIENT_SHOTS = ("burning", "welding", "sword_and_lightning", "missiles_and_birds", "rocks", "night", "logo")
 SCENARIOS = [
     *(f"scenarios.{name}" for name in ("first_steps", "views", "path_edit", "panels", "curve_widget", "handles")),
     *(f"scenarios.{name}" for name in ("output", "example_scenes")),
@@ -52,6 +56,7 @@ SCENARIOS = [
     "reports.an_export_with_differences",
     *(f"colors.{name}" for name in ("in_rec709", "in_acescg")),
     pytest.param("scenarios.samples", marks=needs_samples),
+    *(pytest.param(f"client_shots.{name}", marks=pytest.mark.exhaustive) for name in CLIENT_SHOTS),
 ]
 
 
@@ -89,9 +94,43 @@ def run(scenario, tmp_path):
         pytest.fail(result.stdout[-6000:], pytrace=False)
 
 
+def in_cycles(place, path):
+    """With the viewport's one sample in the middle of each pixel."""
+    scene = bpy.context.scene
+    scene.camera.matrix_world, scene.camera.data.angle = place.view.inverted(), math.radians(FOV)
+    scene.render.resolution_x = scene.render.resolution_y = place.size
+    scene.render.engine, scene.render.filepath, scene.render.dither_intensity = "CYCLES", str(path), 0
+    scene.cycles.samples, scene.cycles.filter_width, scene.cycles.use_denoising = 2, 0.01, False
+    scene.view_settings.view_transform = "Standard"
+    bpy.ops.render.render(write_still=True)
+    return Image.open(path)
+
+
 @pytest.mark.parametrize("scenario", SCENARIOS)
 def test_in_a_window(scenario, tmp_path):
     run(scenario, tmp_path)
+
+
+@pytest.mark.exhaustive
+@pytest.mark.usefixtures("chromium")
+def test_a_hit_and_a_shield_are_the_same_in_the_viewport_a_render_and_both_games(tmp_path):
+    run("client_shots.hit_and_shield", tmp_path)
+    place, found = Set((2, -4, 1.5), (0, 0, 0.3), size=160), {}
+    for name in ("Hit", "Shield"):
+        bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "shot.blend"))
+        scene = bpy.context.scene
+        bpy.data.batch_remove([each for each in scene.objects if each.name not in (name, "Camera")] + [scene.world])
+        scene.objects[name].location, scene.render.anisotropic_filter = (0, 0, 0), "FILTER_0"
+        (folder := tmp_path / name).mkdir()
+        for suffix in (".js", ".tscn"):
+            shutil.copy(tmp_path / f"{name}{suffix}", folder / f"effect{suffix}")
+        shown = {each: play(each, None, folder, place, at(4))[0]["picture"] for each in ("three", "forward_plus")}
+        found |= {(name, key): difference(each, place.viewport(4), place) for key, each in shown.items()}
+        large = place._replace(size=800)  # Cycles has no mipmaps, so it differs where textures are shown small
+        expected = large.viewport(4)
+        found[name, "Cycles"] = difference(in_cycles(large, folder / "render.png"), expected, large, f"Cycles {name}")
+    print(found)
+    assert max(found.values()) < 4
 
 
 def test_random_actions_change_nothing_that_a_twin_with_no_emitters_keeps(tmp_path):

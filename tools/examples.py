@@ -210,8 +210,7 @@ def bloom(scene: Any) -> None:
         after.location.x = 300 * number
 
 
-def night() -> int:
-    """A campfire that lights a figure, seen through a window, with depth of field and bloom. For Blender 5.2."""
+def camp_set() -> Any:
     scene = new_set((0.35, -4.2, 1.15), (0.42, 0, 0.72), 96, sky=(0.004, 0.006, 0.014))
     moon = scene.objects["Sun"].data
     moon.energy, moon.color = 0.12, (0.5, 0.65, 1)
@@ -220,13 +219,19 @@ def night() -> int:
     figure()
     for x, y, radius in ((-2.4, 3.5, 0.2), (-0.9, 6, 0.25), (2.9, 4.5, 0.22), (1.2, 8, 0.3), (-4.2, 7, 0.3)):
         cylinder(radius, 9, (0.25, 0.2, 0.16), location=(x, y, 4), rotation=(0, x / 60, 0))
+    bloom(scene)
+    return scene
+
+
+def night() -> int:
+    """A campfire that lights a figure, seen through a window, with depth of field and bloom. For Blender 5.2."""
+    scene = camp_set()
     _window(-1.7)
     fire = add_preset("Campfire", (0, 0, 0.02))
     focus = scene.camera.data.dof
     focus.use_dof, focus.focus_object, focus.aperture_fstop = True, fire, 1.2
     scene.eevee.use_raytracing = True
     scene.eevee.use_bokeh_jittered, scene.eevee.bokeh_overblur = True, 0  # or all behind the pane has the pane's blur
-    bloom(scene)
     return 30
 
 
@@ -256,8 +261,8 @@ def _car() -> list[Any]:
     return [body, parts[0]]
 
 
-def welding() -> int:
-    """Sparks bounce off a table and roll down a ramp, while rain splashes on the roof and on a passing car."""
+def workshop_set() -> None:
+    """What the particles should hit is selected."""
     scene = new_set((1.6, -6.3, 3.4), (0.6, 0.6, 1.1), 96, sky=(0.02, 0.028, 0.045))
     steel, wood = (0.16, 0.17, 0.19), (0.2, 0.12, 0.07)
     solid = [
@@ -273,11 +278,15 @@ def welding() -> int:
         block("Leg", (-1.3 + 0.68 * x, -0.3 + 0.43 * y, 0.41), (0.05, 0.05, 0.82), steel)
     for obj in scene.objects:
         obj.select_set(obj in solid)
+
+
+def welding() -> int:
+    """Sparks bounce off a table and roll down a ramp, while rain splashes on the roof and on a passing car."""
+    workshop_set()
     ops.make_colliders()
-    add_preset("Rain", (0.8, 0.5, 0)).emberline.controls["Amount"].value = 1.5
+    add_preset("Rain", (0.8, 0.5, 0))
     torch = add_preset("Sparks", (-1.35, -0.3, 1.08))
-    torch.rotation_euler.y, torch.emberline.speed, torch.emberline.life = 2.1, 0.6, 1.6
-    torch.emberline.rate = 1.6
+    torch.rotation_euler.y, torch.emberline.controls["Force"].value = 2.1, 0.5
     return 52
 
 

@@ -60,12 +60,15 @@ def export(entry, **options):
     yield from ui.search(entry)
     yield 2
     browser = bpy.context.window_manager.windows[-1]
-    space = browser.screen.areas[0].spaces.active
+    area = next(each for each in browser.screen.areas if each.type == "FILE_BROWSER")
+    space = area.spaces.active
     space.params.directory = bytes(Path.cwd())
     for name, value in options.items():
         setattr(space.active_operator, name, value)
     yield 0.5
-    with bpy.context.temp_override(window=browser, area=browser.screen.areas[0]):
+    if browser == ui.window():  # a second window garbles the screenshot
+        ui.screen(f"dialog_{entry.replace(' ', '_')}")
+    with bpy.context.temp_override(window=browser, area=area):
         bpy.ops.file.execute()
     yield 1
     while ui.window().modal_operators:

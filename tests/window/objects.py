@@ -101,8 +101,8 @@ def example_shots():
     """Each with the panel that it is about."""
     yield from ui.open_sidebar()
     panels = (
-        ("Body Disintegration", "shape"), ("Lightning", "display"), ("Missiles", "motion"), ("Rocks", "display"),
-        ("Logo", "motion"),
+        ("Body Disintegration", "shape"), ("Lightning", "display"), ("Homing Missiles", "motion"),
+        ("Debris", "display"), ("Logo Reveal", "motion"), ("Campfire", "color"),
     )  # fmt: skip
     yield from open_sections(lambda section: section == "target")
     for build, (name, section) in zip(object_examples.SHOTS, panels, strict=True):
