@@ -31,7 +31,7 @@ EFFECTS = {
         layer("Flames", blown(0.05), stream(8), FLAME, shape("DISC", 0.2), cone(6), shaped(0.56, 1, -0.41), streak(0),
               fading(0.25, 0.7), sizes((0, 0.6), (0.5, 1), (1, 0.9)), soft(0.06),
               heat((0, 0.6), (0.35, 1), (0.7, 0.9), (1, 0.4)), life=(0.6, 0.95), speed=(0.1, 0.12), size=(0.7, 1.15)),
-        layer("Licks", blown(0.6), stream(9), FIREBALL, shape("DISC", 0.13), cone(8), air(0.5, 1.8), turning(0.3),
+        layer("Licks", blown(2), stream(9), FIREBALL, shape("DISC", 0.13), cone(8), air(0.5, 1.8), turning(0.3),
               swirls(0.07, 0.4, 0.75, 0.3), shaped(0.6, 1), sizes((0, 1), (1, 0.5)), fading(0.2, 0.7),
               offset=(0, 0, 0.42), life=(0.35, 0.6), speed=(0.7, 1.1), size=(0.3, 0.5), gradient_input=0.8),
         layer("Embers", blown(), hitting(), stream(22), shape("DISC", 0.22), cone(20), air(1, 1.1, (0.15, 0, 0)),
