@@ -263,7 +263,9 @@ def _car() -> list[Any]:
 
 def workshop_set() -> None:
     """What the particles should hit is selected."""
-    scene = new_set((1.6, -6.3, 3.4), (0.6, 0.6, 1.1), 96, sky=(0.02, 0.028, 0.045))
+    scene = new_set((1.6, -6.3, 3.4), (0.6, 0.6, 1.1), 96, sky=(0.045, 0.065, 0.11))
+    moon = scene.objects["Sun"]
+    moon.data.energy, moon.data.color, moon.rotation_euler = 3, (0.6, 0.75, 1), (-0.5, 0.7, 0)
     steel, wood = (0.16, 0.17, 0.19), (0.2, 0.12, 0.07)
     solid = [
         scene.objects["Floor"],
@@ -284,9 +286,9 @@ def welding() -> int:
     """Sparks bounce off a table and roll down a ramp, while rain splashes on the roof and on a passing car."""
     workshop_set()
     ops.make_colliders()
-    add_preset("Rain", (0.8, 0.5, 0))
+    add_preset("Rain", (0.8, 0.5, 0)).emberline.controls["Amount"].value = 2
     torch = add_preset("Sparks", (-1.35, -0.3, 1.08))
-    torch.rotation_euler.y, torch.emberline.controls["Force"].value = 2.1, 0.5
+    torch.rotation_euler.y, torch.emberline.controls["Force"].value = 2.1, 0.7
     return 52
 
 

@@ -60,7 +60,7 @@ if __name__ == "__main__":
         best, scene = build(), bpy.context.scene
         scene.frame_set(best)
         bpy.ops.wm.save_as_mainfile(filepath=str(FOLDER / f"{build.__name__}.blend"), compress=True)
-        scene.render.engine, scene.cycles.samples = "CYCLES", 24
+        scene.render.engine, scene.cycles.samples = "CYCLES", 16
         rendered(best, (640, 360)).save(IMAGES / f"{build.__name__}.jpg", quality=88)
     if not sys.argv[1:]:
         side_by_side()

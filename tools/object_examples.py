@@ -129,7 +129,7 @@ def _rocks() -> Any:
 
 def quarry_set() -> None:
     """With a camera that orbits, and a collection of Rocks."""
-    scene = new_set((0, -14, 2.8), (0, 0, 2.3), 144, sky=(0.05, 0.065, 0.1))
+    scene = new_set((0, -13, 2.8), (0, 0, 2.5), 144, sky=(0.05, 0.065, 0.1))
     scene.objects["Sun"].data.energy = 2.5
     scene.camera.parent = pivot = bpy.data.objects.new("Orbit", None)
     scene.collection.objects.link(pivot)
@@ -143,7 +143,7 @@ def rock_explosion() -> int:
     quarry_set()
     scene = bpy.context.scene
     scene.objects["Floor"].modifiers.new("Collision", "COLLISION")
-    add_preset("Explosion")
+    add_preset("Explosion").scale = 0.6, 0.6, 0.6
     debris = add_preset("Debris")
     debris.scale = 2, 2, 2
     for layer in debris.emberline.effect.emberline.layers[:2]:
@@ -159,7 +159,7 @@ def gust() -> int:
     scene = camp_set()
     fire = add_preset("Campfire", (0, 0, 0.02))
     _key(fire, "emberline.recolor", {24: (0, 0.25, 1, 0), 48: (0, 0.25, 1, 1)})
-    add_preset("Smoke", (-1.6, 2.5, 0))
+    add_preset("Smoke", (-1.1, 2.5, 0)).scale = 0.5, 0.5, 0.5
     scene.frame_set(48)
     ops.add_gust(heading=math.pi)
     return 72
@@ -179,7 +179,7 @@ def logo() -> int:
     _emit("Logo Reveal", title_set())
     render = bpy.context.scene.render
     render.film_transparent, render.image_settings.color_mode = True, "RGBA"
-    return 90
+    return 97
 
 
 SHOTS = (burning_character, sword_and_lightning, missiles_and_birds, rock_explosion, logo, gust)

@@ -132,7 +132,7 @@ def welding():
     rain = yield from add_at("Rain", (0.8, 0.5, 0))
     torch = yield from add_at("Sparks", (-1.35, -0.3, 1.08))
     yield from transform("R", "y120")
-    yield from sidebar.fill_in(torch.emberline.controls["Force"].path_from_id("value"), 0.5)
+    yield from sidebar.fill_in(torch.emberline.controls["Force"].path_from_id("value"), 0.7)
     yield from show("welding", 52)
 
     roof, ramp, cabin = (world_at(scene.objects[each], 52).inverted() for each in ("Roof", "Ramp", "Cabin"))
@@ -251,7 +251,10 @@ def night():
     assert [each.argmax() for each in flames[::2]] == [0, 2] and flames[1].argmax() != 1, flames
     assert np.abs(tops(47) - calm[0]).max() < 1e-3 and (tops(72) - calm[1] > 0.2).all(), tops(72) - calm[1]
 
-    renders.set_up("BLENDER_EEVEE", (240, 135))
+    renders.set_up("BLENDER_EEVEE", (240, 135), samples=1)
+    smoke.hide_render, scene.render.anisotropic_filter = True, "FILTER_0"  # with either, Mesa takes many minutes
+    for layer in fire.emberline.effect.emberline.layers:
+        layer.solo = layer.name in ("Flames", "Light")
     x, y, _ = world_to_camera_view(scene, scene.camera, scene.objects["Figure"].matrix_world @ Vector((0.26, 0, 1.24)))
     faces = []
     for fire.hide_render in (False, True):
