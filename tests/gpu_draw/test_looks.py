@@ -130,5 +130,5 @@ def test_a_shader_that_fails_is_reported_once_and_the_rest_still_draws(monkeypat
 def test_a_preset_that_is_off_screen_is_not_drawn(name):
     (playing,) = api._playing(api.add_emitter(name, (300, 0, 0)), 12, None, ())
     drawn = items.items([playing], View(FRONT, pictures.perspective()), False)
-    # Beams, and sources with a birth order, have no bounds.
-    assert all(each.drawable.layer.orientation == "BEAM" or each.drawable.layer.is_ordered for each in drawn)
+    # Beams, blade trails, and sources with a birth order, have no bounds.
+    assert all(it.drawable.layer.orientation in ("BEAM", "BLADE") or it.drawable.layer.is_ordered for it in drawn)

@@ -48,9 +48,11 @@ EFFECTS = {
         layer("Trail", stream(960, False), picture("Blade"), FIRE, mixed(0.9), heat((0, 1.25), (1, 0.7)), STILL,
               eroding((0, 0), (0.2, 0.03), (1, 1), by_alpha=0.35, softness=0.06), noise(4, 0.5), noise_random=0,
               orientation="BLADE", uv_mode="TILE", tile_length=2.5, life=0.25, intensity=1.5),
-        layer("Sparks", blown(0.5), hitting(), stream(70), cone(180), air(3, -2), streak(1.2), SPARK,
+        layer("Sparks", blown(), hitting(), stream(110), cone(180), air(3, -2), streak(1.2), SPARK,
               volume=(0, 0, 0.8), offset=(0, 0, 0.6), inherit_velocity=0.15, life=(0.25, 0.7), speed=(0.05, 0.5),
               size=(0.008, 0.018), intensity=16),
+        layer("Glow", stream(60), ORANGE, fading(0.2, 0.2), STILL, LOCAL, volume=(0, 0, 0.8), offset=(0, 0, 0.6),
+              life=0.3, size=(0.25, 0.4), intensity=0.15),
         layer("Light", flicker(8, 0.3), FIRELIGHT, LOCAL, offset=(0, 0, 0.6), size=0.5, use_light_shadow=False),
     ),
     "Shield": (
