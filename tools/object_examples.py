@@ -179,7 +179,7 @@ def logo() -> int:
     _emit("Logo Reveal", title_set())
     render = bpy.context.scene.render
     render.film_transparent, render.image_settings.color_mode = True, "RGBA"
-    return 97
+    return 92
 
 
 SHOTS = (burning_character, sword_and_lightning, missiles_and_birds, rock_explosion, logo, gust)

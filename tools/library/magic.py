@@ -107,8 +107,8 @@ EFFECTS = {
               appearance="DISC", life=2.3, size=(0.008, 0.014)),
         layer("Glints", _LOGO, spread(24, 0.8, 0.95), _ACROSS, picture("Glint"), fading(0.1, 0.2), STILL,
               tint((0.6, 0.85, 1)), life=(0.2, 0.5), size=(0.1, 0.3), intensity=6),
-        layer("Dust", blown(), _LOGO, spread(16000, 0.8, 3.15), _ACROSS, _BRAND, air(1, 0.3, (0.7, 0, 0.3)), cone(180),
-              swirls(0.3, 0.7, 0.3), fading(0, 0.3), mixed(1), life=(0.7, 1.8), speed=(0, 0.15), size=(0.01, 0.024),
+        layer("Dust", blown(), _LOGO, spread(16000, 0.8, 3.15), _ACROSS, _BRAND, air(2, 0.3, (-1, 0, 1.2)), cone(180),
+              swirls(0.25, 0.7, 0.3), fading(0, 0.3), mixed(1), life=(0.7, 1.8), speed=(0.1, 0.7), size=(0.01, 0.024),
               intensity=2),
     ),
 }
