@@ -42,7 +42,7 @@ def added_time(preset: str) -> float:
     """To a frame of a floor under a sun, on average."""
     frames, height, view = SHOTS[preset]
     bpy.ops.wm.read_homefile(use_empty=True)
-    examples["_set"]((0, -2 * view, height + 0.35 * view), (0, 0, height), 100)
+    examples.get("new_set", examples.get("_set"))((0, -2 * view, height + 0.35 * view), (0, 0, height), 100)
     in_cycles(32)
     empty = min(seconds(1) for _ in range(3))
     api.add_emitter(preset)

@@ -7,10 +7,12 @@ It needs the peers' scripts and the wawa-vfx samples in ../shared, and Linux for
 import argparse
 import os
 import statistics
+from collections.abc import Sequence
 from functools import partial
 from itertools import product
 from typing import Any
 
+import whole_shots
 from measure import (
     HERE,
     by_feature,
@@ -405,22 +407,23 @@ def features() -> None:
         table((f"Emitters: {count}", *found["None"]), *((name, *each.values()) for name, each in found.items()))
 
 
+def whole(head: Sequence[str], rows: whole_shots.Rows) -> None:
+    table(head, *((label, *(f"{it:,.{0 if it >= 20 else 2}f}" for it in each)) for label, each in rows.items()))
+
+
+def crowds() -> None:
+    with first_release() as released:
+        whole(whole_shots.ADDING, whole_shots.adding(released))
+        whole(whole_shots.SAMPLING, whole_shots.sampling(released))
+
+
+def production() -> None:
+    whole(whole_shots.PRODUCTION, whole_shots.production())
+
+
 if __name__ == "__main__":
-    every = (
-        targets,
-        presets,
-        features,
-        effects,
-        memory,
-        costs,
-        keys,
-        shots,
-        renders,
-        colliders,
-        sources,
-        pixels,
-        exports,
-    )
+    every = targets, presets, crowds, production, features, effects, memory, costs, keys, shots, renders
+    every += colliders, sources, pixels, exports
     sections = {section.__name__: section for section in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", choices=list(sections))

@@ -44,14 +44,3 @@ def editing_drivers() -> Iterator[None]:
     """Each edit to a driver makes windows evaluate the context's scene anew, which discards its unkeyed edits."""
     with bpy.context.temp_override(scene=data().scenes[0]):
         yield
-
-
-@contextmanager
-def editing(temporary: BlendData) -> Iterator[None]:
-    """For edits to temporary data alone. Otherwise Blender rebuilds the relations of every scene in the open file.
-
-    It has no window manager, so an edit that needs one crashes. Setting a scene's camera is such an edit.
-    """
-    # The inner override cannot find the window again in that data, so the outer one puts it back.
-    with bpy.context.temp_override(window=None), bpy.context.temp_override(blend_data=temporary):
-        yield

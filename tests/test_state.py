@@ -25,6 +25,7 @@ EXIT_STATUS = "render.failures._process"
 
 # What belongs to the running Blender, and not to a file.
 OUTLASTS_A_LOAD = {
+    "gpu_draw.depth_stamp._changes",
     "gpu_draw.handler._handles",
     "gpu_draw.resources._buffers",
     "gpu_draw.sources._compiles",

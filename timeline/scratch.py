@@ -5,11 +5,11 @@ Nothing that it makes is an object or a collection of the open file: removing on
 
 import math
 from collections.abc import Iterator, Sequence, Set
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
 import bpy
-from bpy.types import ID, AnimData, BlendData, Collection, Driver, GeometryNodeTree, Object, Scene
+from bpy.types import ID, AnimData, BlendData, Collection, Driver, Object, Scene
 
 from ..properties import detached
 from ..properties.channels import curves
@@ -19,7 +19,6 @@ from ..properties.versions import remove_scene, sync_view_layer
 Cut = tuple[int, Object]  # a marker's frame and camera
 
 _USERS_SCENE = "emberline_scene"
-_CAMERA_READERS = {"CAMERA_SOLVER", "FOLLOW_TRACK", "OBJECT_SOLVER", "LINEART"}  # constraints and modifiers
 
 
 def _show_frame(scene: Scene, whole: int, subframe: float) -> None:
@@ -82,22 +81,6 @@ def _reads_scene(scratch: ScratchScene) -> bool:
     return scratch.users_scene in scratch.used or any(each.type == "CONTEXT_PROP" for each in variables)
 
 
-def _reads_camera(used: ID) -> bool:
-    if isinstance(used, Object):
-        constraints = [
-            *used.constraints,
-            *(it for bone in (used.pose.bones if used.pose else ()) for it in bone.constraints),
-        ]
-        return any(each.type in _CAMERA_READERS for each in (*constraints, *used.modifiers))
-    return isinstance(used, GeometryNodeTree) and any(
-        each.bl_idname == "GeometryNodeInputActiveCamera" for each in used.nodes
-    )
-
-
-def _may_read_camera(scratch: ScratchScene) -> bool:
-    return scratch.has_python_drivers or _reads_scene(scratch) or any(map(_reads_camera, scratch.used))
-
-
 def unlink_all(collection: Collection) -> None:
     for obj in list(collection.objects):
         collection.objects.unlink(obj)
@@ -108,6 +91,7 @@ def unlink_all(collection: Collection) -> None:
 def _blank(data: BlendData, scene: Scene) -> Scene:
     temporary = data.scenes.new(".Emberline")
     temporary.render.fps, temporary.render.fps_base = scene.render.fps, scene.render.fps_base
+    temporary.camera = scene.camera
     return temporary
 
 
@@ -168,14 +152,10 @@ def _set_up(
     objects: Sequence[Object],
     shapes: Sequence[Object],
     others: Set[Object],
-    has_camera: bool,
 ) -> ScratchScene:
-    if has_camera:  # only where it is read, since this makes Blender rebuild the relations of the user's scenes
-        temporary.camera = scene.camera
-    with nullcontext() if temporary in bpy.data.scenes.values() else detached.editing(data):
-        pull_in(data, temporary.collection, [*objects, *others], with_geometry=False)
-        pull_in(data, temporary.collection, shapes, with_geometry=True)
-        sync_view_layer(temporary)
+    pull_in(data, temporary.collection, [*objects, *others], with_geometry=False)
+    pull_in(data, temporary.collection, shapes, with_geometry=True)
+    sync_view_layer(temporary)
     temporary.frame_set(scene.frame_current, subframe=scene.frame_subframe)
     depsgraph = present(temporary.view_layers[0].depsgraph)
     used = [present(each.original) for each in depsgraph.ids]
@@ -184,7 +164,7 @@ def _set_up(
         temporary,
         [obj.evaluated_get(depsgraph) for obj in objects],
         used,
-        cuts_of(scene) if has_camera else (),
+        cuts_of(scene),
         scene.evaluated_get(depsgraph) if scene in used else None,
         any(each.type == "SCRIPTED" and not each.is_simple_expression for each in _drivers(used)),
         frozenset(each.name for each in used),
@@ -201,18 +181,12 @@ def scratch_scene(
     """
     with temporary_data() as data, ExitStack() as exits:
         others = _read_objects([scene] if with_scene else objects)
-        has_camera = with_scene
-        while True:
-            scratch = _set_up(data, scene, _blank(data, scene), objects, shapes, others, has_camera)
-            # A depsgraph evaluates an object that only a driver reads, but does not list it.
-            if unlisted := _read_objects(scratch.used).difference(scratch.used, others):
-                others |= unlisted
-            elif has_camera or not _may_read_camera(scratch):
-                break
-            else:
-                has_camera = True
+        scratch = _set_up(data, scene, _blank(data, scene), objects, shapes, others)
+        # A depsgraph evaluates an object that only a driver reads, but does not list it.
+        while unlisted := _read_objects(scratch.used).difference(scratch.used, others):
+            scratch = _set_up(data, scene, _blank(data, scene), objects, shapes, others := others | unlisted)
         if with_scene or _reads_scene(scratch):
-            scratch = _set_up(data, scene, exits.enter_context(_emptied_copy(scene)), objects, shapes, others, True)
+            scratch = _set_up(data, scene, exits.enter_context(_emptied_copy(scene)), objects, shapes, others)
         if scratch.has_python_drivers:
             exits.callback(_show_frame, scene, scene.frame_current, scene.frame_subframe)
         yield scratch

@@ -8,7 +8,7 @@ from bpy.app.handlers import persistent
 from bpy.types import Collection, Depsgraph, NodeTree, Scene, Window
 
 from .. import state
-from ..properties import handlers
+from ..properties import handlers, reading
 from ..properties.stubs import full_context, present
 from ..state import Until
 from . import disintegration, placements, playback, render_job, tracks, unreported
@@ -54,7 +54,8 @@ def _sample(scene: Scene) -> None:
         and each.tree.session_uid not in state.sampling_failures
     ]
     for layer in layers if wanted else ():
-        moment = playback.Moment(scene, wanted, current_frame(scene), tracks.shown, edited=layer.objects.active)
+        with reading.sparingly():
+            moment = playback.Moment(scene, wanted, current_frame(scene), tracks.shown, edited=layer.objects.active)
         found = moment.sample_each(layer)
         state.sampling_failures.update({tree.session_uid: cause for tree, cause in found.items()})
 

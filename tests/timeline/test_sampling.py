@@ -7,7 +7,7 @@ import pictures
 import pytest
 import rigs
 from bl_ext.user_default.emberline.timeline import tracks
-from bl_ext.user_default.emberline.timeline.scratch import ScratchScene, scratch_scene
+from bl_ext.user_default.emberline.timeline.scratch import ScratchScene
 from mathutils import Vector
 from support import FRONT, STREAM, activate, api, curves_of, datablocks, empty, key, layer_of, make, seen
 
@@ -47,44 +47,6 @@ def test_sampling_leaves_no_trace(scene, rig):
     assert (datablocks(), emitter.users) == before
     assert (scene.frame_float, bpy.context.selected_objects, bpy.context.object) == (5.25, [other], other)
     assert other.matrix_world.translation[:] == (7, 7, 7)
-
-
-@pytest.mark.parametrize("with_geometry", [False, True])
-def test_a_scratch_scene_does_not_have_the_users_evaluated_again(scene, with_geometry):
-    rigs.bone(trail())
-    bpy.context.view_layer.update()
-    updates, window = [], bpy.context.window
-
-    def count(_scene, depsgraph):
-        updates.extend(each.id.name for each in depsgraph.updates if isinstance(each.id, bpy.types.Object))
-
-    bpy.app.handlers.depsgraph_update_post.append(count)
-    try:
-        with scratch_scene(scene, list(scene.objects), list(scene.objects) if with_geometry else ()):
-            pass
-        updates.clear()
-        bpy.context.view_layer.update()
-    finally:
-        bpy.app.handlers.depsgraph_update_post.remove(count)
-    assert not updates and bpy.context.window == window
-
-
-def test_nodes_that_read_the_camera_move_an_emitter(scene):
-    bpy.ops.object.camera_add(location=(0, 0, 3))
-    scene.camera = bpy.context.object
-    bpy.ops.mesh.primitive_plane_add()
-    emitter, tree = make(space="LOCAL"), bpy.data.node_groups.new("Follow", "GeometryNodeTree")
-    emitter.constraints.new("SHRINKWRAP").target = bpy.context.object
-    for side in ("INPUT", "OUTPUT"):
-        tree.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
-    kinds = ("InputActiveCamera", "ObjectInfo", "Transform")
-    camera, info, move = (tree.nodes.new(f"GeometryNode{kind}") for kind in kinds)
-    tree.links.new(camera.outputs[0], info.inputs[0])
-    tree.links.new(info.outputs["Location"], move.inputs["Translation"])
-    tree.links.new(tree.nodes.new("NodeGroupInput").outputs[0], move.inputs[0])
-    tree.links.new(move.outputs[0], tree.nodes.new("NodeGroupOutput").inputs[0])
-    bpy.context.object.modifiers.new("Follow", "NODES").node_group = tree
-    assert api.particles(emitter, 5).position[0] == pytest.approx((0, 0, 3), abs=1e-5)
 
 
 def move_a_key(emitter):
