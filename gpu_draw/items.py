@@ -45,6 +45,7 @@ class Item:
     summary: Floats
     distance: float  # of the effect from the view
     scale: float  # of its newest particle's emitter
+    area: float  # a guess at the pixels that one fills
     pixels: float  # a guess at the largest particle's width
     most_pixels: float  # a width that none is past
 
@@ -99,21 +100,22 @@ def _seen(scheduled: Sequence[_Scheduled | None], view: View) -> Iterator[Item]:
     boxes, widths = Interval(rows[:, Summary.LOW], rows[:, Summary.HIGH]), rows[:, Summary.WIDTH]
     nearest = view.least_distances(Interval(rows[:, Summary.FIRST_ORIGIN], rows[:, Summary.LAST_ORIGIN]))
     # With the view inside the cloud, most particles are still some way off.
-    nearest = np.maximum(nearest, np.minimum(boxes.half.max(axis=1), 100 * widths) / 4)
+    near, usual = (np.maximum(nearest, np.minimum(boxes.half.max(axis=1), each * widths) / 4) for each in (100, 400))
     columns = (
         view.sees(boxes),
         view.distances(rows[:, Summary.MEAN_ORIGIN]),
         rows[:, Summary.SCALE],
-        view.pixels(widths, nearest),
+        np.minimum(view.pixels(widths, usual) ** 2, view.width * view.height),
+        view.pixels(widths, near),
         view.most_pixels(rows[:, Summary.MOST_WIDTH], boxes),
     )
-    for (playing, schedule, moment), row, is_seen, distance, scale, pixels, most in zip(
+    for (playing, schedule, moment), row, is_seen, distance, scale, area, pixels, most in zip(
         found, rows, *(each.tolist() for each in columns), strict=True
     ):
         drawable, total = schedule.drawable, schedule.totals[moment]
         is_bounded = drawable.lineage.has_bounds
         if is_seen or not is_bounded:
-            sizes = distance, scale, pixels, most if is_bounded else math.inf
+            sizes = distance, scale, area, pixels, most if is_bounded else math.inf
             item = Item(playing, schedule, moment, drawable, total, row, *sizes)
             yield from _culled(item, view) if is_bounded and item.weight >= _HEAVY else (item,)
 
@@ -151,7 +153,7 @@ def items(playing: Sequence[Playing], view: View, is_complete: bool) -> list[Ite
 def _within_budget(found: list[Item], view: View) -> list[Item]:
     """Thins the heaviest drawables, and leaves the light ones whole."""
     weights = [item.weight / BUDGET for item in found]
-    filled = [item.total * min(item.pixels**2, view.width * view.height) for item in found]
+    filled = [item.total * item.area for item in found]
     most = fill_rate.pixel_budget() if sum(filled) > fill_rate.LEAST_BUDGET else fill_rate.LEAST_BUDGET
     loads = [max(weight, pixels / most) for weight, pixels in zip(weights, filled, strict=True)]
     if sum(loads) <= 1:

@@ -1,6 +1,6 @@
-"""Reads the effects that are played. What is stored is looked at every time, so no undo, script or reload is missed.
+"""Reads the effects that are played. What is stored is compared with its last copy, so no undo or script is missed.
 
-Copying and comparing it takes a small part of the time of reading each setting, which is done only for what differs.
+That takes a small part of the time of reading each setting, which is done only for what differs.
 """
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -56,8 +56,6 @@ class _Known(NamedTuple):
 
 
 _known: dict[tuple[int, bool], _Known] = state.container(Until.UNDO, {})
-
-
 # Those that have been looked at since the last edit, with the times that each has since been taken on trust.
 _trusted: dict[tuple[int, bool], int] = state.container(Until.EDIT, {})
 _unreported: set[int] = state.container(Until.EDIT, set())  # effects that have changed with no report
@@ -83,15 +81,14 @@ def sparingly() -> Iterator[None]:
 def played_effect(tree: NodeTree, blanks: Collection[Place] = ()) -> Effect:
     """Its layers are read without `is_whole`. It is the same object for as long as nothing changes."""
     key = uid, _ = tree.session_uid, bool(blanks)
-    if key in _trusted and _is_sparing.get() and uid not in _unreported:
+    if key in _trusted and _is_sparing.get() and uid not in _unreported and (blanks or not tree.animation_data):
         _trusted[key] += 1
         if (_trusted[key] + uid) % _TURN:
             return _known[key].effect
     last, effect = _known.get(key), _read(tree, blanks, key)
     if last and last.effect is not effect and key in _trusted:
         _unreported.add(uid)
-    if blanks or not tree.animation_data:  # otherwise its values change with the frame
-        _trusted.setdefault(key, 0)
+    _trusted.setdefault(key, 0)
     return effect
 
 
@@ -107,7 +104,7 @@ def _read(tree: NodeTree, blanks: Collection[Place], key: tuple[int, bool]) -> E
             layers.append(last)
             continue
         layers.append(_KnownLayer(group, each, [place for place in blanks if place.layer == index]))
-        if last and tree.animation_data and _plays_alike(last.layer, layers[-1].layer):
+        if last and key in _trusted and tree.animation_data and _plays_alike(last.layer, layers[-1].layer):
             layers[-1].layer = last.layer  # or keys in a section that is off would make each frame a new effect
     is_same = old and old.stored == own and old.effect.layers == tuple([each.layer for each in layers])
     effect = old.effect if old and is_same else effects.with_layers(tree, [each.layer for each in layers])
