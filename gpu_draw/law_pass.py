@@ -16,7 +16,7 @@ def _program(
     features: tuple[Features, ...], animated: bool, is_trail: bool, reads_track: bool, skips: bool, has_tools: bool
 ) -> Program:
     sources.take_turn("law")
-    layer = compiled(features, animated, is_trail, False, True)
+    layer = compiled(features, animated, is_trail, has_calls=False, has_live_controls=True)
     texels, values = RECORD.rows if has_tools else DETAILED_TEXELS, {STYLE_NUMBER: variable("float(style)")}
     values = {each: value for each, value in layer.record.items() if RECORD.row(each) < texels} | values
     record = packed(RECORD, values, "record{}")

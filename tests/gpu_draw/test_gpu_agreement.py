@@ -1,14 +1,13 @@
 """The GLSL back end against the numpy one."""
 
-from functools import partialmethod
 
 import bpy
 import numpy as np
 import pictures
 import pytest
 from bl_ext.user_default.emberline import state
-from bl_ext.user_default.emberline.core.evaluation.drawables import Drawable
-from bl_ext.user_default.emberline.gpu_draw import sources
+from bl_ext.user_default.emberline.core.evaluation.compiled import compiled
+from bl_ext.user_default.emberline.gpu_draw import law_pass, sources
 from gpu_readback import records
 from random_effects import CASES, assert_close, case, random_emitter
 from support import FRONT, STREAM, api, configure, key, layer_of, layers_of, make
@@ -72,7 +71,8 @@ def test_a_crowds_births_are_found_in_their_tracks(start):
 def test_the_law_as_glsl_functions(seed, monkeypatch):
     random_emitter(seed, layers=1 + seed % 3, blend="NORMAL", sort=True)
     flat, compiles = records(FRAME, FRONT, WIDE), sources.compile_count()
-    monkeypatch.setattr(Drawable, "compiled", partialmethod(Drawable.compiled, has_calls=True))
+    monkeypatch.setattr(law_pass, "compiled", lambda *given, has_calls, **named: compiled(*given, True, **named))
+    monkeypatch.setattr(law_pass, "_program", law_pass._program.__wrapped__)
     state.reset(state.Until.LOAD)
     with_calls = records(FRAME, FRONT, WIDE)
     assert sources.compile_count() > compiles and len(flat["color"]) > 3
