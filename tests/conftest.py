@@ -17,6 +17,9 @@ _SLOW_SCENARIOS = (
     "scenarios.output",
     "shots.playback_samples_only_ahead",
     "objects.example_shots",
+    "scenarios.panels",
+    "rendered.viewport_render_of_a_heavy_shot",
+    *(f"guides.{name}" for name in ("fireworks", "campfire", "rocket_trail", "spell")),
 )
 _TYPICAL_PRESETS = ("Campfire", "Explosion", "Shield", "Disintegration")
 _STATUS = pytest.StashKey[int]()
