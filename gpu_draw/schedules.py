@@ -20,13 +20,13 @@ from ..core.history.track import COLUMNS, Floats, scale_of
 from ..core.schedule.query import ScheduleQuery
 from ..core.schedule.spans import ScheduleError, Spans
 from ..state import Until
+from ..timeline.ahead import LONGEST_STEP
 from ..timeline.playback import Playing
 from .law_pass import LawPass
 
 _MOST_FRAMES = 64
 _MOST_ROWS = 1024  # spans or lamps in all of those frames
 _MOST_PLAYS = 16_384
-_MOST_DROPPED = 8  # a longer step than this many frames is a jump
 
 
 class Summary:
@@ -104,7 +104,7 @@ class _Ahead(Generic[_Made]):
     def later(self, query: ScheduleQuery, phase: int) -> tuple[float, ...]:
         """By their `phase`, drawables take turns to run out."""
         frame = round(query.time * query.fps)
-        is_playing = frame / query.fps == query.time and 0 < (query.time - self.time) * query.fps < _MOST_DROPPED + 0.5
+        is_playing = frame / query.fps == query.time and 0 < (query.time - self.time) * query.fps < LONGEST_STEP + 0.5
         if self.made is None or not is_playing:
             return ()
         most = min(_MOST_ROWS // max(self.made.rows, 1), _MOST_PLAYS // max(len(query.batch.play_owner), 1))

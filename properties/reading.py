@@ -68,10 +68,14 @@ def note_edit() -> None:
     _trusted.clear()
 
 
+def is_playing() -> bool:
+    return any(window.screen.is_animation_playing for window in full_context().window_manager.windows)
+
+
 @contextmanager
 def sparingly() -> Iterator[None]:
     """For viewports. While the animation plays, effects take turns to be looked at for unreported changes."""
-    token = _is_sparing.set(any(each.screen.is_animation_playing for each in full_context().window_manager.windows))
+    token = _is_sparing.set(is_playing())
     try:
         yield
     finally:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 Task = Callable[[], None]
 Played = dict[int, int | None]  # by each scene's `session_uid`, the frame that is being sampled if playback came to it
 
-_LONGEST_STEP = 8  # frames. Playback that keeps up with sound skips some, and anything further is a jump
+LONGEST_STEP = 8  # frames. Playback that keeps up with sound skips some, and anything further is a jump
 TURN = 4  # frames of other objects that are sampled at a time
 
 
@@ -28,7 +28,7 @@ class Playhead:
     def move(self, scene_uid: int, frame: int) -> int | None:
         """By how many frames it has played on, or None after a jump."""
         step, self._frames[scene_uid] = frame - self._frames.get(scene_uid, frame + 1), frame
-        return step if 0 <= step <= _LONGEST_STEP else None
+        return step if 0 <= step <= LONGEST_STEP else None
 
 
 class Job:

@@ -14,6 +14,7 @@ from ..core.history.refine import states
 from ..core.history.track import Floats, Track
 from ..core.schedule.reach import Reach
 from ..properties.groups import is_emitter
+from ..properties.reading import is_playing
 from ..properties.stubs import full_context
 from ..properties.typed import emitter_props
 from ..state import Until
@@ -68,17 +69,13 @@ def is_repeating() -> bool:
     return _replay.repeating_since is not None
 
 
-def _is_playing() -> bool:
-    return any(window.screen.is_animation_playing for window in full_context().window_manager.windows)
-
-
 def current(scene: Scene, active: Object | None) -> tuple[Object, float] | None:
     """The emitter that is replayed, which is only ever the active one, and the seconds into its play."""
     if not (_replay.emitter or is_repeating()):
         return None
     if not (is_emitter(active) and active.session_uid == _replay.emitter and current_frame(scene) == _replay.frame):
         _replay.emitter = 0
-    if not is_emitter(active) or _is_playing() or math.isinf(seconds := length(active)):
+    if not is_emitter(active) or is_playing() or math.isinf(seconds := length(active)):
         return None
     if _replay.repeating_since is not None:
         return active, (time.monotonic() - _replay.repeating_since) % (seconds + _PAUSE_SECONDS)

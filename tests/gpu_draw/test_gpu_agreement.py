@@ -1,6 +1,5 @@
 """The GLSL back end against the numpy one."""
 
-
 import bpy
 import numpy as np
 import pictures
